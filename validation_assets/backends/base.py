@@ -1,0 +1,67 @@
+"""The contract of a backend: `fit` returns a predictor, and never sees a test label."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pandas as pd
+from pydantic import model_validator
+
+from validation_assets.records.cell import Device
+from validation_assets.records.dataset import Array, Schema
+from validation_assets.records.model import Model, Name
+from validation_assets.records.predictor import Predictor
+from validation_assets.records.registry import Registry
+
+
+@dataclass(frozen=True)
+class Training:
+    schema: Schema
+    features: pd.DataFrame
+    """Training rows only. A categorical's levels may include some that no training row has."""
+    y: Array
+    """Positions in `schema.classes`, not all of which need occur; or the regression target."""
+    seed: int
+    threads: int
+    device: Device
+    journal: Path
+    """A folder for partial work. It outlives a kill or a failure, and is removed on success."""
+
+
+class Backend(Model):
+    backend: str
+    name: Name = ""
+    """What results call it. By default the same as `backend`."""
+
+    libraries: ClassVar[tuple[str, ...]] = ()
+    """Distributions whose versions enter the fingerprint."""
+    devices: ClassVar[tuple[Device, ...]] = ("cpu",)
+    learns: ClassVar[bool] = True
+    """False for a model that ignores the training rows."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_its_kind(cls, settings: Any) -> Any:
+        if isinstance(settings, dict) and "name" not in settings:
+            return settings | {"name": cls.model_fields["backend"].default}
+        return settings
+
+    @abstractmethod
+    def fit(self, training: Training) -> Predictor:
+        """Runs in a worker. Raises `UnsupportedError` for a cell that is outside its limits."""
+
+    def identity(self) -> object:
+        """All that decides its predictions, with hashes of any files or code that it names.
+
+        Called before anything runs, so this is where a missing file or library raises `InputError`.
+        """
+        return self.model_dump(mode="json", exclude={"name"})
+
+    @property
+    def live(self) -> bool:
+        """It calls a service whose answers may change, so a finished cell is never reused."""
+        return False
+
+
+BACKENDS = Registry(Backend, "backend", "validation_assets.backends")  # type: ignore[type-abstract]

@@ -1,0 +1,1 @@
+"""Pure functions from evidence to findings. Each module holds one check."""

@@ -1,0 +1,1 @@
+"""The assay command. Each verb is one module."""

@@ -1,0 +1,1 @@
+"""Sources of examples, and the ways to split them."""

@@ -1,0 +1,1 @@
+"""Frozen runs as HTML and Markdown."""

@@ -1,0 +1,1 @@
+"""Judges that score a model's text, and the human grades that calibrate them."""

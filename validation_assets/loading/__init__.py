@@ -1,0 +1,1 @@
+"""YAML and other tools' formats to a validated case."""

@@ -1,0 +1,19 @@
+"""A part of the case file that asks for checks, and for the probes that feed them."""
+
+from collections.abc import Sequence
+
+from validation_assets.checks.base import Check
+from validation_assets.records.model import Model
+from validation_assets.records.probe import Probe
+
+
+class Section(Model):
+    def checks(self) -> Sequence[Check]:
+        return ()
+
+    def probes(self) -> Sequence[Probe]:
+        return ()
+
+    def backends_named(self) -> Sequence[str]:
+        """Backends that the case must have."""
+        return ()

@@ -1,0 +1,1 @@
+"""Frozen types and table schemas that every other layer shares."""

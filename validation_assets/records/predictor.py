@@ -1,0 +1,30 @@
+"""A fitted model, as everything outside `backends` sees it."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import pandas as pd
+
+from validation_assets.records.cell import Device
+from validation_assets.records.dataset import Array
+
+
+class Predictor(ABC):
+    """Must survive pickling, and take its columns by name."""
+
+    @abstractmethod
+    def predict(self, features: pd.DataFrame) -> Array | pd.DataFrame:
+        """One answer a row.
+
+        Binary: the positive class's probability, shape (n,). Multiclass: shape (n, classes). Regression:
+        the value. Generation: a table of replies, which is saved as `outputs` for a judge to score.
+        """
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings in effect, defaults included."""
+        return {}
+
+    @property
+    def device(self) -> Device:
+        return "cpu"

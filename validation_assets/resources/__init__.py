@@ -1,0 +1,1 @@
+"""Dagster resources: the cases, the device policy, the workers and Parquet evidence."""

@@ -1,0 +1,1 @@
+"""The steps of the pipeline: values in, values out, no Dagster."""

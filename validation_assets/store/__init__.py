@@ -1,0 +1,1 @@
+"""The evidence store: a cache of finished work, and write-once runs."""

@@ -1,0 +1,1 @@
+"""Probes that change a model's input and record what it answers."""
