@@ -28,3 +28,11 @@ class Predictor(ABC):
     @property
     def device(self) -> Device:
         return "cpu"
+
+    def split_points(self) -> dict[str, Array] | None:
+        """Each numeric feature's sorted thresholds, in the user's units; `x <= t` goes left.
+
+        None unless the model is certainly constant between them. An empty array is a feature that the
+        model ignores; a feature that is not a key, such as a category or a date, carries no such promise.
+        """
+        return None

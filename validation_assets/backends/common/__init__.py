@@ -1,0 +1,1 @@
+"""What several backends share: encoding, parameters, and reading a tree ensemble."""

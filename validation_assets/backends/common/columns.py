@@ -1,0 +1,53 @@
+"""Reads a table's columns by name, whichever pandas type they arrive in."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from validation_assets.records.dataset import Array
+from validation_assets.records.errors import InputError, listed
+
+
+def require(table: pd.DataFrame, names: Iterable[str]) -> None:
+    if absent := [f'"{name}"' for name in names if name not in table.columns]:
+        raise InputError(f"The model needs columns that the table lacks: {listed(absent)}.")
+
+
+def numbers(column: pd.Series) -> Array:
+    if column.dtype == np.float64:
+        return np.asarray(column.to_numpy())
+    try:
+        return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
+    except (TypeError, ValueError) as error:
+        raise InputError(f'The model needs numbers in "{column.name}": {error}.') from error
+
+
+def days(column: pd.Series) -> Array:
+    """Days since 1970, with NaN where blank."""
+    dates = column if column.dtype.kind == "M" else pd.to_datetime(column, format="ISO8601")
+    return np.asarray((dates.to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D"))
+
+
+def spelling(value: object) -> str:
+    """One text for a level or label that may be written as 2, 2.0 or "2"."""
+    text = str(value)
+    return text[:-2] if text.endswith(".0") and text[:-2].removeprefix("-").isdigit() else text
+
+
+def levels_of(column: pd.Series) -> tuple[Array, list[object]]:
+    """Each row's position in a list of levels (-1 where blank), and that list."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        positions, levels = column.array.codes, column.dtype.categories.to_numpy()
+        if len(positions) < len(levels):
+            return np.where(positions < 0, -1, np.arange(len(positions))), list(levels[positions])
+        return positions, list(levels)
+    positions, levels = pd.factorize(column)
+    return positions, list(levels)
+
+
+def codes(column: pd.Series, known: Mapping[str, int]) -> Array:
+    """Each row's code in `known`, as floats with NaN for a blank or unknown level."""
+    positions, levels = levels_of(column)
+    found = [known.get(str(level), known.get(spelling(level), np.nan)) for level in levels]
+    return np.asarray(np.array([*found, np.nan], dtype=np.float64)[positions])
