@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn import metrics as sk
+
+from tests.stats.builders import binary, evidence_of, noisy, partitions
+from validation_assets.records.errors import InputError
+from validation_assets.stages.bootstrap import estimate_metrics
+from validation_assets.stats.metrics import METRICS, default_metric, metrics_for, score
+
+
+def sample(task, seed, rows, digits=6):
+    rng = np.random.default_rng(seed)
+    if task == "regression":
+        y = rng.normal(1000, 3, rows)
+        return y, y + rng.normal(size=rows)
+    classes = 2 if task == "binary" else 4
+    y = rng.permutation(np.arange(rows) % classes)
+    raw = rng.random((rows, classes)).round(digits) + 0.05
+    shares = raw / raw.sum(axis=1, keepdims=True)
+    return y, shares[:, 1] if task == "binary" else shares
+
+
+def reference(name, y, p, w):
+    many = p.ndim == 2
+    label = p.argmax(axis=1) if many else p > 0.5
+    return {
+        "accuracy": lambda: sk.accuracy_score(y, label, sample_weight=w),
+        "f1": lambda: sk.f1_score(y, label, sample_weight=w, average="macro" if many else "binary"),
+        "auc": lambda: sk.roc_auc_score(y, p, sample_weight=w, multi_class="ovr"),
+        "average_precision": lambda: sk.average_precision_score(y, p, sample_weight=w),
+        "log_loss": lambda: sk.log_loss(y, p, sample_weight=w),
+        "brier": lambda: sk.brier_score_loss(y, p, sample_weight=w),
+        "rmse": lambda: sk.root_mean_squared_error(y, p, sample_weight=w),
+        "mae": lambda: sk.mean_absolute_error(y, p, sample_weight=w),
+        "r2": lambda: sk.r2_score(y, p, sample_weight=w),
+    }[name]()
+
+
+PAIRS = [(t, m) for t in ("binary", "multiclass", "regression") for m in metrics_for(t) if m != "ece"]
+
+
+@pytest.mark.parametrize(("task", "name"), PAIRS)
+@settings(max_examples=20)
+@given(seed=st.integers(0, 10**6), rows=st.integers(8, 60), digits=st.sampled_from([0, 1, 6]))
+def test_weighted_metrics_equal_scikit_learns(task, name, seed, rows, digits):
+    y, p = sample(task, seed, rows, digits)
+    weights = np.random.default_rng(seed).integers(0, 4, rows) * 0.7
+    weights[np.unique(y, return_index=True)[1][:4]] = 1.3
+    assert score(name, y, p, weights).value == pytest.approx(reference(name, y, p, weights), abs=1e-9)
+
+
+@pytest.mark.parametrize(("task", "name"), PAIRS)
+def test_influence_is_the_derivative_by_each_weight(task, name):
+    scorer = METRICS[name].scorer(*sample(task, 0, 40, digits=1))
+    value, influence = scorer.linearised()
+    assert value == pytest.approx(scorer.weighted(np.ones((1, 40)))[0])
+    assert (scorer.weighted(1 + 1e-6 * np.eye(40)) - value) / 1e-6 == pytest.approx(influence, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "y", "p", "reason"),
+    [
+        ("auc", [1, 1], [0.2, 0.4], "one class"),
+        ("auc", [0, 1], [[0.2, 0.4, 0.4]] * 2, "a class has no rows"),
+        ("log_loss", [0, 1], [-2.0, 3.0], "not probabilities"),
+        ("rmse", [0, 1], [np.nan, 1], "missing"),
+        ("r2", [2, 2], [1, 2], "constant"),
+        ("mae", [], [], "no rows"),
+    ],
+)
+def test_an_undefined_metric_has_a_reason(name, y, p, reason):
+    result = score(name, y, p)
+    assert result.value is None
+    assert reason in result.reason
+
+
+def test_an_unknown_metric_names_the_nearest():
+    with pytest.raises(InputError, match='Did you mean "auc"'):
+        score("auroc", [0, 1], [0, 1])
+
+
+def test_defaults():
+    tasks = ("binary", "multiclass", "regression", "generation")
+    assert [default_metric(task) for task in tasks] == ["log_loss", "log_loss", "rmse", "mean_score"]
+    assert score("mean_score", None, [1, 0.5]).value == 0.75
+
+
+def test_auc_is_computed_within_each_fold():
+    y, _ = binary(300)
+    splits = partitions(300, 5)
+    constant = np.empty(300)
+    for train, test in splits.values():
+        constant[test] = y[train].mean()
+    assert sk.roc_auc_score(y, constant) < 0.48
+    estimates = estimate_metrics(evidence_of(y, {"constant": constant}, splits=splits))
+    assert next(e.value for e in estimates if e.metric == "auc") == pytest.approx(0.5)
+
+
+def test_every_metric_has_an_interval_and_copies_of_a_row_do_not_narrow_it():
+    y, logit = binary(400)
+    p = noisy(logit, 0.5)
+    once = estimate_metrics(evidence_of(y, {"a": p}))
+    copied = estimate_metrics(evidence_of(y.repeat(5), {"a": p.repeat(5)}, groups=np.arange(400).repeat(5)))
+    assert [e.metric for e in once] == metrics_for("binary")
+    for first, second in zip(once, copied, strict=True):
+        assert first.low <= first.value < first.high
+        if first.metric != "ece":
+            assert (second.low, second.high, second.units) == pytest.approx((first.low, first.high, 400))
+
+
+def test_without_a_common_cell_there_is_no_value():
+    y, logit = binary(60)
+    splits = partitions(60, 2)
+    first, second = noisy(logit, 1), noisy(logit, 1)
+    first[splits["r0f0"][1]] = second[splits["r0f1"][1]] = np.nan
+    estimates = estimate_metrics(evidence_of(y, {"a": first, "b": second}, splits=splits))
+    assert {(e.value, e.reason) for e in estimates} == {(None, "no cell was finished by all backends")}

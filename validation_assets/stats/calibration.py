@@ -1,0 +1,61 @@
+"""Whether stated probabilities come true as often as they say."""
+
+import numpy as np
+
+from validation_assets.records.dataset import Array
+from validation_assets.stats.scorers import Scorer, ratio
+
+BINS = 10
+_SOFTNESS = 0.5
+"""The width of the smoothed sign, in standard errors of a bin."""
+
+
+def claims(y: Array, prediction: Array) -> tuple[Array, Array]:
+    """Whether each claim came true, and its probability: the positive class, or the top one of many."""
+    if prediction.ndim == 1:
+        return y == 1, prediction
+    return prediction.argmax(axis=1) == y, prediction.max(axis=1)
+
+
+def bin_of(stated: Array) -> Array:
+    return np.asarray(np.minimum((stated * BINS).astype(np.intp), BINS - 1))
+
+
+class CalibrationError(Scorer):
+    """Expected calibration error over ten bins of equal width, without the share that noise adds.
+
+    The usual sum of |observed - stated| counts each bin's noise as error, which hides a real increase.
+    Here each gap is multiplied by a smoothed sign, and Stein's lemma removes what the noise adds to
+    that product, so a calibrated model scores zero on average before the floor at zero.
+    """
+
+    def __init__(self, y: Array, prediction: Array) -> None:
+        came_true, stated = claims(y, prediction)
+        self.bins, self.residuals = bin_of(stated), came_true - stated
+        self.gaps, self.squares = (np.bincount(self.bins, self.residuals**k, BINS) for k in (1, 2))
+
+    def weighted(self, weights: Array) -> Array:
+        by_bin = np.zeros((len(self.bins), BINS))
+        by_bin[np.arange(len(self.bins)), self.bins] = self.residuals
+        errors = _debiased(weights @ by_bin, weights @ by_bin**2)
+        return np.asarray(np.maximum(ratio(errors.sum(axis=1), weights.sum(axis=1)), 0))
+
+    def linearised(self) -> tuple[float, Array]:
+        value = max(float(_debiased(self.gaps, self.squares).sum()), 0) / len(self.bins)
+        signed = np.sign(self.gaps)[self.bins] * self.residuals
+        return value, (signed - signed.mean()) / len(self.bins)
+
+    def slack(self) -> float:
+        """A bin whose gap is within noise may have the wrong sign, and then counts for too little."""
+        noise = np.sqrt(self.squares)
+        clearness = ratio(np.abs(self.gaps), noise, otherwise=0)
+        return float(0.38 * (noise * np.exp(-(clearness**2) / 8)).sum() / len(self.bins))
+
+
+def _debiased(gaps: Array, variances: Array) -> Array:
+    from scipy.special import erf
+
+    noise = np.sqrt(variances)
+    scaled = ratio(gaps, _SOFTNESS * noise, otherwise=0)
+    density = np.exp(-(scaled**2) / 2) / np.sqrt(2 * np.pi)
+    return np.asarray(gaps * erf(scaled / np.sqrt(2)) - 2 * noise * density / _SOFTNESS)

@@ -1,0 +1,86 @@
+"""Intervals for a mean and for a rate, over rows that may be clustered in units."""
+
+import numpy as np
+
+from validation_assets.records.dataset import Array
+from validation_assets.records.estimate import Estimate
+from validation_assets.stats.spread import LEVEL, Spread, quantile, unit_codes, unseen_share
+
+
+def mean_interval(
+    values: Array,
+    units: Array | None = None,
+    *,
+    bounds: tuple[float, float] | None = None,
+    estimand: str = "",
+    level: float = LEVEL,
+) -> Estimate:
+    """The mean of `values`. For a paired mean, pass the differences.
+
+    `units` labels each value's independent unit. `bounds` is the range that a value can take: with it, the
+    interval stays inside the range and allows for a kind of unit not yet seen, so it never has zero width.
+    """
+    values = np.asarray(values, dtype=np.float64)
+    if not len(values) or not np.isfinite(values).all():
+        reason = "some values are missing" if len(values) else "there are no rows"
+        return Estimate(value=None, estimand=estimand, reason=reason)
+    codes, mean = unit_codes(units, len(values)), float(values.mean())
+    sizes, sums = np.bincount(codes), np.bincount(codes, values)
+    known = Estimate(value=mean, estimand=estimand, method="clustered_t", level=level, units=len(sizes))
+    if len(sizes) < 2:
+        return known.model_copy(update={"reason": "one independent unit gives no interval"})
+    low, high = Spread.of((sums - mean * sizes) / len(values), sizes).around(mean, level)
+    if bounds:
+        low, high = allow_for_unseen(mean, low, high, sums / sizes, bounds, level)
+    return known.model_copy(update={"low": low, "high": high})
+
+
+def allow_for_unseen(
+    mean: float, low: float, high: float, by_unit: Array, bounds: tuple[float, float], level: float
+) -> tuple[float, float]:
+    """Widen an interval whose units nearly all agree, since their spread says little about the rest."""
+    unlike = len(by_unit) - np.unique(by_unit.round(12), return_counts=True)[1].max()
+    share = unseen_share(len(by_unit), level) / (1 + int(unlike))
+    low, high = min(low, mean - share * (mean - bounds[0])), max(high, mean + share * (bounds[1] - mean))
+    return max(low, bounds[0]), min(high, bounds[1])
+
+
+def rate_interval(events: float, trials: float, *, estimand: str = "", level: float = LEVEL) -> Estimate:
+    """Clopper and Pearson's interval for independent trials. No events still leaves an upper bound."""
+    from scipy.special import betaincinv
+
+    if trials <= 0:
+        return Estimate(value=None, estimand=estimand, reason="there are no rows")
+    tail = (1 - level) / 2
+    return Estimate(
+        value=events / trials,
+        low=betaincinv(events, trials - events + 1, tail) if events > 0 else 0.0,
+        high=betaincinv(events + 1, trials - events, 1 - tail) if events < trials else 1.0,
+        estimand=estimand,
+        method="clopper_pearson",
+        level=level,
+        units=round(trials),
+    )
+
+
+def clustered_rate_interval(
+    events: Array, units: Array | None = None, *, estimand: str = "", level: float = LEVEL
+) -> Estimate:
+    """The share of true `events`, on as many trials as the clustered rows are worth (Korn and Graubard)."""
+    events = np.asarray(events, dtype=np.float64)
+    if not len(events) or not np.isfinite(events).all():
+        return mean_interval(events, estimand=estimand)
+    codes, rate = unit_codes(units, len(events)), float(events.mean())
+    trials = effective_rows(events, codes, level)
+    estimate = rate_interval(rate * trials, trials, estimand=estimand, level=level)
+    return estimate.model_copy(update={"value": rate, "units": int(codes.max()) + 1})
+
+
+def effective_rows(values: Array, codes: Array, level: float) -> float:
+    """How many independent rows would give the mean the same precision. Without variation, one a unit."""
+    sizes = np.bincount(codes)
+    if len(sizes) in (1, len(values)) or values.min() == values.max():
+        return float(len(sizes))
+    spread = Spread.of(np.bincount(codes, values - values.mean()) / len(values), sizes)
+    worth = min(len(values), values.var() / spread.variance) if spread.variance else len(values)
+    return float(worth * (quantile(level) / quantile(level, spread.freedom)) ** 2)

@@ -1,0 +1,92 @@
+"""A metric bound to one model's answers, ready to be reweighted or linearised."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from validation_assets.records.dataset import Array
+
+
+class Scorer(ABC):
+    @abstractmethod
+    def weighted(self, weights: Array) -> Array:
+        """One value for each line of `weights` (resamples by rows); NaN where it is undefined."""
+
+    @abstractmethod
+    def linearised(self) -> tuple[float, Array]:
+        """The value, and its derivative by each row's weight. The derivatives sum to zero."""
+
+    def slack(self) -> float:
+        """How far the value may lie below the truth, beyond its sampling noise."""
+        return 0.0
+
+
+def ratio(above: Array, below: Array, otherwise: float = np.nan) -> Array:
+    shape = np.broadcast_shapes(np.shape(above), np.shape(below))
+    return np.asarray(np.divide(above, below, out=np.full(shape, float(otherwise)), where=below > 0))
+
+
+class Mean(Scorer):
+    def __init__(self, values: Array) -> None:
+        self.values = np.asarray(values, dtype=np.float64)
+
+    def weighted(self, weights: Array) -> Array:
+        return ratio(weights @ self.values, weights.sum(axis=1))
+
+    def linearised(self) -> tuple[float, Array]:
+        mean = float(self.values.mean())
+        return mean, (self.values - mean) / len(self.values)
+
+
+class RootMean(Mean):
+    def weighted(self, weights: Array) -> Array:
+        return np.asarray(np.sqrt(super().weighted(weights)))
+
+    def linearised(self) -> tuple[float, Array]:
+        mean, influence = super().linearised()
+        return mean**0.5, influence / (2 * mean**0.5 or 1)
+
+
+class ExplainedShare(Scorer):
+    def __init__(self, y: Array, prediction: Array) -> None:
+        self.errors, self.centred = (y - prediction) ** 2, y - y.mean()
+
+    def weighted(self, weights: Array) -> Array:
+        squares = weights @ self.centred**2
+        spread = squares - ratio((weights @ self.centred) ** 2, weights.sum(axis=1))
+        return 1 - ratio(weights @ self.errors, np.where(spread > 1e-12 * squares, spread, 0))
+
+    def linearised(self) -> tuple[float, Array]:
+        squares = self.centred**2
+        unexplained = float(self.errors.sum() / squares.sum())
+        return 1 - unexplained, (unexplained * squares - self.errors) / squares.sum()
+
+
+class F1(Scorer):
+    def __init__(self, actual: Array, predicted: Array) -> None:
+        self.hits, self.claims = 2.0 * (actual & predicted), actual.astype(np.float64) + predicted
+
+    def weighted(self, weights: Array) -> Array:
+        return ratio(weights @ self.hits, weights @ self.claims)
+
+    def linearised(self) -> tuple[float, Array]:
+        value = float(self.hits.sum() / self.claims.sum())
+        return value, (self.hits - value * self.claims) / self.claims.sum()
+
+
+class Macro(Scorer):
+    """The plain mean over classes, each against the rest."""
+
+    def __init__(self, parts: Sequence[Scorer]) -> None:
+        self.parts = parts
+
+    def weighted(self, weights: Array) -> Array:
+        return np.asarray(np.mean([part.weighted(weights) for part in self.parts], axis=0))
+
+    def linearised(self) -> tuple[float, Array]:
+        total, influence = 0.0, np.zeros(1)
+        for part in self.parts:
+            value, own = part.linearised()
+            total, influence = total + value, influence + own
+        return total / len(self.parts), influence / len(self.parts)
