@@ -1,0 +1,76 @@
+"""Metrics with their intervals, as blocks."""
+
+from collections.abc import Iterator
+
+from validation_assets.dossier.bars import bars_on_one_scale
+from validation_assets.dossier.blocks import Block, Entry, Grid
+from validation_assets.dossier.wording import ABSENT, interval, number
+from validation_assets.records.estimate import MetricEstimate
+from validation_assets.records.result import CaseResult
+
+
+def metric_names(case: CaseResult) -> list[str]:
+    """The primary one first."""
+    return sorted(dict.fromkeys(m.metric for m in case.metrics), key=lambda name: name != case.primary_metric)
+
+
+def backend_names(case: CaseResult) -> list[str]:
+    """Those with no metric too, so that a failed model does not disappear."""
+    return list(dict.fromkeys([*(cell.backend for cell in case.cells), *(m.backend for m in case.metrics)]))
+
+
+def metric_blocks(case: CaseResult, digits: int) -> Iterator[Block]:
+    if not case.metrics:
+        return
+    names, backends = metric_names(case), backend_names(case)
+    found = {(m.backend, m.metric): m for m in case.metrics}
+    first = {backend: found[backend, names[0]] for backend in backends if (backend, names[0]) in found}
+    bars = dict(zip(first, bars_on_one_scale(list(first.values())), strict=True))
+    yield Grid(
+        title=f"Primary metric: {names[0]}" if names[0] == case.primary_metric else names[0],
+        caption=_basis(next(iter(first.values()))),
+        columns=["Backend", names[0], ""],
+        rows=[
+            [
+                Entry(backend, style="name"),
+                _estimate(first.get(backend), digits),
+                Entry(bar=bars.get(backend)),
+            ]
+            for backend in backends
+        ],
+    )
+    yield Grid(
+        title="Other metrics",
+        columns=["Metric", *backends],
+        rows=[
+            [
+                Entry(name, style="name"),
+                *(_estimate(found.get((backend, name)), digits) for backend in backends),
+            ]
+            for name in names[1:]
+        ],
+    )
+    bases: dict[str, dict[str, None]] = {}
+    for each in case.metrics:
+        bases.setdefault(f"{_basis(each)} {each.reason}".strip(), {})[each.metric] = None
+    yield Grid(
+        title="How each metric was estimated",
+        folded=True,
+        columns=["Metric", "Estimate"],
+        rows=[[Entry(", ".join(metrics)), Entry(basis)] for basis, metrics in bases.items()],
+    )
+
+
+def _basis(estimate: MetricEstimate) -> str:
+    what = f"{estimate.estimand[0].upper()}{estimate.estimand[1:].rstrip('.')}. " if estimate.estimand else ""
+    if estimate.low is None:
+        return f"{what}No interval."
+    units = f", on {estimate.units:,} independent units" if estimate.units else ""
+    return f"{what}{estimate.level:.0%} interval by {estimate.method}{units}."
+
+
+def _estimate(estimate: MetricEstimate | None, digits: int) -> Entry:
+    if estimate is None:
+        return Entry(ABSENT, "no result", "number")
+    note = "undefined" if estimate.value is None else "no interval" if estimate.low is None else ""
+    return Entry(number(estimate.value, digits), note or interval(estimate, digits), "number")

@@ -1,0 +1,169 @@
+"""A report as sections, in the order in which a reviewer asks."""
+
+from collections.abc import Iterator
+
+from validation_assets.dossier.blocks import (
+    Block,
+    Bullets,
+    Card,
+    Cards,
+    Chart,
+    Entry,
+    Grid,
+    Pairs,
+    Section,
+    badge,
+    section,
+)
+from validation_assets.dossier.cells import cell_blocks, without_result
+from validation_assets.dossier.findings import cards, in_words
+from validation_assets.dossier.metrics import metric_blocks
+from validation_assets.dossier.wording import counted, moment
+from validation_assets.records.errors import listed
+from validation_assets.records.exhibit import Plot, Table
+from validation_assets.records.result import Report
+from validation_assets.records.verdict import Verdict
+
+
+def sections(report: Report) -> list[Section]:
+    parts = (_summary, _open, _unchecked, _results, _examples, _cells, _provenance)
+    return [found for part in parts if (found := part(report)).blocks]
+
+
+def _summary(report: Report) -> Section:
+    facts, case = report.facts, report.result
+    task = facts.task
+    if facts.classes:
+        task += f", positive: {facts.classes[1]}" if task == "binary" else f", {len(facts.classes)} classes"
+    backends = list(dict.fromkeys(cell.backend for cell in case.cells))
+    tiles = [
+        (
+            "Examples",
+            Entry(f"{case.rows:,}", counted(len(facts.features), "feature") if facts.features else ""),
+        ),
+        ("Target", Entry(facts.target, task)),
+        ("Independent unit", Entry(facts.group or "row", f"time: {facts.time}" if facts.time else "")),
+        ("Backends", Entry(f"{len(backends):,}", listed(backends, 4))),
+    ]
+    scope = {"Design": report.design} | facts.scope
+    return section(
+        "scope",
+        "Scope",
+        Pairs(pairs=tiles, tiles=True),
+        Pairs(pairs=[(heading, Entry(text)) for heading, text in scope.items() if text]),
+    )
+
+
+def _open(report: Report) -> Section:
+    case, digits = report.result, report.precision
+    reviewed = [f for f in case.findings if f.details.get("reviewed") and f.verdict is Verdict.PASS]
+    doubts = [f for f in case.findings if f.verdict in (Verdict.FAIL, Verdict.INCONCLUSIVE)]
+    failed = [cell for cell in case.cells + case.extra_cells if cell.failed]
+    return section(
+        "open",
+        "What failed or is uncertain",
+        Block(text="" if doubts else "No check failed, and none is inconclusive."),
+        Cards(cards=cards(doubts, digits), boxed=True),
+        without_result(failed, "Cells that gave no result"),
+        Cards(
+            title="Settled by review",
+            caption="A check raised each of these. The case file, not a measurement, says why it is acceptable.",
+            cards=cards(reviewed, digits),
+        ),
+    )
+
+
+def _unchecked(report: Report) -> Section:
+    def having(verdict: Verdict) -> list[Card]:
+        return cards((f for f in report.result.findings if f.verdict is verdict), report.precision)
+
+    unchecked, inapplicable = having(Verdict.NOT_CHECKED), having(Verdict.NOT_APPLICABLE)
+    return section(
+        "unchecked",
+        "What was not checked",
+        Block(text="" if unchecked else "No check of this case went without its input."),
+        Cards(cards=unchecked),
+        Cards(title=f"Not applicable ({len(inapplicable):,})", cards=inapplicable, folded=True),
+        *_exhibits(report, "coverage"),
+        Pairs(
+            title="Columns left out",
+            pairs=[(name, Entry(why)) for name, why in report.facts.left_out.items()],
+        ),
+        Bullets(title="How the data was read", lines=report.facts.notes),
+    )
+
+
+def _results(report: Report) -> Section:
+    case, digits = report.result, report.precision
+    passed = [f for f in case.findings if f.verdict is Verdict.PASS and not f.details.get("reviewed")]
+    return section(
+        "results",
+        "Results",
+        *metric_blocks(case, digits),
+        Cards(
+            title="Within their limits",
+            caption="A check passes when its whole interval lies on the acceptable, shaded side of its limit.",
+            cards=cards((f for f in passed if f.limit is not None), digits),
+        ),
+        Cards(title="Passed", cards=cards((f for f in passed if f.limit is None), digits)),
+        *_exhibits(report, "results"),
+    )
+
+
+def _examples(report: Report) -> Section:
+    exports = Grid(
+        title="Files kept with the run",
+        columns=["File", "What it holds"],
+        rows=[[Entry(path, style="code"), Entry(caption)] for path, caption in report.exports.items()],
+    )
+    return section("examples", "Examples", *_exhibits(report, "examples"), exports)
+
+
+def _cells(report: Report) -> Section:
+    return section("cells", "Which cells ran", *cell_blocks(report.result.cells, report.result.extra_cells))
+
+
+def _provenance(report: Report) -> Section:
+    made, run_id = report.provenance, report.result.run_id
+    hint = "“assay verify” on the run's folder shows whether any of its files has changed."
+    pairs = {
+        "Run id": Entry(run_id, hint, "code") if run_id else Entry("None: this result was not saved."),
+        "Created": Entry(moment(made.created)),
+        "Release": Entry(made.release or ""),
+        "Assay": Entry(made.assay_version),
+        "Machine": Entry(f"Python {made.python} on {made.platform}"),
+        "Libraries": Entry(", ".join(f"{name} {version}" for name, version in made.libraries.items())),
+    }
+    sources = report.facts.sources
+    return section(
+        "provenance",
+        "Provenance",
+        Pairs(pairs=[(name, entry) for name, entry in pairs.items() if entry.text]),
+        Grid(
+            title=f"Sources ({len(sources):,})",
+            folded=len(sources) > 4,
+            columns=["File and SHA-256"],
+            rows=[[Entry(path, digest, "code")] for path, digest in sources.items()],
+        ),
+        *_exhibits(report, "provenance"),
+    )
+
+
+def _exhibits(report: Report, where: str) -> Iterator[Block]:
+    for exhibit in (each for each in report.exhibits if each.section == where):
+        title, caption = exhibit.title, exhibit.caption
+        if isinstance(exhibit, Table):
+            rows = [[_entry(value, report.precision) for value in row] for row in exhibit.rows]
+            yield Grid(
+                title=title, caption=caption, columns=exhibit.columns, rows=rows, text="" if rows else "None."
+            )
+        elif isinstance(exhibit, Plot):
+            yield Chart(title=title, caption=caption, plot=exhibit)
+        else:
+            yield Block(title=title, caption=caption, text=exhibit.text)
+
+
+def _entry(value: bool | int | float | str | None, digits: int) -> Entry:
+    if isinstance(value, str) and value in Verdict.__members__:
+        return badge(Verdict(value))
+    return Entry(in_words(value, digits), style="text" if isinstance(value, str | bool) else "number")

@@ -1,0 +1,118 @@
+"""Numbers, users' text and decisions in words, the same on every page and in the terminal."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from validation_assets.records.errors import listed
+from validation_assets.records.estimate import Estimate
+from validation_assets.records.finding import Finding
+from validation_assets.records.result import CaseResult
+from validation_assets.records.verdict import Verdict
+
+ABSENT = "–"
+BY_URGENCY = (Verdict.FAIL, Verdict.INCONCLUSIVE, Verdict.NOT_CHECKED, Verdict.PASS, Verdict.NOT_APPLICABLE)
+_PAST_TENSE = dict(
+    zip(BY_URGENCY, ("failed", "inconclusive", "not checked", "passed", "not applicable"), strict=True)
+)
+# Control codes drive a terminal, direction overrides reorder what follows, surrogates cannot be saved.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str, most: int) -> str:
+    """The first `most` characters, with control codes spelled out."""
+    clipped = (text if len(text) <= most else text[: most - 1] + "…").replace("\r\n", "\n")
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], clipped)
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """To `digits` significant digits, but whole numbers in full. Nothing is rounded up to exactly 1."""
+    if value is None:
+        return ABSENT
+    if abs(value) < 1e15 and (value == int(value) or abs(value) >= 10 ** (digits - 1)):
+        return f"{round(value):,}"
+    text = f"{value:#.{digits}g}".rstrip(".")
+    return number(value, digits + 1) if float(text) == 1 and abs(value - 1) > 1e-9 else text
+
+
+def interval(measured: Estimate | Finding, digits: int = 3) -> str:
+    """Empty for an exact value, or one without an interval."""
+    if measured.low is None or measured.high is None or measured.low == measured.high:
+        return ""
+    return f"{number(measured.low, digits)} to {number(measured.high, digits)}"
+
+
+def seconds(value: float | None) -> str:
+    if value is None:
+        return ABSENT
+    scale, unit = (1, "s") if value >= 1 else (1e3, "ms") if value >= 1e-3 else (1e6, "µs")
+    return f"{number(value * scale)} {unit}"
+
+
+def moment(when: datetime) -> str:
+    return when.astimezone(UTC).strftime("%Y-%m-%d %H:%M UTC")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def by_urgency(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: (not finding.is_open, BY_URGENCY.index(finding.verdict)))
+
+
+def tally(findings: Iterable[Finding]) -> dict[Verdict, str]:
+    """Such as "2 failed", for each verdict that occurs."""
+    counts = Counter(finding.verdict for finding in findings)
+    return {
+        verdict: f"{counts[verdict]:,} {said}" for verdict, said in _PAST_TENSE.items() if counts[verdict]
+    }
+
+
+@dataclass(frozen=True)
+class Decision:
+    word: str
+    tone: Verdict
+    """What it counts as. Only a complete run that may approve something is ever a PASS."""
+    why: str
+
+
+def decision(case: CaseResult) -> Decision:
+    word, tone, why = case.verdict.value, case.standing, [_what_the_findings_say(case)]
+    if case.as_expected is not None:
+        word = "AS DECLARED" if case.as_expected else "NOT AS DECLARED"
+        ended = "ended" if case.as_expected else "did not end"
+        why.insert(0, f"The case {ended} as it declared; its own verdict is {case.verdict.value}.")
+    if not case.complete:
+        cells = case.cells + case.extra_cells
+        failed = sum(cell.failed for cell in cells)
+        why.append(f"{failed:,} of {counted(len(cells), 'cell')} gave no result." if failed else "")
+        if tone is Verdict.PASS and not case.as_expected:
+            word, tone = "INCOMPLETE", Verdict.INCONCLUSIVE
+    if case.smoke:
+        word = tone.value if word == Verdict.PASS else word
+        why.append("A smoke run can approve nothing.")
+    return Decision(word, tone, " ".join(filter(None, why)))
+
+
+def _what_the_findings_say(case: CaseResult) -> str:
+    sentences = []
+    for verdict, one, many in (
+        (Verdict.FAIL, "failed", "failed"),
+        (Verdict.INCONCLUSIVE, "is inconclusive", "are inconclusive"),
+        (Verdict.NOT_CHECKED, "is required and was not checked", "are required and were not checked"),
+    ):
+        checks = list(dict.fromkeys(f.check for f in case.findings if f.is_open and f.verdict is verdict))
+        if checks:
+            said = one if len(checks) == 1 else many
+            sentences.append(f"{counted(len(checks), 'check')} {said}: {listed(checks, 4)}.")
+    if any(finding.halts for finding in case.findings):
+        sentences.append("The case halted before any fit.")
+    if sentences:
+        return " ".join(sentences)
+    passed = {f.check for f in case.findings if f.required and f.verdict is Verdict.PASS}
+    if not passed:
+        return "No required check gave a result."
+    return f"All {len(passed):,} required checks passed." if len(passed) > 1 else "The required check passed."
