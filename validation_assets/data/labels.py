@@ -1,0 +1,134 @@
+"""The target column, to a task, one class list and labels."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from validation_assets.records import limits
+from validation_assets.records.dataset import Array, Task
+from validation_assets.records.errors import InputError, listed, unknown_name
+from validation_assets.records.grouping import derive_group, spelled
+
+DeclaredTask = Literal["binary", "multiclass", "classification", "regression"]
+
+_MOST_NUMBERED_CLASSES = 10
+_AFFIRMATIVE = frozenset(
+    ("true", "t", "yes", "y", "ja", "oui", "positive", "pos", "+", "fraud", "spam", "churn", "malignant")
+)
+_NEGATIVE = frozenset(("false", "f", "no", "n", "nein", "non", "negative", "neg", "none"))
+
+
+@dataclass(frozen=True)
+class Labels:
+    task: Task
+    classes: tuple[str, ...]
+    y: pd.Series
+    notes: tuple[str, ...]
+
+
+def unlabelled(column: pd.Series) -> Array:
+    """Which rows have a label that is missing or infinite."""
+    if column.dtype.kind == "f":
+        return np.asarray(~np.isfinite(column.to_numpy(np.float64, na_value=np.nan)))
+    return np.asarray(derive_group(column, None).isna())
+
+
+def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None) -> Labels:
+    """`column` has no gaps. A single class is let through, so that a check can report it."""
+    name, notes = column.name, []
+    if column.dtype.kind in "mM":
+        raise InputError(f'The target "{name}" holds dates or durations. Turn them into numbers or classes.')
+    if task is None:
+        task = "regression" if _is_quantity(column) and positive is None else "classification"
+        if column.dtype.kind in "iuf" and task != "regression" and (levels := column.nunique()) > 2:
+            notes.append(
+                f'"{name}" holds {levels} whole numbers, which are taken as classes. '
+                "If they are quantities, set the task to regression."
+            )
+    if task == "regression":
+        return Labels("regression", (), _quantities(column), ())
+    limits.refuse_above(limits.CLASSES, column.nunique(), f'classes in the target "{name}"')
+    _refuse_near_spellings(column)
+    text = derive_group(column, None)
+    counts = text.value_counts()
+    classes = _in_order(list(counts.index))
+    if len(classes) > 2 and (task == "binary" or positive is not None):
+        setting = "a binary task" if task == "binary" else "a positive class"
+        raise InputError(f'"{name}" has {len(classes)} classes ({listed(classes)}), but {setting} needs two.')
+    if len(classes) == 2:
+        if task == "multiclass":
+            raise InputError(f'"{name}" has two classes ({listed(classes)}), so its task is binary.')
+        chosen = _likely_positive(classes, counts) if positive is None else _named(positive, classes, name)
+        classes.sort(key=lambda label: label == chosen)
+        how = "" if positive is not None else " Choose the other with --positive."
+        notes.append(f'The positive class is "{chosen}" ({counts[chosen] / len(text):.1%} of rows).{how}')
+    y = text.astype(pd.CategoricalDtype(classes))
+    return Labels("multiclass" if len(classes) > 2 else "binary", tuple(classes), y, tuple(notes))
+
+
+def _is_quantity(column: pd.Series) -> bool:
+    if column.dtype.kind not in "iuf":
+        return False
+    values = column.to_numpy(np.float64)
+    levels = len(pd.unique(values))
+    is_codes = (values == np.floor(values)).all() and levels <= min(_MOST_NUMBERED_CLASSES, len(values) / 2)
+    return levels > 2 and not is_codes
+
+
+def _quantities(column: pd.Series) -> pd.Series:
+    numbers = pd.to_numeric(column if column.dtype.kind in "biuf" else column.astype(object), errors="coerce")
+    if len(rows := np.flatnonzero(unlabelled(numbers := numbers.astype(np.float64)))):
+        raise InputError(
+            f'Regression needs numbers, but "{column.name}" holds "{column.iloc[rows[0]]}" '
+            f"(rows {listed(column.index[rows] + 1)})."
+        )
+    return numbers
+
+
+def _refuse_near_spellings(column: pd.Series) -> None:
+    spellings: dict[str, list[str]] = {}
+    for label, count in column.value_counts().items():
+        if count:
+            key = " ".join(spelled(label).casefold().split()).rstrip(". ")
+            row = column.index[np.argmax(column == label)] + 1
+            spellings.setdefault(key, []).append(f'"{label}" ({count:,}, first in row {row})')
+    if clashes := [" and ".join(found) for found in spellings.values() if len(found) > 1]:
+        raise InputError(
+            *(
+                f'The target "{column.name}" spells one label as {clash}. Use one spelling.'
+                for clash in clashes
+            )
+        )
+
+
+def _is_number(label: str) -> bool:
+    return bool(re.fullmatch(r"[-+]?\d+(\.\d+)?", label))
+
+
+def _in_order(labels: list[str]) -> list[str]:
+    return sorted(labels, key=float) if all(map(_is_number, labels)) else sorted(labels)
+
+
+def _likely_positive(classes: list[str], counts: pd.Series) -> str:
+    """The larger number, else the word that affirms, else the rarer class."""
+    if all(map(_is_number, classes)):
+        return classes[1]
+    return max(
+        reversed(classes),
+        key=lambda label: (
+            label.casefold() in _AFFIRMATIVE,
+            label.casefold() not in _NEGATIVE,
+            -counts[label],
+        ),
+    )
+
+
+def _named(positive: str, classes: list[str], target: object) -> str:
+    for label in classes:
+        same_number = _is_number(label) and _is_number(positive) and float(label) == float(positive)
+        if same_number or label.casefold() == positive.strip().casefold():
+            return label
+    raise InputError(f"The positive class {unknown_name(positive, f'a label of {target}', classes)}")
