@@ -27,7 +27,7 @@ ImportPath = Annotated[str, AfterValidator(_valid_import_path)]
 def import_object(path: str) -> Any:
     """The object at `module:name`, looked for among installed packages and in the working directory."""
     module, _, name = path.partition(":")
-    _search_working_directory()
+    search_working_directory()
     try:
         return reduce(getattr, name.split("."), importlib.import_module(module))
     except Exception as error:
@@ -37,7 +37,7 @@ def import_object(path: str) -> Any:
 def code_identity(path: str) -> str:
     """What a fingerprint knows of imported code: its library's version, or else a hash of its source."""
     top = re.split(r"[.:]", path)[0]
-    _search_working_directory()
+    search_working_directory()
     spec = importlib.util.find_spec(top)
     if spec is None:
         raise InputError(f'Cannot import "{path}": there is no module named "{top}".')
@@ -49,7 +49,8 @@ def code_identity(path: str) -> str:
     return code_hash(*(folders or sorted(origin.parent.glob("*.py"))))
 
 
-def _search_working_directory() -> None:
+def search_working_directory() -> None:
+    """Lets imports, and so pickles, find the user's own modules."""
     if (folder := str(Path.cwd())) not in sys.path:
         sys.path.append(folder)
     importlib.invalidate_caches()

@@ -51,3 +51,42 @@ def codes(column: pd.Series, known: Mapping[str, int]) -> Array:
     positions, levels = levels_of(column)
     found = [known.get(str(level), known.get(spelling(level), np.nan)) for level in levels]
     return np.asarray(np.array([*found, np.nan], dtype=np.float64)[positions])
+
+
+def spellings(value: object) -> list[str]:
+    """The texts that a table may hold for a level or label, the plainest first."""
+    text = spelling(value)
+    if text.casefold() in ("true", "false"):
+        return [text, text.title(), text.lower(), text.upper(), str(int(text.casefold() == "true"))]
+    return [str(value), text]
+
+
+class Levels:
+    """The levels that a model was trained on, of whatever type, found by how a table spells them."""
+
+    def __init__(self, levels: Iterable[object]) -> None:
+        self.dtype = pd.CategoricalDtype([level for level in levels if not pd.isna(level)])
+        trained = list(enumerate(self.dtype.categories))
+        self._known = {text: code for code, level in trained for text in spellings(level)}
+        self._known |= {str(level): code for code, level in trained}
+
+    def codes(self, column: pd.Series) -> Array:
+        return codes(column, self._known)
+
+    def categorical(self, column: pd.Series) -> pd.Categorical:
+        """A level that the model never saw is blank."""
+        return pd.Categorical.from_codes(
+            np.nan_to_num(self.codes(column), nan=-1).astype(int), dtype=self.dtype
+        )
+
+    def values(self, column: pd.Series) -> Array:
+        """A level that the model never saw stays as it is, for the model's own encoder to deal with."""
+        positions, levels = levels_of(column)
+        trained = self.dtype.categories.to_numpy(object)
+        found = [self._known.get(str(level), self._known.get(spelling(level))) for level in levels]
+        values = [level if code is None else trained[code] for level, code in zip(levels, found, strict=True)]
+        table = pd.Series([*values, np.nan] if (positions < 0).any() else values, dtype=object)
+        return np.asarray(table.infer_objects().to_numpy()[positions])
+
+
+BOOLEAN = Levels([False, True])

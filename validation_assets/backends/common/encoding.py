@@ -101,7 +101,32 @@ class DenseEncoder:
         return np.hstack([values, unusable[:, self._flagged], hot])
 
 
-Encoder = OrdinalEncoder | DenseEncoder
+class TableEncoder:
+    """For an estimator that prepares its own input: the user's columns, with the training rows' levels."""
+
+    def __init__(self, schema: Schema, features: pd.DataFrame) -> None:
+        self.kinds = dict(schema.features)
+        self.width = len(self.kinds)
+        columns.require(features, self.kinds)
+        self.levels = {
+            name: columns.Levels(sorted(map(str, features[name].dropna().unique())))
+            for name, kind in self.kinds.items()
+            if kind == "category"
+        }
+
+    def transform(self, features: pd.DataFrame) -> pd.DataFrame:
+        columns.require(features, self.kinds)
+        return pd.DataFrame(
+            {
+                name: self.levels[name].categorical(features[name])
+                if name in self.levels
+                else features[name].to_numpy()
+                for name in self.kinds
+            }
+        )
+
+
+Encoder = OrdinalEncoder | DenseEncoder | TableEncoder
 
 
 def _codes_by_frequency(column: pd.Series, most: int | None) -> dict[str, int]:

@@ -92,7 +92,7 @@ class Encoded(Predictor):
         return {name: used.get(name, none) for name, none in _no_splits(self.schema).items()}
 
 
-def fit_encoded(training: Training, encoder: Encoder, learn: Callable[[Array, Array], Learned]) -> Predictor:
+def fit_encoded(training: Training, encoder: Encoder, learn: Callable[[Any, Array], Learned]) -> Predictor:
     """Calls `learn(matrix, y)`, with classes numbered from 0 without a gap, if there is anything to learn."""
     seen, y = classes_seen(training)
     if len(seen) == 1:
@@ -131,6 +131,13 @@ def scorer(estimator: Any, schema: Schema) -> Callable[[Any], Array]:
     """The method by which an estimator in scikit-learn's style answers this task."""
     method: Callable[[Any], Array] = estimator.predict_proba if schema.classes else estimator.predict
     return method
+
+
+def no_probabilities(model: Any) -> str:
+    return (
+        f"{type(model).__name__} gives no probabilities (predict_proba), and the metrics need them. "
+        "Wrap it in scikit-learn's CalibratedClassifierCV."
+    )
 
 
 def _no_splits(schema: Schema) -> dict[str, Array]:

@@ -1,6 +1,5 @@
 """Parameters that a case passes to a library."""
 
-from abc import abstractmethod
 from collections.abc import Collection, Mapping
 from typing import Any, ClassVar
 
@@ -24,9 +23,9 @@ class Tunable(Backend):
     reserved: ClassVar[Mapping[str, str]] = {"random_state": SEED, "n_jobs": THREADS}
     """Parameters that a case may not set, each with the reason."""
 
-    @abstractmethod
     def accepted(self) -> Collection[str]:
-        """The names that the library takes."""
+        """The names that the library takes. By default any, and the library objects when it fits."""
+        return self.params
 
     def main_name(self, parameter: str) -> str:
         """For a library that has several names for one parameter."""
