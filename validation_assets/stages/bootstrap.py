@@ -1,6 +1,6 @@
 """Every metric of every backend, with its interval."""
 
-from validation_assets.records.estimate import Estimate, MetricEstimate
+from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.stats.metrics import METRICS, metrics_for
 from validation_assets.stats.single import metric_interval
@@ -14,9 +14,6 @@ def estimate_metrics(evidence: Evidence) -> list[MetricEstimate]:
     for backend in evidence.backends:
         learns = backend not in evidence.fixed_backends
         for name in metrics_for(evidence.facts.task):
-            if folds:
-                estimate = metric_interval(METRICS[name], y, folds, backend, evidence.groups, learns=learns)
-            else:
-                estimate = Estimate(value=None, reason="no cell was finished by all backends")
+            estimate = metric_interval(METRICS[name], y, folds, backend, evidence.groups, learns=learns)
             estimates.append(MetricEstimate(backend=backend, metric=name, **estimate.model_dump()))
     return estimates

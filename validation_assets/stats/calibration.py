@@ -8,6 +8,9 @@ from validation_assets.stats.scorers import Scorer, ratio
 BINS = 10
 _SOFTNESS = 0.5
 """The width of the smoothed sign, in standard errors of a bin."""
+_SHORTFALL = 0.7
+"""The allowance for a bin whose gap is unclear, in its standard errors. Set by simulating the worst case:
+a calibrated model against one that is off by about one standard error in every bin."""
 
 
 def claims(y: Array, prediction: Array) -> tuple[Array, Array]:
@@ -49,7 +52,7 @@ class CalibrationError(Scorer):
         """A bin whose gap is within noise may have the wrong sign, and then counts for too little."""
         noise = np.sqrt(self.squares)
         clearness = ratio(np.abs(self.gaps), noise, otherwise=0)
-        return float(0.38 * (noise * np.exp(-(clearness**2) / 8)).sum() / len(self.bins))
+        return float(_SHORTFALL * (noise * np.exp(-(clearness**2) / 4)).sum() / len(self.bins))
 
 
 def _debiased(gaps: Array, variances: Array) -> Array:

@@ -1,12 +1,20 @@
 """A quantity measured within each fold, and its interval over all of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.evidence import Fold
+from validation_assets.stats.metrics import Metric, UndefinedError
+from validation_assets.stats.scorers import Scorer
 from validation_assets.stats.spread import Spread
+
+_OVERLAP = 1.5
+"""A row counts in its own fold and again through the other folds' models, which makes the folds' errors
+correlate. The factor is Nadeau and Bengio's 1 + n_test/n_train at three folds. Simulation shows that it
+does not shrink with more folds."""
 
 
 @dataclass(frozen=True)
@@ -15,7 +23,6 @@ class Measured:
 
     split: str
     rows: Array
-    train_size: int
     value: float
     influence: Array
 
@@ -30,12 +37,26 @@ class Pooled:
     """The spread allows for training on other rows."""
 
 
+def scorers_by_fold(metric: Metric, y: Array, folds: Sequence[Fold], backend: str) -> list[Scorer]:
+    """Raises `UndefinedError` if any fold has no value: leaving that fold out would flatter the rest."""
+    if not folds:
+        raise UndefinedError("no cell was finished by all backends")
+    scorers = []
+    for fold in folds:
+        try:
+            scorers.append(metric.scorer(y[fold.rows], fold.predictions[backend]))
+        except UndefinedError as error:
+            raise UndefinedError(
+                f"in split {fold.split}, {error}" if len(folds) > 1 else str(error)
+            ) from None
+    return scorers
+
+
 def pool(cells: Sequence[Measured], groups: Array | None, *, learners: bool, by_size: bool = False) -> Pooled:
     """The mean over cells. All of a unit's rows, repeats and seeds count as one draw."""
     weights = np.array([len(cell.rows) if by_size else 1 for cell in cells], dtype=np.float64)
     weights /= weights.sum()
-    values = np.array([cell.value for cell in cells])
-    value = float(weights @ values)
+    value = float(weights @ np.array([cell.value for cell in cells]))
     units = [cell.rows if groups is None else groups[cell.rows] + 1 for cell in cells]
     everyone = np.concatenate(units)
     sizes = np.bincount(everyone)
@@ -44,13 +65,23 @@ def pool(cells: Sequence[Measured], groups: Array | None, *, learners: bool, by_
         return Pooled(value, count, None, False)
     influence = np.concatenate([weight * cell.influence for weight, cell in zip(weights, cells, strict=True)])
     spread = Spread.of(np.bincount(everyone, influence)[present], sizes[present])
-    names, split_of = np.unique([cell.split for cell in cells], return_inverse=True)
-    if not learners or len(names) < 2:
+    if not learners or len({cell.split for cell in cells}) < 2:
         return Pooled(value, count, spread, False)
-    by_split = np.bincount(split_of, values) / np.bincount(split_of)
-    tested = np.mean([len(cell.rows) for cell in cells])
-    trained = np.mean([cell.train_size for cell in cells])
-    corrected = (1 / len(names) + tested / trained) * by_split.var(ddof=1)
-    if corrected > spread.variance:
-        spread = Spread(corrected, len(names) - 1)
-    return Pooled(value, count, spread, True)
+    return Pooled(value, count, _over_retraining(spread, cells, units), True)
+
+
+def _over_retraining(as_fitted: Spread, cells: Sequence[Measured], units: Sequence[Array]) -> Spread:
+    """A corrected t, after Nadeau and Bengio (2003).
+
+    Theirs scales the variance between folds, which a handful of folds give badly. Most of that variance is
+    test-row noise, which the rows give well. So the rows' variance is scaled, and only what the folds
+    show beyond it is taken from the folds.
+    """
+    split_of = np.unique([cell.split for cell in cells], return_inverse=True)[1]
+    by_split = np.bincount(split_of, [cell.value for cell in cells]) / np.bincount(split_of)
+    noise = [(np.bincount(own, cell.influence) ** 2).sum() for own, cell in zip(units, cells, strict=True)]
+    excess = max(float(by_split.var(ddof=1) - np.mean(noise)), 0.0)
+    tested = np.count_nonzero(np.bincount(np.concatenate([cell.rows for cell in cells])))
+    disjoint = tested / float(np.mean([len(cell.rows) for cell in cells]))
+    scaled = replace(as_fitted, variance=as_fitted.variance * _OVERLAP)
+    return scaled.plus(Spread(excess / disjoint, len(by_split) - 1))

@@ -83,4 +83,4 @@ def effective_rows(values: Array, codes: Array, level: float) -> float:
         return float(len(sizes))
     spread = Spread.of(np.bincount(codes, values - values.mean()) / len(values), sizes)
     worth = min(len(values), values.var() / spread.variance) if spread.variance else len(values)
-    return float(worth * (quantile(level) / quantile(level, spread.freedom)) ** 2)
+    return float(worth * (quantile(level) / quantile(level, Spread.freedom_of(sizes))) ** 2)

@@ -1,9 +1,14 @@
 """Metrics of rank. The rows are sorted once, however often they are reweighted."""
 
+from functools import cached_property
+
 import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.stats.scorers import Scorer, ratio
+
+COMPILED_FROM_ROWS = 10_000
+"""Below this, NumPy has finished before the kernel would have loaded."""
 
 
 class Ranked(Scorer):
@@ -23,6 +28,22 @@ class Ranked(Scorer):
         if len(self.starts) < len(self.order):
             hits, ordered = (np.add.reduceat(part, self.starts, axis=-1) for part in (hits, ordered))
         return hits, ordered - hits
+
+    def resampled(self, counts: Array, units: Array) -> Array:
+        if len(units) < COMPILED_FROM_ROWS:
+            return super().resampled(counts, units)
+        from validation_assets.stats.kernel import sweep
+
+        by_precision = isinstance(self, AveragePrecision)
+        return np.asarray(sweep(counts, units[self.order], self.positive, self.opens_step, by_precision))
+
+    @cached_property
+    def opens_step(self) -> Array:
+        """Like `opens_run`, but with neighbouring runs of negatives joined, which changes neither metric."""
+        has_hits = np.logical_or.reduceat(self.positive, self.starts)
+        opens = self.opens_run.copy()
+        opens[self.starts[1:]] = has_hits[1:] | has_hits[:-1]
+        return opens
 
     def by_row(self, if_positive: Array, if_negative: Array) -> Array:
         """Each run's values handed back to its rows, in their original order."""

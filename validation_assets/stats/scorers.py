@@ -7,6 +7,8 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 
+_WEIGHTS_AT_ONCE = 500_000
+
 
 class Scorer(ABC):
     @abstractmethod
@@ -16,6 +18,13 @@ class Scorer(ABC):
     @abstractmethod
     def linearised(self) -> tuple[float, Array]:
         """The value, and its derivative by each row's weight. The derivatives sum to zero."""
+
+    def resampled(self, counts: Array, units: Array) -> Array:
+        """One value for each column of `counts` (units by resamples), where `units` holds each row's unit."""
+        drawn = counts.take(units, axis=0).T
+        step = max(1, _WEIGHTS_AT_ONCE // len(units))
+        parts = [drawn[start : start + step] for start in range(0, len(drawn), step)]
+        return np.concatenate([self.weighted(part.astype(np.float64, order="C")) for part in parts])
 
     def slack(self) -> float:
         """How far the value may lie below the truth, beyond its sampling noise."""
@@ -74,6 +83,10 @@ class F1(Scorer):
         value = float(self.hits.sum() / self.claims.sum())
         return value, (self.hits - value * self.claims) / self.claims.sum()
 
+    def slack(self) -> float:
+        """With hardly any true positives, their count says little about how much it could vary."""
+        return float(4 / (1 + self.hits.sum() / 2) ** 1.5 / self.claims.sum())
+
 
 class Macro(Scorer):
     """The plain mean over classes, each against the rest."""
@@ -84,9 +97,15 @@ class Macro(Scorer):
     def weighted(self, weights: Array) -> Array:
         return np.asarray(np.mean([part.weighted(weights) for part in self.parts], axis=0))
 
+    def resampled(self, counts: Array, units: Array) -> Array:
+        return np.asarray(np.mean([part.resampled(counts, units) for part in self.parts], axis=0))
+
     def linearised(self) -> tuple[float, Array]:
         total, influence = 0.0, np.zeros(1)
         for part in self.parts:
             value, own = part.linearised()
             total, influence = total + value, influence + own
         return total / len(self.parts), influence / len(self.parts)
+
+    def slack(self) -> float:
+        return sum(part.slack() for part in self.parts) / len(self.parts)

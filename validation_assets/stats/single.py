@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
-from validation_assets.stats.folds import Measured, pool
+from validation_assets.stats.folds import Measured, pool, scorers_by_fold
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.spread import unseen_share
 
@@ -14,17 +14,14 @@ def metric_interval(
     metric: Metric, y: Array, folds: Sequence[Fold], backend: str, groups: Array | None, *, learns: bool
 ) -> Estimate:
     """The mean of the metric within each fold. `y` and `groups` cover all rows of the dataset."""
-    cells, slack = [], 0.0
-    for fold in folds:
-        try:
-            scorer = metric.scorer(y[fold.rows], fold.predictions[backend])
-        except UndefinedError as error:
-            reason = f"in split {fold.split}, {error}" if len(folds) > 1 else str(error)
-            return Estimate(value=None, estimand=metric.label, reason=reason)
-        cells.append(
-            Measured(fold.split, fold.rows, fold.train_size or len(y) - len(fold.rows), *scorer.linearised())
-        )
-        slack += scorer.slack() / len(folds)
+    try:
+        scorers = scorers_by_fold(metric, y, folds, backend)
+    except UndefinedError as error:
+        return Estimate(value=None, estimand=metric.label, reason=str(error))
+    cells = [
+        Measured(fold.split, fold.rows, *own.linearised()) for fold, own in zip(folds, scorers, strict=True)
+    ]
+    slack = sum(scorer.slack() for scorer in scorers) / len(scorers)
     pooled = pool(cells, groups, learners=learns)
     if pooled.spread is None:
         reason = "one independent unit gives no interval"

@@ -7,6 +7,8 @@ import numpy as np
 from validation_assets.records.dataset import Array
 
 LEVEL = 0.95
+_SKEW_ALLOWANCE = 1.5
+"""A sample understates the skew of a long tail, most of all when it has missed the tail."""
 
 
 def quantile(level: float, freedom: float = np.inf) -> float:
@@ -39,9 +41,15 @@ class Spread:
             return cls(0.0, count - 1)
         parts = squares / variance
         # Satterthwaite: a variance that rests on a few units has few degrees of freedom.
+        # Normal shares have an unevenness of 2 / count, which Student's t already allows for.
         unevenness = float((parts**2).sum()) - 1 / count
-        freedom = min(1 / float((leverage**2).sum()) - 1, 2 / max(unevenness, 1e-12))
+        freedom = 1 / (1 / cls.freedom_of(sizes) + max(unevenness - 2 / count, 0) / 2)
         return cls(variance, max(freedom, 1.0), float((np.sign(shares) * parts * np.sqrt(parts)).sum()))
+
+    @staticmethod
+    def freedom_of(sizes: Array) -> float:
+        """One less than the number of units, or fewer where some are much larger than the rest."""
+        return max(1 / float(((sizes / sizes.sum()) ** 2).sum()) - 1, 1.0)
 
     def plus(self, other: "Spread") -> "Spread":
         """With an independent source of error added."""
@@ -57,7 +65,7 @@ class Spread:
         The other side is never shortened: the skew is itself estimated, and worst where it matters most.
         """
         reach, error = quantile(level, self.freedom), self.variance**0.5
-        lean = self.skew * (2 * quantile(level) ** 2 + 1) / 6
+        lean = _SKEW_ALLOWANCE * self.skew * (2 * quantile(level) ** 2 + 1) / 6
         return value - error * (reach + max(-lean, 0)), value + error * (reach + max(lean, 0))
 
 

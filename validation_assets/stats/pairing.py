@@ -1,0 +1,77 @@
+"""Two backends' answers to the same rows, and how much independent evidence they hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from validation_assets.records.dataset import Array
+from validation_assets.records.evidence import Fold
+from validation_assets.stats.metrics import Metric
+
+PER_CLASS = ("auc", "average_precision", "f1")
+"""Metrics in which a rare class counts as much as a common one."""
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """`y` and `groups` (codes from -1) cover all rows of the dataset."""
+
+    y: Array
+    folds: Sequence[Fold]
+    incumbent: str
+    candidate: str
+    groups: Array | None = None
+    learners: bool = False
+    """At least one of the two was fitted anew in each split."""
+
+    def answers(self, fold: Fold) -> tuple[Array, Array]:
+        return fold.predictions[self.incumbent], fold.predictions[self.candidate]
+
+    def units(self, rows: Array) -> Array:
+        return rows if self.groups is None else self.groups[rows] + 1
+
+    @property
+    def unit_noun(self) -> str:
+        return "rows" if self.groups is None else "groups"
+
+    @cached_property
+    def tested(self) -> Array:
+        """The rows that some fold tested."""
+        seen = np.zeros(len(self.y), dtype=bool)
+        for fold in self.folds:
+            seen[fold.rows] = True
+        return np.flatnonzero(seen)
+
+    def within(self, member: Array) -> "Pairing":
+        """Only the rows for which `member` is true, and only the folds that hold some."""
+        folds = []
+        for fold in self.folds:
+            if len(kept := np.flatnonzero(member[fold.rows])):
+                answers = {name: fold.predictions[name][kept] for name in (self.incumbent, self.candidate)}
+                folds.append(replace(fold, rows=fold.rows[kept], predictions=answers))
+        return replace(self, folds=folds)
+
+    def scarcest(self, metric: Metric) -> int:
+        """How many units hold the class that the metric can least spare; all units where there is none."""
+        rows = self.tested
+        if "binary" in metric.tasks and metric.name != "accuracy":
+            y = self.y[rows]
+            sizes = np.bincount(y)
+            if metric.name in PER_CLASS and np.count_nonzero(sizes) > 2:
+                rows = rows[y == np.where(sizes > 0, sizes, len(y)).argmin()]
+            else:
+                rows = rows[y != sizes.argmax()]
+        return int(np.count_nonzero(np.bincount(self.units(rows))))
+
+    def alike(self, metric: Metric) -> bool:
+        """The two give the same answers, or the same ranks where only those count."""
+        pairs = [self.answers(fold) for fold in self.folds]
+        if metric.name in PER_CLASS and not metric.needs_probabilities:
+            pairs = [(_ranks(old), _ranks(new)) for old, new in pairs]
+        return all(np.array_equal(*pair) for pair in pairs)
+
+
+def _ranks(scores: Array) -> Array:
+    return np.array([np.unique(column, return_inverse=True)[1] for column in np.atleast_2d(scores.T)])
