@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from validation_assets.checks.base import Check
+from validation_assets.records.dataset import Dataset
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe
 
@@ -17,3 +18,10 @@ class Section(Model):
     def backends_named(self) -> Sequence[str]:
         """Backends that the case must have."""
         return ()
+
+    def validate_against(self, dataset: Dataset) -> None:
+        """Raise `InputError` for settings that do not fit the data. Called before anything runs."""
+
+    def primary_metric(self) -> str | None:
+        """The metric that decides, if the section chooses one."""
+        return None

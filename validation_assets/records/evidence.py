@@ -27,7 +27,7 @@ class Fold:
     predictions: dict[str, Array]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Evidence:
     """`tables` holds `examples`, `rows`, `splits`, `predictions`, and what sources and probes added.
 

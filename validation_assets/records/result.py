@@ -82,7 +82,7 @@ class Provenance(Model):
 
 
 class Report(Model):
-    """A run's `report.json`: all that its dossier shows."""
+    """A run's `dossier.json`: all that its dossier shows."""
 
     result: CaseResult
     pack: str | None = None

@@ -1,0 +1,127 @@
+"""`audit`: one table, with everything else left to the defaults."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from validation_assets.api.run import launch
+from validation_assets.data.read import storable
+from validation_assets.loading.case import Case
+from validation_assets.loading.profile import load_execution
+from validation_assets.loading.translate import build_case
+from validation_assets.records.errors import InputError
+from validation_assets.records.hashing import table_hash
+from validation_assets.records.model import as_name
+from validation_assets.records.result import Result
+from validation_assets.store.files import write_atomically
+from validation_assets.store.store import Store
+
+Names = str | Sequence[str] | None
+
+
+def audit(
+    table: pd.DataFrame | str | Path,
+    *,
+    target: str | None = None,
+    group: str | Mapping[str, str] | None = None,
+    time: str | None = None,
+    out: str | Path | None = None,
+    task: str | None = None,
+    positive: object = None,
+    id: str | None = None,
+    drop: Names = None,
+    keep: Names = None,
+    categorical: Names = None,
+    drop_missing_labels: bool | None = None,
+    test: pd.DataFrame | str | Path | None = None,
+    read: Mapping[str, Any] | None = None,
+    split: str | None = None,
+    cv: str | None = None,
+    purge_gap: int | None = None,
+    seeds: Sequence[int] | None = None,
+    backends: str | Sequence[str | Mapping[str, Any]] | None = None,
+    name: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    save_case: str | Path | None = None,
+    **execution: Any,
+) -> Result:
+    """Fit the backends on a table, check the evaluation, and freeze the run.
+
+    The arguments are the keys of a case file; `settings` takes any others, such as `reviewed`. `target` may
+    be left out only for a `dataset.json` folder. `execution` is as for `run`.
+    """
+    how = load_execution(out=out, **execution)
+    with _as_file(table, Store.of(how)) as file, _as_file(test, Store.of(how)) as test_file:
+        data = {
+            "file": file,
+            "test_file": test_file,
+            "target": target,
+            "task": task,
+            "positive": None if positive is None else str(positive),
+            "id": id,
+            "group": group,
+            "time": time,
+            "drop": _as_list(drop),
+            "keep": _as_list(keep),
+            "categorical": _as_list(categorical),
+            "drop_missing_labels": drop_missing_labels,
+            "read": read or None,
+        }
+        own = {
+            "name": name or ("table" if isinstance(table, pd.DataFrame) else as_name(Path(table).resolve().stem)),
+            "data": data,
+            "split": {"by": split, "cv": cv, "purge_gap": purge_gap},
+            "seeds": seeds,
+            "backends": _as_list(backends),
+        }
+        case = build_case(own | dict(settings or {}))
+        if save_case and Path(save_case).exists():
+            raise InputError(f"{save_case} already exists. Name a new file for the case.")
+        result = launch([case], how)
+    if save_case:
+        write_atomically(Path(save_case), case_yaml(case, Path(save_case).resolve().parent))
+    return result
+
+
+def case_yaml(case: Case, folder: Path) -> str:
+    """The case as a file in `folder` would hold it, without what is only a default."""
+    settings = case.model_dump(mode="json", exclude_defaults=True)
+    for key in ("file", "test_file"):
+        if key in settings["data"]:
+            settings["data"][key] = os.path.relpath(settings["data"][key], folder)
+    settings["backends"] = [
+        each["backend"] if each == {"backend": each["name"], "name": each["name"]} else each
+        for each in settings["backends"]
+    ]
+    return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
+def _as_list(names: Any) -> Any:
+    return [names] if isinstance(names, str) else names
+
+
+@contextmanager
+def _as_file(table: pd.DataFrame | str | Path | None, store: Store) -> Iterator[str | Path | None]:
+    """A case names files, so a table in memory is kept in the store, unless it turns out to be bad input."""
+    if not isinstance(table, pd.DataFrame):
+        yield table
+        return
+    table = storable(table)
+    path = store.root / "inputs" / f"{table_hash(table)[:32]}.parquet"
+    is_new = not path.exists()
+    if is_new:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with store.staging() as folder:
+            table.to_parquet(folder / path.name)
+            (folder / path.name).replace(path)
+    try:
+        yield path
+    except InputError:
+        if is_new:
+            path.unlink()
+        raise

@@ -1,0 +1,38 @@
+"""`run`: cases and packs, through the Dagster graph."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from validation_assets.loading.case import Case
+from validation_assets.loading.overrides import Overrides
+from validation_assets.loading.pack import load_cases
+from validation_assets.loading.profile import load_execution
+from validation_assets.records.execution import Execution
+from validation_assets.records.result import Result
+from validation_assets.stages.worker import warm_up
+
+
+def run(
+    path: str | Path | Sequence[str | Path],
+    *,
+    out: str | Path | None = None,
+    case: str | Sequence[str] | None = None,
+    **execution: Any,
+) -> Result:
+    """Run a case file, a folder of them or a bundled pack, and freeze a run for each case.
+
+    `execution` takes `device`, `jobs`, `timeout`, `memory_mb`, `retry_failed`, `smoke`, `release` and
+    `profile`. Bad input raises `InputError` before anything is written.
+    """
+    overrides = Overrides(cases=(case,) if isinstance(case, str) else tuple(case or ()))
+    cases = load_cases([path] if isinstance(path, str | Path) else path, overrides).or_raise()
+    return launch(cases, load_execution(out=out, **execution))
+
+
+def launch(cases: Sequence[Case], execution: Execution) -> Result:
+    warm_up()
+    # Imported only now, so that Dagster and the workers' libraries load side by side.
+    from validation_assets.assets.launch import run_cases
+
+    return run_cases(cases, execution)

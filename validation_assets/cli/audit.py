@@ -1,0 +1,89 @@
+"""`assay audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import validation_assets as assay
+from validation_assets.cli import options
+from validation_assets.cli.deliver import deliver
+from validation_assets.cli.options import comma_list
+from validation_assets.records.errors import InputError
+
+_COLUMN, _COLUMNS = "COL", "COL,..."
+
+
+def command(
+    table: Annotated[Path, Argument(help="CSV, TSV, Parquet, Excel, or a dataset.json folder.")],
+    target: Annotated[str | None, Option(metavar=_COLUMN, help="The column to predict.")] = None,
+    task: Annotated[str | None, Option(help="binary, multiclass, classification or regression.")] = None,
+    positive: Annotated[str | None, Option(metavar="LABEL", help="The positive class.")] = None,
+    row_id: Annotated[str | None, Option("--id", metavar=_COLUMN, help="Names each row.")] = None,
+    group: Annotated[str | None, Option(metavar=_COLUMN, help="The independent unit, such as a patient.")] = None,
+    group_pattern: Annotated[
+        str | None, Option(metavar="REGEX", help="The part of --group's value that is the group.")
+    ] = None,
+    time: Annotated[str | None, Option(metavar=_COLUMN, help="When each row happened.")] = None,
+    drop: Annotated[str | None, Option(metavar=_COLUMNS, help="Columns to leave out.")] = None,
+    keep: Annotated[str | None, Option(metavar=_COLUMNS, help="Use these even if they look like ids.")] = None,
+    categorical: Annotated[str | None, Option(metavar=_COLUMNS, help="Read these as categories.")] = None,
+    drop_missing_labels: Annotated[
+        bool | None, Option("--drop-missing-labels", help="Leave out rows without a label, and count them.")
+    ] = None,
+    test: Annotated[Path | None, Option(metavar="FILE", help="Your own test rows; TABLE then trains.")] = None,
+    split: Annotated[str | None, Option(help="random, group or time.", show_default="as declared")] = None,
+    cv: Annotated[str | None, Option(help="K folds, R repeats as KxR; or holdout.", show_default="3x2")] = None,
+    purge_gap: Annotated[int | None, Option(help="Rows left out before each test period.")] = None,
+    seeds: Annotated[str | None, Option(metavar="0,1", help="Model seeds.", show_default="0")] = None,
+    backends: Annotated[str | None, Option(metavar="A,B", show_default="dummy,linear,histgb,lightgbm")] = None,
+    name: Annotated[str | None, Option(help="The name of the case.", show_default="that of the file")] = None,
+    save_case: Annotated[Path | None, Option(metavar="FILE", help="Write the case as YAML too.")] = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    separator: options.Separator = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
+    thousands: options.Thousands = None,
+    skip_rows: options.SkipRows = None,
+    skip_footer: options.SkipFooter = None,
+    columns: options.Columns = None,
+    sheet: options.Sheet = None,
+    date_format: options.DateFormat = None,
+    missing: options.Missing = None,
+    smoke: options.Smoke = None,
+    device: options.Device = None,
+    jobs: options.Jobs = None,
+    timeout: options.Timeout = None,
+    memory_mb: options.Memory = None,
+    retry_failed: options.RetryFailed = None,
+    release: options.Release = None,
+    profile: options.Profile = None,
+) -> None:
+    """Fit models on your table, check the evaluation, and write a dossier."""
+    if group_pattern and not group:
+        raise InputError("--group-pattern needs --group.")
+    if target is None and not (table.is_dir() or table.suffix == ".json"):
+        raise InputError("Name the column to predict with --target.")
+    arguments = options.execution(locals()) | {
+        "read": options.reading(locals()),
+        "target": target,
+        "task": task,
+        "positive": positive,
+        "id": row_id,
+        "group": {"column": group, "pattern": group_pattern} if group_pattern else group,
+        "time": time,
+        "drop": comma_list(drop),
+        "keep": comma_list(keep),
+        "categorical": comma_list(categorical),
+        "drop_missing_labels": drop_missing_labels,
+        "test": test,
+        "split": split,
+        "cv": cv,
+        "purge_gap": purge_gap,
+        "seeds": comma_list(seeds),
+        "backends": comma_list(backends),
+        "name": name,
+        "save_case": save_case,
+    }
+    deliver(lambda: assay.audit(table, **arguments), as_json=as_json)

@@ -1,0 +1,54 @@
+"""How every verb that gives a verdict shows progress, prints its result and exits."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import TYPE_CHECKING, NoReturn
+
+import typer
+
+if TYPE_CHECKING:
+    from validation_assets.records.result import Result
+
+
+def deliver(work: Callable[[], Result], *, as_json: bool, afterword: str = "") -> NoReturn:
+    # A user's own code may print, and standard output belongs to the result.
+    with redirect_stdout(sys.stderr), progress_bar():
+        result = work()
+    if as_json:
+        typer.echo(json.dumps(result.to_dict(), indent=1, allow_nan=False))
+    else:
+        from validation_assets.cli.terminal import print_result
+
+        print_result(result)
+        if afterword:
+            typer.echo(afterword)
+    raise typer.Exit(result.exit_code)
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """A bar on a terminal; elsewhere, a line on standard error as each batch of cells ends."""
+    from rich import progress as bars
+    from rich.console import Console
+
+    from validation_assets.stages.progress import Progress, listening
+
+    console = Console(stderr=True)
+    columns = bars.SpinnerColumn(), bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
+    with bars.Progress(
+        *columns, bars.TimeElapsedColumn(), console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("starting", total=None)
+
+        def show(step: Progress) -> None:
+            text = f"{step.case}: {step.stage}" + (f" {step.done}/{step.total}" if step.total else "")
+            bar.update(task, description=text, completed=step.done, total=step.total + 0.01 if step.total else 1)
+            if not console.is_terminal and step.total and step.done == step.total:
+                typer.echo(text, err=True)
+
+        with listening(show):
+            yield

@@ -1,0 +1,28 @@
+"""`assay run`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import validation_assets as assay
+from validation_assets.cli import options
+from validation_assets.cli.deliver import deliver
+
+
+def command(
+    packs: Annotated[list[str], Argument(metavar="PATH_OR_PACK...", help="Case files, folders or bundled packs.")],
+    case: Annotated[list[str] | None, Option(metavar="NAME", help="Run only this case. May be repeated.")] = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    smoke: options.Smoke = None,
+    device: options.Device = None,
+    jobs: options.Jobs = None,
+    timeout: options.Timeout = None,
+    memory_mb: options.Memory = None,
+    retry_failed: options.RetryFailed = None,
+    release: options.Release = None,
+    profile: options.Profile = None,
+) -> None:
+    """Run cases and write their dossiers."""
+    execution = options.execution(locals())
+    deliver(lambda: assay.run(packs, case=case, **execution), as_json=as_json)

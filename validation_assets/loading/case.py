@@ -1,0 +1,99 @@
+"""The case: the one thing that every command builds and the pipeline runs."""
+
+from collections import Counter
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from validation_assets.backends.base import BACKENDS, Backend
+from validation_assets.checks.base import CHECKS, Check
+from validation_assets.data.base import SOURCES, Source
+from validation_assets.data.split import Split
+from validation_assets.loading.declarations import Expectation, Review
+from validation_assets.loading.section import Section
+from validation_assets.records import limits
+from validation_assets.records.errors import unknown_name
+from validation_assets.records.model import Model, Name
+from validation_assets.records.probe import Probe
+from validation_assets.variants.base import PROBES
+
+DEFAULT_BACKENDS = ("dummy", "linear", "histgb", "lightgbm")
+
+
+class Case(Model):
+    """Examples, how to split them, the backends to try, and what must be true."""
+
+    name: Name
+    """By default the name of the file."""
+    description: str = ""
+    data: Annotated[Source, SOURCES]
+    split: Split = Field(default_factory=Split, validate_default=True)
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**31)], ...] = Field((0,), min_length=1)
+    """Model seeds. They never move a row."""
+    backends: tuple[Annotated[Backend, BACKENDS], ...] = Field(DEFAULT_BACKENDS, validate_default=True)  # type: ignore[assignment]
+    checks: tuple[Annotated[Check, CHECKS], ...] = ()
+    """Checks beyond the defaults, or defaults with other settings. A check named here is required."""
+    default_checks: bool = True
+    """Whether a table gets the data, split and leak checks without naming them."""
+    reviewed: tuple[Review, ...] = ()
+    expect: tuple[Expectation, ...] = ()
+    resampling_seed: int = Field(0, ge=0)
+    precision: int = Field(3, ge=1, le=15)
+    """Significant digits in the dossier."""
+    signatures: tuple[str, ...] = ()
+    """Roles that get a blank signature line in the dossier."""
+    pack: SkipJsonSchema[str | None] = None
+    origin: SkipJsonSchema[str] = Field("", exclude=True)
+    """The file and line that a problem with the data is reported against."""
+
+    @field_validator("split")
+    @classmethod
+    def _follows_the_data(cls, split: Split, info: ValidationInfo) -> Split:
+        return split.resolved(info.data["data"]) if "data" in info.data else split
+
+    @field_validator("seeds", "backends")
+    @classmethod
+    def _each_once(cls, items: tuple[Any, ...]) -> tuple[Any, ...]:
+        for name, count in Counter(str(getattr(item, "name", item)).casefold() for item in items).items():
+            if count > 1:
+                hint = ' Give each its own "name".' if isinstance(items[0], Backend) else ""
+                raise ValueError(f'"{name}" is listed {count} times.{hint}')
+        return items
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        names = [backend.name for backend in self.backends]
+        for section in self.sections:
+            for name in section.backends_named():
+                if name not in names:
+                    raise ValueError(unknown_name(name, "a backend of this case", names))
+        cells = len(self.slots) * len(self.backends)
+        limits.refuse_above(limits.CELLS, cells, "cells (splits x seeds x backends)")
+        return self
+
+    @property
+    def sections(self) -> list[Section]:
+        return [value for value in vars(self).values() if isinstance(value, Section)]
+
+    @property
+    def slots(self) -> list[tuple[str, int]]:
+        """Each split with each seed. A cell is a backend in a slot."""
+        return [(split, seed) for split in self.split.names(self.data) for seed in self.seeds]
+
+    def all_checks(self) -> list[Check]:
+        """The defaults, then those of the sections, then those named. Naming a check replaces its default."""
+        named = {check.check for check in self.checks}
+        asked = [check for section in self.sections for check in section.checks()]
+        defaults = [
+            CHECKS.parse(name)
+            for name, check in CHECKS.classes.items()
+            if check.default and self.default_checks and self.data.tabular
+            if name not in named and all(name != other.check for other in asked)
+        ]
+        return [*defaults, *asked, *self.checks]
+
+    def all_probes(self) -> list[Probe]:
+        own = {probe.probe: probe for section in self.sections for probe in section.probes()}
+        wanted = dict.fromkeys(name for check in self.all_checks() for name in check.probes)
+        return [*own.values(), *(PROBES.parse(name) for name in wanted if name not in own)]

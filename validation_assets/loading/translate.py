@@ -1,0 +1,46 @@
+"""Turns a case's settings into a case, reading on the way what it names in other tools' formats."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from validation_assets.loading.case import Case
+from validation_assets.loading.dataset_folder import dataset_sections
+from validation_assets.loading.messages import dotted, explain
+from validation_assets.records.errors import InputError
+
+
+def translated(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Where `data.file` is a `dataset.json` or its folder, lay the case's own settings over that file's."""
+    data, split = settings.get("data"), settings.get("split", {})
+    if not (isinstance(data, dict) and isinstance(split, dict) and isinstance(data.get("file"), str | Path)):
+        return settings
+    path = folder / data["file"]
+    if path.name != "dataset.json" and not (path / "dataset.json").is_file():
+        return settings
+    sections = dataset_sections(path)
+    own = {key: value for key, value in data.items() if key != "file"}
+    return settings | {"data": sections["data"] | own, "split": sections.get("split", {}) | split}
+
+
+def build_case(settings: dict[str, Any]) -> Case:
+    """A case from a command's arguments. Paths count from the working directory; None means not given."""
+    try:
+        settings = translated(given(settings), Path.cwd())
+        return Case.model_validate(settings)
+    except ValidationError as error:
+        raise argument_error(error, settings) from None
+
+
+def argument_error(error: ValidationError, settings: dict[str, Any]) -> InputError:
+    return InputError(*(f"{dotted(at)}: {text}" if at else text for at, text in explain(error, settings)))
+
+
+def given(settings: dict[str, Any]) -> dict[str, Any]:
+    """`settings` without the arguments that are None, in the case and its sections."""
+
+    def kept(section: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in section.items() if value is not None}
+
+    return {key: kept(value) if isinstance(value, dict) else value for key, value in kept(settings).items()}

@@ -1,0 +1,33 @@
+"""The device policy."""
+
+import os
+import shutil
+import subprocess
+
+import dagster as dg
+
+from validation_assets.loading.case import Case
+from validation_assets.records.cell import DeviceUse
+from validation_assets.records.errors import InputError
+
+
+class DevicePolicy(dg.ConfigurableResource):  # type: ignore[type-arg]
+    """`cpu` never touches a GPU, `cuda` needs one, and `auto` takes one if every backend can use it."""
+
+    device: str = "cpu"
+
+    def resolve(self, case: Case) -> DeviceUse:
+        """Called once a case. The choice goes into its plan, which every worker obeys."""
+        if self.device == "cuda" and not has_gpu():
+            raise InputError('The device is "cuda", but no NVIDIA GPU is visible. Use --device cpu or auto.')
+        all_can = all("cuda" in backend.devices for backend in case.backends)
+        on_gpu = self.device == "cuda" or (self.device == "auto" and all_can and has_gpu())
+        return DeviceUse.model_validate({"requested": self.device, "resolved": "cuda" if on_gpu else "cpu"})
+
+
+def has_gpu() -> bool:
+    tool = shutil.which("nvidia-smi")
+    if tool is None or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return False
+    listing = subprocess.run([tool, "--list-gpus"], capture_output=True, text=True, timeout=60, check=False)
+    return listing.returncode == 0 and listing.stdout.startswith("GPU")

@@ -1,0 +1,39 @@
+"""Work for one worker process, and how its result is read back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from validation_assets.records.cell import Cell
+from validation_assets.store.entry import Entry
+
+
+@dataclass(frozen=True)
+class Workplace:
+    folder: Path
+    """What is written here becomes the cell's entry."""
+    journal: Path
+    threads: int
+
+
+@dataclass(frozen=True)
+class Job:
+    cell: Cell
+    work: Callable[[Cell, Workplace], Cell]
+    """Picklable. It returns the cell with what it measured; an exception becomes the cell's outcome."""
+    inputs: tuple[Entry, ...]
+    """The entries that it reads."""
+    live: bool = False
+    siblings: int = 1
+    """How many like it the case has. They share the cores, however many of them are left to run."""
+
+
+RunJobs = Callable[[Sequence[Job]], list[Entry]]
+"""Gives one entry a job, in the same order, whether the job failed or not."""
+
+
+def cell_of(entry: Entry, planned: Cell) -> Cell:
+    """The recorded cell under this case's names: the same work may first have been done for another."""
+    cell = Cell.model_validate(entry.record["cell"])
+    device = cell.device.model_copy(update={"requested": planned.device.requested})
+    return cell.model_copy(update={"backend": planned.backend, "reused": entry.reused, "device": device})

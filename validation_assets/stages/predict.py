@@ -1,0 +1,68 @@
+"""The predict stage: probes put further questions to the saved models, each inside a worker."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from validation_assets.records.cell import Cell
+from validation_assets.records.hashing import fingerprint
+from validation_assets.records.probe import Probe, Subject
+from validation_assets.records.verdict import Outcome
+from validation_assets.stages.fit import MODEL_FILE, load_predictor, rows_of
+from validation_assets.stages.identity import own_code, plugin_code
+from validation_assets.stages.job import Job, Workplace
+from validation_assets.stages.plan import Plan, Slot
+from validation_assets.stages.prepare import dataset_of
+from validation_assets.store.entry import Entry
+from validation_assets.store.tables import write_table
+
+
+def probe_jobs(plan: Plan, fits: Mapping[str, Entry], slots: Sequence[Slot]) -> list[Job]:
+    """`fits` holds entries by fingerprint."""
+    return [
+        Job(cell, _Probing(probe, plan.data, plan.split, fit), (plan.data, plan.split, fit), probe.live, 2)
+        for probe, fit, cell in planned_probes(plan, fits, slots)
+    ]
+
+
+def planned_probes(
+    plan: Plan, fits: Mapping[str, Entry], slots: Sequence[Slot]
+) -> Iterator[tuple[Probe, Entry, Cell]]:
+    """Each probe with each finished fit that it applies to, and its cell before it runs."""
+    for probe in plan.case.all_probes():
+        identity = probe.identity(), own_code("variants", "grading", "stages/predict.py"), plugin_code(probe)
+        for backend in plan.case.backends:
+            for slot in slots if probe.every_cell else [slot for slot in slots if slot == plan.slots[0]]:
+                cell = plan.cell(backend, slot)
+                fit = fits.get(cell.fingerprint)
+                if cell.outcome is Outcome.MISSING and fit and fit.record["cell"]["outcome"] == Outcome.OK:
+                    # The answers count as well, since a live model gives new ones under the same fingerprint.
+                    answers = [digest for name, digest in fit.files.items() if name != MODEL_FILE]
+                    own = fingerprint(identity, fit.fingerprint, answers)
+                    yield probe, fit, cell.model_copy(update={"step": probe.probe, "fingerprint": own})
+
+
+@dataclass(frozen=True)
+class _Probing:
+    probe: Probe
+    data: Entry
+    split: Entry
+    fit: Entry
+
+    def __call__(self, cell: Cell, place: Workplace) -> Cell:
+        train, test = rows_of(self.split, cell.split)
+        subject = Subject(
+            backend=cell.backend,
+            split=cell.split,
+            seed=cell.seed,
+            dataset=dataset_of(self.data),
+            train=train,
+            test=test,
+            load_predictor=partial(load_predictor, self.fit.path / MODEL_FILE),
+            tables=self.fit.tables,
+            threads=place.threads,
+            journal=place.journal,
+        )
+        for name, table in self.probe.run(subject).items():
+            write_table(table, place.folder / f"{name}.parquet")
+        return cell

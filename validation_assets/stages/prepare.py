@@ -1,0 +1,75 @@
+"""The stages before any fit: data, split, and the screen that turns them into a plan."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pandas as pd
+
+from validation_assets.data.sample import smoke_sample
+from validation_assets.loading.case import Case
+from validation_assets.records import limits
+from validation_assets.records.dataset import Dataset, Facts
+from validation_assets.records.errors import InputError, unknown_name
+from validation_assets.records.hashing import fingerprint, table_hash
+from validation_assets.stages.identity import backend_identities
+from validation_assets.store.entry import Bundle, Entry
+
+
+def preflight(case: Case, *, smoke: bool = False) -> Dataset:
+    """Everything that bad input can spoil, tried before anything is written."""
+    backend_identities(case)
+    for probe in case.all_probes():
+        probe.identity()
+    dataset = load_dataset(case, smoke=smoke)
+    assign_splits(case, dataset)
+    return dataset
+
+
+def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:
+    with _located(case):
+        dataset = case.data.load()
+    columns = list(dataset.examples.columns)
+    for name in (name for review in case.reviewed for name in review.columns):
+        if name not in (*columns, dataset.facts.target):
+            raise InputError(f"{case.name}: reviewed: {unknown_name(name, 'a column', columns)}")
+    for section in case.sections:
+        section.validate_against(dataset)
+    if not smoke:
+        return dataset
+    sample = smoke_sample(dataset, limits.SMOKE_ROWS)
+    return replace(sample, facts=sample.facts.model_copy(update={"stamps": (*sample.facts.stamps, "Smoke run")}))
+
+
+def assign_splits(case: Case, dataset: Dataset) -> pd.DataFrame:
+    with _located(case):
+        return case.split.assign(dataset)
+
+
+def data_bundle(dataset: Dataset) -> Bundle:
+    tables = {**dataset.tables, "examples": dataset.examples, "rows": dataset.rows}
+    facts = dataset.facts.model_dump(mode="json")
+    # Cells depend on `content`, which leaves out where the files lie, so moving them refits nothing.
+    settled = facts | {"sources": sorted(dataset.facts.sources.values()), "order": list(dataset.facts.features)}
+    content = fingerprint(settled, {name: table_hash(table) for name, table in tables.items()})
+    record = {"facts": facts, "content": content, "rows": len(dataset.rows)}
+    return Bundle(fingerprint("data", record), record, tables)
+
+
+def dataset_of(data: Entry) -> Dataset:
+    tables = data.tables
+    return Dataset(Facts.model_validate(data.record["facts"]), tables["examples"], tables["rows"], tables)
+
+
+def split_bundle(data: Entry, splits: pd.DataFrame) -> Bundle:
+    record = {"data": data.fingerprint, "content": table_hash(splits)}
+    return Bundle(fingerprint("split", record), record, {"splits": splits})
+
+
+@contextmanager
+def _located(case: Case) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        prefix = f"{case.origin}: " if case.origin else ""
+        raise InputError(*(prefix + problem for problem in error.problems)) from None

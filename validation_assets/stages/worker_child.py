@@ -1,0 +1,80 @@
+"""What runs inside a worker process."""
+
+import fcntl
+import os
+import signal
+import threading
+import traceback
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import cloudpickle
+import pyarrow
+from threadpoolctl import threadpool_limits
+
+from validation_assets.records.cell import Cell
+from validation_assets.records.errors import UnsupportedError
+from validation_assets.records.verdict import Outcome
+from validation_assets.stages.job import Workplace
+
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+
+def work(
+    pickled_work: bytes,
+    cell: Cell,
+    place: Workplace,
+    environment: dict[str, str],
+    log: Path,
+    answer: Connection,
+    lifeline: Connection,
+) -> None:
+    """Sends back the finished cell, and whether the same job would end the same way again."""
+    os.setsid()
+    _die_with_parent(lifeline)
+    with log.open("wb") as file:
+        for descriptor in (1, 2):
+            os.dup2(file.fileno(), descriptor)
+    os.environ.clear()
+    os.environ.update(environment | dict.fromkeys(_THREAD_VARIABLES, str(place.threads)))
+    if cell.device.resolved == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    pyarrow.set_cpu_count(place.threads)
+    threadpool_limits(place.threads)
+    try:
+        finished = cloudpickle.loads(pickled_work)(cell, place)
+        answer.send((finished.model_copy(update={"outcome": Outcome.OK, "reason": ""}), True))
+    except Exception as error:
+        traceback.print_exc()
+        outcome = _outcome_of(error)
+        reason = str(error) if isinstance(error, UnsupportedError) else f"{type(error).__name__}: {error}"
+        failed = cell.model_copy(update={"outcome": outcome, "reason": reason[:2000]})
+        answer.send((failed, outcome is not Outcome.OUT_OF_MEMORY and not _is_environmental(error)))
+
+
+def _outcome_of(error: Exception) -> Outcome:
+    if isinstance(error, UnsupportedError):
+        return Outcome.UNSUPPORTED
+    # GPU libraries raise their own types, which cannot be imported just to be caught.
+    text = f"{type(error).__name__} {error}".lower()
+    exhausted = any(sign in text for sign in ("out of memory", "outofmemory", "bad_alloc", "memoryallocation"))
+    return Outcome.OUT_OF_MEMORY if exhausted or isinstance(error, MemoryError) else Outcome.ERROR
+
+
+def _is_environmental(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, OSError | ImportError) or _is_environmental(error.__cause__))
+
+
+def _die_with_parent(lifeline: Connection) -> None:
+    """End this process group when the other end of `lifeline` closes, as it does after `kill -9`."""
+    if hasattr(fcntl, "F_SETSIG"):
+        # The kernel does it, so it works even while a native call holds the interpreter.
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+    def wait() -> None:
+        lifeline.poll(None)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=wait, daemon=True).start()

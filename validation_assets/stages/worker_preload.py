@@ -1,0 +1,33 @@
+"""Imported by the server that workers fork from, so that each starts with its libraries loaded.
+
+Nothing here may compute: a thread pool that has run does not survive a fork.
+"""
+
+import gc
+import importlib
+from contextlib import suppress
+
+from validation_assets.backends.base import BACKENDS
+from validation_assets.records.cell import Cell, Cost, DeviceUse
+from validation_assets.records.dataset import Facts, Schema
+from validation_assets.variants.base import PROBES
+
+_MODULES = (
+    "validation_assets.stages.predict",
+    "validation_assets.stages.worker_child",
+    "pyarrow.dataset",
+    "pyarrow.pandas_compat",
+    "pyarrow.parquet",
+    "pandas.core.arrays.arrow.extension_types",
+    "sklearn.ensemble",
+    "sklearn.linear_model",
+    "lightgbm",
+)
+
+for _module in _MODULES:
+    # A library that cannot load is reported by the cell that needs it.
+    with suppress(ImportError, OSError):
+        importlib.import_module(_module)
+for _record in (Cell, Cost, DeviceUse, Facts, Schema, *BACKENDS.classes.values(), *PROBES.classes.values()):
+    _record.model_rebuild()
+gc.freeze()  # or each worker's first collection would copy every page
