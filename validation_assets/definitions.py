@@ -15,7 +15,9 @@ from validation_assets.resources.catalog import Catalog
 
 _execution = load_execution()
 _packs = [pack for pack in os.environ.get("ASSAY_PACKS", "").split(os.pathsep) if pack] or bundled_packs()
-_cases = {path.stem: build_case(json.loads(path.read_bytes())) for path in (_execution.out / "cases").glob("*.json")}
+_cases = {
+    path.stem: build_case(json.loads(path.read_bytes())) for path in (_execution.out / "cases").glob("*.json")
+}
 _cases |= {case.name: case for case in load_cases(_packs).cases}
 
 defs = build_definitions(Catalog(list(_cases.values()), _execution))

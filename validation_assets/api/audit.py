@@ -73,7 +73,8 @@ def audit(
             "read": read or None,
         }
         own = {
-            "name": name or ("table" if isinstance(table, pd.DataFrame) else as_name(Path(table).resolve().stem)),
+            "name": name
+            or ("table" if isinstance(table, pd.DataFrame) else as_name(Path(table).resolve().stem)),
             "data": data,
             "split": {"by": split, "cv": cv, "purge_gap": purge_gap},
             "seeds": seeds,

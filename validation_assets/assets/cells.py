@@ -22,7 +22,9 @@ PREPARED = ("data", "split", "screen")
 
 def fit_key(backend: str) -> dg.AssetKey:
     """Dagster allows fewer characters in a key than a backend's name may have."""
-    plain = "".join(char if char.isascii() and (char.isalnum() or char == "_") else f"_{ord(char):x}_" for char in backend)
+    plain = "".join(
+        char if char.isascii() and (char.isalnum() or char == "_") else f"_{ord(char):x}_" for char in backend
+    )
     return dg.AssetKey(["fit", plain])
 
 
@@ -46,26 +48,38 @@ def cell_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDefin
     @dg.multi_asset(
         ins=prepared,
         outs={
-            output: dg.AssetOut(key=fit_key(name), is_required=False, description=f"{name}, fitted and asked about its test rows.")
+            output: dg.AssetOut(
+                key=fit_key(name),
+                is_required=False,
+                description=f"{name}, fitted and asked about its test rows.",
+            )
             for name, output in outputs.items()
         },
         can_subset=True,
         **as_range,
     )
     def fit(
-        context: dg.AssetExecutionContext, data: CellEntries, split: CellEntries, screen: CellEntries, workers: Workers
+        context: dg.AssetExecutionContext,
+        data: CellEntries,
+        split: CellEntries,
+        screen: CellEntries,
+        workers: Workers,
     ) -> Iterator[dg.Output[CellEntries]]:
         chosen = [name for name in names if fit_key(name) in context.selected_asset_keys]
         fitted: dict[str, CellEntries] = {name: {} for name in chosen}
         for plan, slots in plans(context, data, split, screen):
-            jobs = fit_jobs(plan, [backend for backend in plan.case.backends if backend.name in chosen], slots)
+            jobs = fit_jobs(
+                plan, [backend for backend in plan.case.backends if backend.name in chosen], slots
+            )
             for job, key, entry in _run(workers, plan, jobs, "fit"):
                 fitted[job.cell.backend][key] = [entry]
                 add_cell_metadata(context, fit_key(job.cell.backend), key, cell_of(entry, job.cell))
         for name, entries in fitted.items():
             yield dg.Output(entries, outputs[name])
 
-    @dg.asset(ins=prepared | {output: dg.AssetIn(fit_key(name)) for name, output in outputs.items()}, **as_range)
+    @dg.asset(
+        ins=prepared | {output: dg.AssetIn(fit_key(name)) for name, output in outputs.items()}, **as_range
+    )
     def predict(
         context: dg.AssetExecutionContext,
         data: CellEntries,
@@ -75,7 +89,9 @@ def cell_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDefin
         **fitted: Any,
     ) -> CellEntries:
         """Each cell's held-out predictions, with what the probes asked of its saved models."""
-        answers = {key: [entry for own in fitted.values() for entry in own[key]] for key in context.partition_keys}
+        answers = {
+            key: [entry for own in fitted.values() for entry in own[key]] for key in context.partition_keys
+        }
         fits = {entry.fingerprint: entry for entries in answers.values() for entry in entries}
         for plan, slots in plans(context, data, split, screen):
             for _, key, entry in _run(workers, plan, probe_jobs(plan, fits, slots), "predict"):

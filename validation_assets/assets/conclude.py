@@ -13,7 +13,6 @@ from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Family
 from validation_assets.records.hashing import fingerprint
 from validation_assets.resources.catalog import Catalog
-from validation_assets.resources.parquet_io import CellEntries
 from validation_assets.resources.workers import Workers
 from validation_assets.stages import conclude
 from validation_assets.stages.assess import Assessment
@@ -79,13 +78,17 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
         assessment = conclude.finish_assessment(plan.case, gathered.evidence, screened, smoke=plan.smoke)
         bundle = assessment.bundle(basis=gathered.basis)
         if ASSERT in context.selected_asset_keys:
-            yield dg.Output(bundle, "findings", metadata=metadata.findings_metadata(bundle.record["findings"]))
+            yield dg.Output(
+                bundle, "findings", metadata=metadata.findings_metadata(bundle.record["findings"])
+            )
         result = conclude.result_of(plan.case, gathered.evidence, assessment, smoke=plan.smoke)
         selected = {key.name for key in context.selected_asset_check_keys}
         yield from (check for check in metadata.asset_checks(ASSERT, result) if check.check_name in selected)
 
     @dg.asset(ins=ins | {"findings": dg.AssetIn(ASSERT)}, **by_case)
-    def report(context: dg.AssetExecutionContext, findings: Entry, contrast: Entry, **upstream: Any) -> Bundle:
+    def report(
+        context: dg.AssetExecutionContext, findings: Entry, contrast: Entry, **upstream: Any
+    ) -> Bundle:
         """The frozen run and its dossier."""
         plan, gathered = begin(context, "report", upstream, findings, contrast)
         run = conclude.report(

@@ -22,7 +22,11 @@ warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 def build_definitions(catalog: Catalog) -> dg.Definitions:
     partitions, execution = Partitions(catalog), catalog.execution
-    assets = [asset for stage in (prepare_assets, cell_assets, conclude_assets) for asset in stage(catalog, partitions)]
+    assets = [
+        asset
+        for stage in (prepare_assets, cell_assets, conclude_assets)
+        for asset in stage(catalog, partitions)
+    ]
     allowances = execution.model_dump(include={"jobs", "timeout", "memory_mb", "retry_failed"})
     return dg.Definitions(
         assets=assets,

@@ -16,12 +16,16 @@ _MOST_FINDINGS = 200
 
 def findings_metadata(findings: Sequence[dict[str, Any]]) -> dict[str, Any]:
     columns = ("verdict", "check", "backend", "value", "limit", "message")
-    return {"findings": _table([{key: finding[key] for key in columns} for finding in findings[:_MOST_FINDINGS]])}
+    return {
+        "findings": _table([{key: finding[key] for key in columns} for finding in findings[:_MOST_FINDINGS]])
+    }
 
 
 def metrics_metadata(metrics: Sequence[MetricEstimate]) -> dict[str, Any]:
     """A table, and each value by itself so that Dagster plots it over time."""
-    rows = [each.model_dump(include={"backend", "metric", "value", "low", "high", "method"}) for each in metrics]
+    rows = [
+        each.model_dump(include={"backend", "metric", "value", "low", "high", "method"}) for each in metrics
+    ]
     values = {f"{each.backend} {each.metric}": each.value for each in metrics if each.value is not None}
     return {"metrics": _table(rows), **values}
 
@@ -35,11 +39,17 @@ def add_cell_metadata(context: dg.AssetExecutionContext, asset: dg.AssetKey, key
 def asset_checks(asset: dg.AssetKey, result: CaseResult) -> Iterator[dg.AssetCheckResult]:
     """One check for the case, and one for each family that has a required finding that applies."""
     verdicts = {"verdict": result.standing}
-    counted = [each for each in result.findings if each.required and each.verdict is not Verdict.NOT_APPLICABLE]
+    counted = [
+        each for each in result.findings if each.required and each.verdict is not Verdict.NOT_APPLICABLE
+    ]
     for family in dict.fromkeys(finding.family for finding in counted):
         verdicts[family] = combine(finding.verdict for finding in counted if finding.family == family)
     for name, verdict in verdicts.items():
-        still_open = [each.model_dump(mode="json") for each in counted if each.is_open and name in ("verdict", each.family)]
+        still_open = [
+            each.model_dump(mode="json")
+            for each in counted
+            if each.is_open and name in ("verdict", each.family)
+        ]
         yield dg.AssetCheckResult(
             asset_key=asset,
             check_name=name,

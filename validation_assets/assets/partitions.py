@@ -11,7 +11,9 @@ class Partitions:
     def __init__(self, catalog: Catalog) -> None:
         self._cells_by_case = {case.name: catalog.cell_keys(case) for case in catalog.cases}
         self.cases = dg.StaticPartitionsDefinition(list(self._cells_by_case))
-        self.cells = dg.StaticPartitionsDefinition([key for keys in self._cells_by_case.values() for key in keys])
+        self.cells = dg.StaticPartitionsDefinition(
+            [key for keys in self._cells_by_case.values() for key in keys]
+        )
 
     @cached_property
     def case_to_cells(self) -> dg.PartitionMapping:
@@ -19,4 +21,6 @@ class Partitions:
 
     @cached_property
     def cells_to_case(self) -> dg.PartitionMapping:
-        return dg.StaticPartitionMapping({key: case for case, keys in self._cells_by_case.items() for key in keys})
+        return dg.StaticPartitionMapping(
+            {key: case for case, keys in self._cells_by_case.items() for key in keys}
+        )

@@ -20,23 +20,33 @@ def command(
     task: Annotated[str | None, Option(help="binary, multiclass, classification or regression.")] = None,
     positive: Annotated[str | None, Option(metavar="LABEL", help="The positive class.")] = None,
     row_id: Annotated[str | None, Option("--id", metavar=_COLUMN, help="Names each row.")] = None,
-    group: Annotated[str | None, Option(metavar=_COLUMN, help="The independent unit, such as a patient.")] = None,
+    group: Annotated[
+        str | None, Option(metavar=_COLUMN, help="The independent unit, such as a patient.")
+    ] = None,
     group_pattern: Annotated[
         str | None, Option(metavar="REGEX", help="The part of --group's value that is the group.")
     ] = None,
     time: Annotated[str | None, Option(metavar=_COLUMN, help="When each row happened.")] = None,
     drop: Annotated[str | None, Option(metavar=_COLUMNS, help="Columns to leave out.")] = None,
-    keep: Annotated[str | None, Option(metavar=_COLUMNS, help="Use these even if they look like ids.")] = None,
+    keep: Annotated[
+        str | None, Option(metavar=_COLUMNS, help="Use these even if they look like ids.")
+    ] = None,
     categorical: Annotated[str | None, Option(metavar=_COLUMNS, help="Read these as categories.")] = None,
     drop_missing_labels: Annotated[
         bool | None, Option("--drop-missing-labels", help="Leave out rows without a label, and count them.")
     ] = None,
-    test: Annotated[Path | None, Option(metavar="FILE", help="Your own test rows; TABLE then trains.")] = None,
+    test: Annotated[
+        Path | None, Option(metavar="FILE", help="Your own test rows; TABLE then trains.")
+    ] = None,
     split: Annotated[str | None, Option(help="random, group or time.", show_default="as declared")] = None,
-    cv: Annotated[str | None, Option(help="K folds, R repeats as KxR; or holdout.", show_default="3x2")] = None,
+    cv: Annotated[
+        str | None, Option(help="K folds, R repeats as KxR; or holdout.", show_default="3x2")
+    ] = None,
     purge_gap: Annotated[int | None, Option(help="Rows left out before each test period.")] = None,
     seeds: Annotated[str | None, Option(metavar="0,1", help="Model seeds.", show_default="0")] = None,
-    backends: Annotated[str | None, Option(metavar="A,B", show_default="dummy,linear,histgb,lightgbm")] = None,
+    backends: Annotated[
+        str | None, Option(metavar="A,B", show_default="dummy,linear,histgb,lightgbm")
+    ] = None,
     name: Annotated[str | None, Option(help="The name of the case.", show_default="that of the file")] = None,
     save_case: Annotated[Path | None, Option(metavar="FILE", help="Write the case as YAML too.")] = None,
     out: options.Out = None,
@@ -46,6 +56,7 @@ def command(
     decimal: options.Decimal = None,
     thousands: options.Thousands = None,
     skip_rows: options.SkipRows = None,
+    units_rows: options.UnitsRows = None,
     skip_footer: options.SkipFooter = None,
     columns: options.Columns = None,
     sheet: options.Sheet = None,

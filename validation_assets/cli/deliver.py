@@ -46,7 +46,9 @@ def progress_bar() -> Iterator[None]:
 
         def show(step: Progress) -> None:
             text = f"{step.case}: {step.stage}" + (f" {step.done}/{step.total}" if step.total else "")
-            bar.update(task, description=text, completed=step.done, total=step.total + 0.01 if step.total else 1)
+            bar.update(
+                task, description=text, completed=step.done, total=step.total + 0.01 if step.total else 1
+            )
             if not console.is_terminal and step.total and step.done == step.total:
                 typer.echo(text, err=True)
 

@@ -6,7 +6,9 @@ import typer
 
 
 def command(
-    packs: Annotated[list[str], typer.Argument(metavar="PATH_OR_PACK...", help="Case files, folders or bundled packs.")],
+    packs: Annotated[
+        list[str], typer.Argument(metavar="PATH_OR_PACK...", help="Case files, folders or bundled packs.")
+    ],
 ) -> None:
     """Report every error in cases, their data and their splits, without fitting.
 
@@ -25,7 +27,11 @@ def command(
             loaded.problems += error.problems
             continue
         failed |= any(finding.verdict is Verdict.FAIL for finding in findings)
-        lines = [f"{case.name}: {finding.verdict}  {finding.check}  {finding.message}" for finding in findings]
-        typer.echo("\n".join(lines) or f"{case.name}: ready to run ({len(case.slots) * len(case.backends)} cells).")
+        lines = [
+            f"{case.name}: {finding.verdict}  {finding.check}  {finding.message}" for finding in findings
+        ]
+        typer.echo(
+            "\n".join(lines) or f"{case.name}: ready to run ({len(case.slots) * len(case.backends)} cells)."
+        )
     loaded.or_raise()
     raise typer.Exit(1 if failed else 0)

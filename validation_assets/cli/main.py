@@ -33,7 +33,9 @@ def _show_version(asked: bool) -> None:
 
 @app.callback(epilog="Exit codes: 0 PASS, 1 FAIL, 2 bad input, 3 INCONCLUSIVE, 4 incomplete.")
 def _assay(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Can this model be trusted, and may it replace the one you have?"""
 
@@ -50,6 +52,10 @@ def main(arguments: list[str] | None = None) -> None:
             cause = cause.__cause__
         if os.environ.get("ASSAY_DEBUG"):
             traceback.print_exc()
-        hint = "Finished cells are kept." if isinstance(cause, OSError) else "Set ASSAY_DEBUG=1 for the traceback."
+        hint = (
+            "Finished cells are kept."
+            if isinstance(cause, OSError)
+            else "Set ASSAY_DEBUG=1 for the traceback."
+        )
         typer.echo(f"Assay could not finish: {type(cause).__name__}: {cause}\n{hint}", err=True)
         sys.exit(4)

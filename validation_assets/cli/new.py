@@ -8,8 +8,12 @@ import typer
 
 def command(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
-    table: Annotated[Path | None, typer.Option("--data", "--table", metavar="FILE", help="Your own table.")] = None,
-    target: Annotated[str | None, typer.Option(metavar="COL", help="The column of --data to predict.")] = None,
+    table: Annotated[
+        Path | None, typer.Option("--data", "--table", metavar="FILE", help="Your own table.")
+    ] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="COL", help="The column of --data to predict.")
+    ] = None,
 ) -> None:
     """Write a pack that is ready to run."""
     from validation_assets.loading.scaffold import write_pack

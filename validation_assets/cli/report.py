@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 
 def command(
-    run_dir: Annotated[Path, Argument(help="A run's folder.")], out: options.Out = None, as_json: options.Json = False
+    run_dir: Annotated[Path, Argument(help="A run's folder.")],
+    out: options.Out = None,
+    as_json: options.Json = False,
 ) -> None:
     """Rebuild a run's findings and dossier from its evidence, as a new run. Nothing is fitted."""
     deliver(lambda: _rebuild(run_dir, out), as_json=as_json)

@@ -10,8 +10,12 @@ from validation_assets.cli.deliver import deliver
 
 
 def command(
-    packs: Annotated[list[str], Argument(metavar="PATH_OR_PACK...", help="Case files, folders or bundled packs.")],
-    case: Annotated[list[str] | None, Option(metavar="NAME", help="Run only this case. May be repeated.")] = None,
+    packs: Annotated[
+        list[str], Argument(metavar="PATH_OR_PACK...", help="Case files, folders or bundled packs.")
+    ],
+    case: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Run only this case. May be repeated.")
+    ] = None,
     out: options.Out = None,
     as_json: options.Json = False,
     smoke: options.Smoke = None,

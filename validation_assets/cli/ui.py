@@ -10,7 +10,9 @@ from validation_assets.cli import options
 
 
 def command(
-    packs: Annotated[list[str] | None, typer.Argument(metavar="[PATH_OR_PACK]...", show_default="the bundled packs")] = None,
+    packs: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH_OR_PACK]...", show_default="the bundled packs")
+    ] = None,
     port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
     out: options.Out = None,
     profile: options.Profile = None,

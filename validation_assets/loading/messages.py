@@ -36,7 +36,9 @@ def _in_the_data(problem: ErrorDetails, data: Any) -> Location:
     """The location without the labels that pydantic gives to the arms of a union."""
     kept: list[str | int] = []
     for position, part in enumerate(problem["loc"], 1):
-        if (isinstance(data, dict) and part in data) or (isinstance(data, list | tuple) and isinstance(part, int) and part < len(data)):
+        if (isinstance(data, dict) and part in data) or (
+            isinstance(data, list | tuple) and isinstance(part, int) and part < len(data)
+        ):
             data = data[part]
         elif problem["type"] != "missing" or position < len(problem["loc"]):
             continue

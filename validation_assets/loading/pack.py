@@ -98,7 +98,9 @@ def _case_files(folder: Path, problems: list[str]) -> list[YamlFile]:
         except InputError as error:
             problems += error.problems
     # A file that a case names, such as its domain, is part of that case.
-    named = {text.removeprefix("./") for file in files for text in _texts(file.data) if text != file.path.name}
+    named = {
+        text.removeprefix("./") for file in files for text in _texts(file.data) if text != file.path.name
+    }
     cases = [file for file in files if file.path.name not in named | _NOT_CASES]
     if not cases and len(files) == len(paths):
         raise InputError(f"{shown_path(folder)} holds no case file (*.yaml).")

@@ -27,5 +27,7 @@ def load_execution(profile: str | Path | None = None, **arguments: Any) -> Execu
         raise argument_error(error, settings) from None
     nearest = next(folder for folder in (execution.out, *execution.out.parents) if folder.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(f"The evidence store cannot be written: {nearest} is not a folder that you may write to.")
+        raise InputError(
+            f"The evidence store cannot be written: {nearest} is not a folder that you may write to."
+        )
     return execution

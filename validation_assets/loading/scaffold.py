@@ -47,7 +47,11 @@ def write_pack(folder: Path, table: Path | None, target: str | None) -> list[Pat
         build_case({"name": "new", "data": {"file": table, "target": target}}).data.load()
         data = {"file": os.path.relpath(table.resolve(), folder.resolve()), "target": target}
     lines = "\n".join(f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in data.items())
-    files = {"pack.yaml": _PACK, "first.yaml": _CASE.format(schema=SCHEMA_FILE, data=lines), SCHEMA_FILE: case_schema()}
+    files = {
+        "pack.yaml": _PACK,
+        "first.yaml": _CASE.format(schema=SCHEMA_FILE, data=lines),
+        SCHEMA_FILE: case_schema(),
+    }
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")

@@ -10,7 +10,7 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Text that would start a formula gets a leading apostrophe, which spreadsheets read as "this is text"."""
+    """Text that would start a formula gets a leading apostrophe, the mark of text in a spreadsheet."""
     safe = table.copy()
     for name in table.select_dtypes(["object", "string", "category"]):
         safe[name] = table[name].astype(object).map(_as_text)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from validation_assets.loading.case import Case
+from validation_assets.records.dataset import Dataset
 from validation_assets.records.execution import Execution
 from validation_assets.records.hashing import fingerprint
 from validation_assets.stages.plan import Slot, planned_slots
-from validation_assets.records.dataset import Dataset
 from validation_assets.store.store import Store
 
 

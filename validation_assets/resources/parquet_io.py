@@ -27,7 +27,9 @@ class ParquetIOManager(dg.IOManager):
     def handle_output(self, context: dg.OutputContext, obj: Bundle | CellEntries) -> None:
         if isinstance(obj, Bundle):
             entry = self.store.save(obj)
-            context.add_output_metadata({"fingerprint": entry.fingerprint, "path": dg.MetadataValue.path(entry.path)})
+            context.add_output_metadata(
+                {"fingerprint": entry.fingerprint, "path": dg.MetadataValue.path(entry.path)}
+            )
             obj = {context.asset_partition_key: [entry]}
         for key, entries in obj.items():
             noted = [[str(entry.path.relative_to(self.store.root)), entry.reused] for entry in entries]

@@ -34,7 +34,9 @@ class Workers(dg.ConfigurableResource):  # type: ignore[type-arg]
         with ThreadPoolExecutor(self._at_a_time) as pool:
             try:
                 pending = [job for key, job in distinct.items() if key not in entries]
-                futures = [pool.submit(execute, job, store, self._allowance(job), cancelled) for job in pending]
+                futures = [
+                    pool.submit(execute, job, store, self._allowance(job), cancelled) for job in pending
+                ]
                 for future in as_completed(futures):
                     entries[future.result().fingerprint] = future.result()
                     announce(Progress(case, stage, len(entries), len(distinct)))

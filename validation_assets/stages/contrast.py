@@ -50,7 +50,9 @@ def run_contrasts(plan: Plan, gathered: Gathered, store: Store, run_jobs: RunJob
                 after = _mean_score(evidence, metric, [_answers(entry, evidence) for entry in entries])
                 rows.append((contrast.model_dump_json(), best.name, scores[best.name], after))
     record = {"cells": [cell.model_dump(mode="json") for cell in cells], "basis": gathered.basis}
-    tables = {"contrasts": pd.DataFrame(rows, columns=["contrast", "backend", "before", "after"])} if rows else {}
+    tables = (
+        {"contrasts": pd.DataFrame(rows, columns=["contrast", "backend", "before", "after"])} if rows else {}
+    )
     return Bundle(fingerprint("contrast", record, str(rows)), record, tables)
 
 
@@ -98,7 +100,11 @@ def _jobs(plan: Plan, backend: Backend, contrast: Contrast, splits: list[str], s
 def _group_folds(plan: Plan, contrast: Contrast, folds: int) -> pd.DataFrame:
     dataset = dataset_of(plan.data)
     declared = contrast.group == plan.facts.group and contrast.pattern is None
-    groups = dataset.rows["group"] if declared else derive_group(dataset.examples[contrast.group], contrast.pattern)
+    groups = (
+        dataset.rows["group"]
+        if declared
+        else derive_group(dataset.examples[contrast.group], contrast.pattern)
+    )
     facts = dataset.facts.model_copy(update={"group": contrast.group})
     grouped = replace(dataset, facts=facts, rows=dataset.rows.assign(group=groups), tables={})
     return Split(by="group", cv=f"{folds}x1", seed=plan.case.split.seed).assign(grouped)

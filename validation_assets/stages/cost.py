@@ -60,7 +60,9 @@ class FitMeter:
         self.seconds, self.contended = self._watch.seconds, self._watch.contended
         self._done.set()
         high_water = re.search(r"VmHWM:\s*(\d+)", _STATUS.read_text()) if self._kernel_counts else None
-        self.peak = max(self.peak, int(high_water[1]) * 1024 if high_water else self._process.memory_info().rss)
+        self.peak = max(
+            self.peak, int(high_water[1]) * 1024 if high_water else self._process.memory_info().rss
+        )
 
     def cost(self, planned: Cost, batch_seconds_per_row: float, single_rows: Timings | None) -> Cost:
         p50, p95 = np.quantile(single_rows.seconds, [0.5, 0.95]) if single_rows else (None, None)

@@ -41,7 +41,9 @@ def gather(plan: Plan, entries: Iterable[Entry], contrasts: Entry | None = None)
     for cell in planned:
         if cell.outcome is Outcome.MISSING and (entry := found.get(cell.fingerprint)):
             cell = cell_of(entry, cell)
-            results.append((entry.fingerprint, cell.outcome, [entry.files[f"{name}.parquet"] for name in entry.tables]))
+            results.append(
+                (entry.fingerprint, cell.outcome, [entry.files[f"{name}.parquet"] for name in entry.tables])
+            )
             for name in entry.tables:
                 parts[name].append((cell, entry.path / f"{name}.parquet"))
             if MODEL_FILE in entry.files:

@@ -10,5 +10,9 @@ def undeclared_findings(case: Case) -> list[Finding]:
     """The open findings of the data phase that the case does not expect. Raises `InputError`."""
     dataset = preflight(case)
     tables = {"examples": dataset.examples, "rows": dataset.rows, "splits": assign_splits(case, dataset)}
-    findings = assess(case, evidence_for(case, dataset.facts, {**dataset.tables, **tables}), ["data"]).findings
-    return [each for each in findings if each.is_open and not any(known.covers(each) for known in case.expect)]
+    findings = assess(
+        case, evidence_for(case, dataset.facts, {**dataset.tables, **tables}), ["data"]
+    ).findings
+    return [
+        each for each in findings if each.is_open and not any(known.covers(each) for known in case.expect)
+    ]

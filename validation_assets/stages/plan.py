@@ -21,7 +21,9 @@ Slot = tuple[str, int]
 def screen(case: Case, data: Entry, split: Entry, device: DeviceUse, *, smoke: bool) -> Bundle:
     """Run the checks that need no model, and fix what every cell of the case will obey."""
     tables = LazyTables(data.tables.sources | split.tables.sources)
-    assessment = assess(case, evidence_for(case, Facts.model_validate(data.record["facts"]), tables), ["data"])
+    assessment = assess(
+        case, evidence_for(case, Facts.model_validate(data.record["facts"]), tables), ["data"]
+    )
     return assessment.bundle(
         data=data.fingerprint,
         split=split.fingerprint,
@@ -86,7 +88,9 @@ class Plan:
             seed=slot[1],
             outcome=outcome,
             reason=reason,
-            fingerprint=fingerprint("fit", inputs, slot, self._identities[backend.name], self.device.resolved),
+            fingerprint=fingerprint(
+                "fit", inputs, slot, self._identities[backend.name], self.device.resolved
+            ),
             device=self.device,
         )
 

@@ -38,7 +38,9 @@ def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:
     if not smoke:
         return dataset
     sample = smoke_sample(dataset, limits.SMOKE_ROWS)
-    return replace(sample, facts=sample.facts.model_copy(update={"stamps": (*sample.facts.stamps, "Smoke run")}))
+    return replace(
+        sample, facts=sample.facts.model_copy(update={"stamps": (*sample.facts.stamps, "Smoke run")})
+    )
 
 
 def assign_splits(case: Case, dataset: Dataset) -> pd.DataFrame:
@@ -50,7 +52,10 @@ def data_bundle(dataset: Dataset) -> Bundle:
     tables = {**dataset.tables, "examples": dataset.examples, "rows": dataset.rows}
     facts = dataset.facts.model_dump(mode="json")
     # Cells depend on `content`, which leaves out where the files lie, so moving them refits nothing.
-    settled = facts | {"sources": sorted(dataset.facts.sources.values()), "order": list(dataset.facts.features)}
+    settled = facts | {
+        "sources": sorted(dataset.facts.sources.values()),
+        "order": list(dataset.facts.features),
+    }
     content = fingerprint(settled, {name: table_hash(table) for name, table in tables.items()})
     record = {"facts": facts, "content": content, "rows": len(dataset.rows)}
     return Bundle(fingerprint("data", record), record, tables)

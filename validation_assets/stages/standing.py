@@ -23,7 +23,9 @@ def completeness(evidence: Evidence) -> Iterator[Finding]:
     finished = sum(cell.outcome is Outcome.OK for cell in evidence.fits)
     if failed:
         kinds = Counter((cell.backend, cell.step, cell.outcome) for cell in failed)
-        summary = listed(f"{backend} {step} ({count} {outcome})" for (backend, step, outcome), count in kinds.items())
+        summary = listed(
+            f"{backend} {step} ({count} {outcome})" for (backend, step, outcome), count in kinds.items()
+        )
         message = f"{len(failed)} of {len(asked)} cells gave no result: {summary}. {failed[0].reason}"
     elif not finished:
         message = "The device policy excluded every backend, so nothing ran."
@@ -45,7 +47,9 @@ def smoke_finding() -> Finding:
 
 
 def is_complete(findings: Sequence[Finding]) -> bool:
-    return not any("crash" in each.details or (each.check == CELLS_FINISHED and each.is_open) for each in findings)
+    return not any(
+        "crash" in each.details or (each.check == CELLS_FINISHED and each.is_open) for each in findings
+    )
 
 
 def as_expected(expectations: Sequence[Expectation], findings: Sequence[Finding]) -> bool | None:

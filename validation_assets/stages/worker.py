@@ -25,7 +25,7 @@ from validation_assets.stages.job import Job, Workplace
 from validation_assets.store.entry import Entry
 from validation_assets.store.store import Store
 
-# A fork after OpenMP has run hangs, and a fresh interpreter takes seconds: so fork from a server that only imports.
+# A fork after OpenMP has run hangs, and a fresh interpreter takes seconds. This server only imports.
 _CONTEXT = multiprocessing.get_context("forkserver")
 _STARTING = threading.Lock()
 _POLL_SECONDS = 0.05
@@ -77,7 +77,15 @@ def _supervise(
 ) -> tuple[Cell, bool]:
     answer, their_answer = _CONTEXT.Pipe(duplex=False)
     their_lifeline, lifeline = _CONTEXT.Pipe(duplex=False)
-    arguments = (cloudpickle.dumps(job.work), cell, place, dict(os.environ), log, their_answer, their_lifeline)
+    arguments = (
+        cloudpickle.dumps(job.work),
+        cell,
+        place,
+        dict(os.environ),
+        log,
+        their_answer,
+        their_lifeline,
+    )
     process = _CONTEXT.Process(target=worker_child.work, args=arguments)
     with answer, lifeline:
         with their_answer, their_lifeline:

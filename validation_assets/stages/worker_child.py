@@ -57,12 +57,16 @@ def _outcome_of(error: Exception) -> Outcome:
         return Outcome.UNSUPPORTED
     # GPU libraries raise their own types, which cannot be imported just to be caught.
     text = f"{type(error).__name__} {error}".lower()
-    exhausted = any(sign in text for sign in ("out of memory", "outofmemory", "bad_alloc", "memoryallocation"))
+    exhausted = any(
+        sign in text for sign in ("out of memory", "outofmemory", "bad_alloc", "memoryallocation")
+    )
     return Outcome.OUT_OF_MEMORY if exhausted or isinstance(error, MemoryError) else Outcome.ERROR
 
 
 def _is_environmental(error: BaseException | None) -> bool:
-    return error is not None and (isinstance(error, OSError | ImportError) or _is_environmental(error.__cause__))
+    return error is not None and (
+        isinstance(error, OSError | ImportError) or _is_environmental(error.__cause__)
+    )
 
 
 def _die_with_parent(lifeline: Connection) -> None:

@@ -11,13 +11,13 @@ import pandas as pd
 
 from validation_assets.dossier.render import render
 from validation_assets.records.exhibit import Export
+from validation_assets.records.hashing import file_hash
 from validation_assets.records.result import Report
 from validation_assets.records.spreadsheet import write_csv
 from validation_assets.store.files import hashes_below
 from validation_assets.store.run import MANIFEST, REPORT, Run, manifest_text, run_id_of
 from validation_assets.store.store import Store
 from validation_assets.store.tables import LazyTables, write_table
-from validation_assets.records.hashing import file_hash
 
 
 def freeze(
@@ -33,7 +33,9 @@ def freeze(
         _write_evidence(folder / "evidence", tables)
         _write_json(folder / "case.json", case_settings)
         _write_json(folder / "inputs.json", _inputs(report))
-        _write_json(folder / "findings.json", [each.model_dump(mode="json") for each in report.result.findings])
+        _write_json(
+            folder / "findings.json", [each.model_dump(mode="json") for each in report.result.findings]
+        )
         captions = {f"exports/{export.name}.csv": export.caption for export in exports}
         for export in exports:
             write_csv(export.rows, _new(folder / f"exports/{export.name}.csv"))

@@ -23,9 +23,11 @@ def manifest_text(run_id: str, files: dict[str, str]) -> str:
 
 
 def run_id_of(files: dict[str, str]) -> str:
-    """Covers the case, the inputs of each cell, the evidence and the findings; not the date or the dossier."""
+    """Covers the case, each cell's inputs, the evidence and the findings; not the date or the dossier."""
     named = ("case.json", "inputs.json", "findings.json")
-    covered = {name: digest for name, digest in files.items() if name in named or name.startswith("evidence/")}
+    covered = {
+        name: digest for name, digest in files.items() if name in named or name.startswith("evidence/")
+    }
     return fingerprint(covered)[:16]
 
 
@@ -40,7 +42,9 @@ class Run:
             raise InputError(f"{path} is not a run: it has no {MANIFEST}. Runs lie in <store>/runs/<case>/.")
         run = cls(path.resolve())
         if isinstance(found := run.manifest.get("format"), int) and found > FORMAT:
-            raise InputError(f"{path} has format {found}, and this Assay reads up to format {FORMAT}. Upgrade Assay.")
+            raise InputError(
+                f"{path} has format {found}, and this Assay reads up to format {FORMAT}. Upgrade Assay."
+            )
         return run
 
     @classmethod
@@ -65,7 +69,9 @@ class Run:
     @property
     def result(self) -> CaseResult:
         # A run holds no path to itself, so that it can be moved.
-        return self.report.result.model_copy(update={"run_dir": self.path, "dossier": self.path / "dossier.html"})
+        return self.report.result.model_copy(
+            update={"run_dir": self.path, "dossier": self.path / "dossier.html"}
+        )
 
     @property
     def case_settings(self) -> dict[str, Any]:
@@ -89,7 +95,9 @@ class Run:
         del found[MANIFEST]
         changes = [f"{name} is missing." for name in recorded if name not in found]
         changes += [f"{name} was added." for name in found if name not in recorded]
-        changes += [f"{name} has changed." for name in found if recorded.get(name, found[name]) != found[name]]
+        changes += [
+            f"{name} has changed." for name in found if recorded.get(name, found[name]) != found[name]
+        ]
         if (self.path / MANIFEST).read_bytes() != manifest_text(run_id_of(recorded), recorded).encode():
             changes.append(f"{MANIFEST} has changed.")
         return changes

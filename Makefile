@@ -1,0 +1,36 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SLOW := e2e or browser or cluster or live
+
+.PHONY: install demo ui test test-e2e lint constraints
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -c constraints.txt uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt -e ".[dev]"
+	touch $@
+
+demo: install
+	$(BIN)/assay demo
+
+ui: install
+	DAGSTER_HOME=$(CURDIR)/dagster_home $(BIN)/assay ui
+
+test: install
+	$(BIN)/pytest -n 2 --dist loadfile -m "not ($(SLOW))"
+
+test-e2e: install
+	$(BIN)/pytest -m e2e
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+constraints: install
+	echo uv | $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra dev --output-file constraints.txt pyproject.toml - >/dev/null

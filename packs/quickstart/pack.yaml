@@ -1,0 +1,1 @@
+description: A first look at Assay.
