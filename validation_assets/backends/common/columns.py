@@ -7,6 +7,7 @@ import pandas as pd
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.errors import InputError, listed
+from validation_assets.records.grouping import spelled
 
 
 def require(table: pd.DataFrame, names: Iterable[str]) -> None:
@@ -29,12 +30,6 @@ def days(column: pd.Series) -> Array:
     return np.asarray((dates.to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "D"))
 
 
-def spelling(value: object) -> str:
-    """One text for a level or label that may be written as 2, 2.0 or "2"."""
-    text = str(value)
-    return text[:-2] if text.endswith(".0") and text[:-2].removeprefix("-").isdigit() else text
-
-
 def levels_of(column: pd.Series) -> tuple[Array, list[object]]:
     """Each row's position in a list of levels (-1 where blank), and that list."""
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -49,16 +44,16 @@ def levels_of(column: pd.Series) -> tuple[Array, list[object]]:
 def codes(column: pd.Series, known: Mapping[str, int]) -> Array:
     """Each row's code in `known`, as floats with NaN for a blank or unknown level."""
     positions, levels = levels_of(column)
-    found = [known.get(str(level), known.get(spelling(level), np.nan)) for level in levels]
+    found = [known.get(str(level), known.get(spelled(level), np.nan)) for level in levels]
     return np.asarray(np.array([*found, np.nan], dtype=np.float64)[positions])
 
 
 def spellings(value: object) -> list[str]:
     """The texts that a table may hold for a level or label, the plainest first."""
-    text = spelling(value)
+    text = spelled(value)
     if text.casefold() in ("true", "false"):
         return [text, text.title(), text.lower(), text.upper(), str(int(text.casefold() == "true"))]
-    return [str(value), text]
+    return [str(value), text, text.strip()]
 
 
 class Levels:
@@ -83,7 +78,7 @@ class Levels:
         """A level that the model never saw stays as it is, for the model's own encoder to deal with."""
         positions, levels = levels_of(column)
         trained = self.dtype.categories.to_numpy(object)
-        found = [self._known.get(str(level), self._known.get(spelling(level))) for level in levels]
+        found = [self._known.get(str(level), self._known.get(spelled(level))) for level in levels]
         values = [level if code is None else trained[code] for level, code in zip(levels, found, strict=True)]
         table = pd.Series([*values, np.nan] if (positions < 0).any() else values, dtype=object)
         return np.asarray(table.infer_objects().to_numpy()[positions])

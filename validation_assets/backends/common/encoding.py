@@ -139,8 +139,7 @@ def _codes_by_frequency(column: pd.Series, most: int | None) -> dict[str, int]:
             counts[str(level)] = counts.get(str(level), 0) + count
     # Ties go by name, so that neither the order of rows nor a level of the test rows moves a code.
     ranked = sorted(counts, key=lambda level: (-counts[level], level))
-    known = {level: min(rank, most - 1) if most else rank for rank, level in enumerate(ranked)}
-    return {columns.spelling(level): code for level, code in known.items()} | known
+    return {level: min(rank, most - 1) if most else rank for rank, level in enumerate(ranked)}
 
 
 def _varies(values: Array) -> bool:

@@ -1,0 +1,68 @@
+"""For backends that can use a GPU: they run where they were told to, or fail."""
+
+import importlib.util
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import ModuleType
+from typing import ClassVar
+
+from validation_assets.backends.base import Backend, Training
+from validation_assets.records.cell import Device
+from validation_assets.records.dataset import Array
+from validation_assets.records.errors import import_extra
+
+_OUT_OF_MEMORY = ("out of memory", "outofmemory", "cudaerrormemoryallocation", "memory allocation error")
+
+
+class Accelerated(Backend):
+    """A backend from the extra of the same name."""
+
+    module: ClassVar[str]
+    devices = ("cpu", "cuda")
+
+    def library(self) -> ModuleType:
+        return import_extra(self.module, self.backend)
+
+    def identity(self) -> object:
+        # Importing takes seconds, so here it is done only to raise the install hint.
+        if importlib.util.find_spec(self.module) is None:
+            self.library()
+        return super().identity()
+
+    def torch(self, training: Training) -> ModuleType:
+        torch = import_extra("torch", self.backend)
+        if training.device == "cuda" and not torch.cuda.is_available():
+            raise RuntimeError("CUDA was requested, and PyTorch finds no usable GPU.")
+        torch.set_num_threads(training.threads)
+        return torch
+
+
+def confirmed(effective: object, training: Training) -> Device:
+    """The requested device, provided that the fitted model says it is there ("cuda:0" is "cuda")."""
+    if str(effective).partition(":")[0] != training.device:
+        raise RuntimeError(f"The model ran on {effective}, and {training.device} was requested.")
+    return training.device
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """Each library has its own error for a full GPU; a worker knows only `MemoryError`."""
+    try:
+        yield
+    except Exception as error:
+        text = f"{type(error).__name__} {error}".lower()
+        if any(sign in text for sign in _OUT_OF_MEMORY):
+            raise MemoryError(str(error)) from error
+        raise
+
+
+@dataclass(frozen=True)
+class Guarded:
+    """Scores under `memory_errors`: a pretrained model needs most of its memory only then."""
+
+    score: Callable[[Array], Array]
+
+    def __call__(self, matrix: Array) -> Array:
+        with memory_errors():
+            return self.score(matrix)
