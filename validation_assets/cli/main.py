@@ -15,7 +15,7 @@ from validation_assets.records.errors import InputError
 VERBS = {
     "Get a verdict": ["demo", "audit", "run"],
     "Write cases": ["new", "lint", "schema"],
-    "Use the evidence": ["verify", "report"],
+    "Use the evidence": ["verify", "report", "publish"],
     "Operate": ["ui"],
 }
 

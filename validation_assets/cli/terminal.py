@@ -8,10 +8,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from validation_assets.dossier.cells import grouped
 from validation_assets.dossier.findings import merged
 from validation_assets.dossier.metrics import backend_names, metric_names
-from validation_assets.dossier.wording import counted, decision, interval, number, printable, tally
+from validation_assets.dossier.wording import decision, interval, number, printable, tally
 from validation_assets.loading.yaml_file import shown_path
 from validation_assets.records.result import CaseResult, Result
 from validation_assets.records.verdict import Verdict
@@ -105,31 +104,16 @@ def _metrics(case: CaseResult, width: int) -> Table:
 
 
 def _problems(case: CaseResult, most: int) -> Table:
-    """Open findings, then cells that gave no result."""
-    rows = []
-    for finding, about in merged(finding for finding in case.findings if finding.is_open):
-        named = finding.backend and finding.backend not in finding.message
-        about = f" ({about})" if named else ""
-        body = _text(finding.check, "bold") + _text(about, "dim") + _text(f"  {finding.message}")
-        rows.append((_word(finding.verdict, finding.verdict), body))
-    failed = (cell for cell in case.cells + case.extra_cells if cell.failed)
-    failures = [
-        (
-            _word(outcome, Verdict.FAIL),
-            _text(backend, "bold") + _text(f"  {counted(len(same), 'cell')} ({step}): {same[0].reason}"),
-        )
-        for (backend, step, outcome), same in grouped(
-            failed, lambda c: (c.backend, c.step, c.outcome)
-        ).items()
-    ]
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
-    for lines in (rows, failures):
-        for line in lines[:most]:
-            table.add_row(*line)
-        if len(lines) > most:
-            table.add_row("", _text(f"and {len(lines) - most:,} more in the dossier", "dim"))
+    problems = merged(finding for finding in case.findings if finding.is_open)
+    for finding, about in problems[:most]:
+        unnamed = finding.backend and finding.backend not in finding.message
+        head = _text(finding.check, "bold") + _text(f" ({about})" if unnamed else "", "dim")
+        table.add_row(_word(finding.verdict, finding.verdict), head + _text(f"  {finding.message}"))
+    if len(problems) > most:
+        table.add_row("", _text(f"and {len(problems) - most:,} more in the dossier", "dim"))
     return table
 
 

@@ -31,6 +31,8 @@ class Entry:
     tone: Verdict | None = None
     bar: Bar | None = None
     href: str | None = None
+    marks: Sequence["Entry"] = ()
+    """Drawn as a row of small squares, each a link with its text as the tooltip."""
 
 
 def badge(verdict: Verdict, note: str = "") -> Entry:
@@ -49,6 +51,7 @@ class Card:
     bar: Bar | None = None
     remarks: Sequence[tuple[str, Entry]] = ()
     details: Sequence[tuple[str, Entry]] = ()
+    href: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

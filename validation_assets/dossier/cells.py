@@ -15,7 +15,7 @@ from validation_assets.records.verdict import Outcome, Verdict
 Key = TypeVar("Key", bound=Hashable)
 
 
-def grouped(cells: Iterable[Cell], key: Callable[[Cell], Key]) -> dict[Key, list[Cell]]:
+def _grouped(cells: Iterable[Cell], key: Callable[[Cell], Key]) -> dict[Key, list[Cell]]:
     groups: dict[Key, list[Cell]] = {}
     for cell in cells:
         groups.setdefault(key(cell), []).append(cell)
@@ -23,7 +23,7 @@ def grouped(cells: Iterable[Cell], key: Callable[[Cell], Key]) -> dict[Key, list
 
 
 def without_result(cells: Iterable[Cell], title: str) -> Grid:
-    groups = grouped(cells, lambda cell: (cell.backend, cell.step, cell.outcome, cell.reason))
+    groups = _grouped(cells, lambda cell: (cell.backend, cell.step, cell.outcome, cell.reason))
     return Grid(
         title=title,
         columns=["Backend", "Outcome", "Cells", "Reason"],
@@ -41,7 +41,7 @@ def without_result(cells: Iterable[Cell], title: str) -> Grid:
 
 def cell_blocks(fits: Sequence[Cell], extra: Sequence[Cell]) -> Iterator[Block]:
     cells = [*fits, *extra]
-    steps = grouped(cells, lambda cell: (cell.backend, cell.step))
+    steps = _grouped(cells, lambda cell: (cell.backend, cell.step))
     yield Grid(
         title="Participation",
         caption="A cell is one backend on one split with one seed. Every cell that was asked for is counted.",
@@ -50,7 +50,7 @@ def cell_blocks(fits: Sequence[Cell], extra: Sequence[Cell]) -> Iterator[Block]:
     )
     withdrawn = (cell for cell in cells if cell.outcome is not Outcome.OK and not cell.failed)
     yield without_result(withdrawn, "Cells that were not started")
-    finished = grouped((cell for cell in fits if cell.outcome is Outcome.OK), lambda cell: cell.backend)
+    finished = _grouped((cell for cell in fits if cell.outcome is Outcome.OK), lambda cell: cell.backend)
     yield _costs(finished)
     for backend, same in finished.items():
         yield Pairs(title=f"Effective settings of {backend}", folded=True, pairs=list(_settings(same)))

@@ -91,4 +91,4 @@ class Writer:
 
 
 def _more(items: Sized, most: int, noun: str) -> str:
-    return f"*{len(items) - most:,} more {noun} are in report.json.*" if len(items) > most else ""
+    return f"*{len(items) - most:,} more {noun} are in dossier.json.*" if len(items) > most else ""

@@ -119,7 +119,7 @@ def _frame(axes: "Axes", log_x: bool) -> None:
     if log_x:
         axes.set_xscale("log")
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(FuncFormatter(_tick))
         axis.set_minor_locator(NullLocator())
     left, right = axes.get_xlim()

@@ -67,7 +67,7 @@ def _open(report: Report) -> Section:
         without_result(failed, "Cells that gave no result"),
         Cards(
             title="Settled by review",
-            caption="A check raised each of these. The case file, not a measurement, says why it is acceptable.",
+            caption="The case file, not a measurement, says why each of these is acceptable.",
             cards=cards(reviewed, digits),
         ),
     )
@@ -102,7 +102,7 @@ def _results(report: Report) -> Section:
         *metric_blocks(case, digits),
         Cards(
             title="Within their limits",
-            caption="A check passes when its whole interval lies on the acceptable, shaded side of its limit.",
+            caption="A check passes when its whole interval lies on the shaded side of its limit.",
             cards=cards((f for f in passed if f.limit is not None), digits),
         ),
         Cards(title="Passed", cards=cards((f for f in passed if f.limit is None), digits)),

@@ -33,6 +33,8 @@ def number(value: float | None, digits: int = 3) -> str:
         return ABSENT
     if abs(value) < 1e15 and (value == int(value) or abs(value) >= 10 ** (digits - 1)):
         return f"{round(value):,}"
+    if float(short := f"{value:.{digits}g}") == value:
+        return short
     text = f"{value:#.{digits}g}".rstrip(".")
     return number(value, digits + 1) if float(text) == 1 and abs(value - 1) > 1e-9 else text
 

@@ -102,7 +102,7 @@ def _quality_against_cost(evidence: Evidence) -> Iterator[Plot]:
     contended = any(cell.cost.contended for cell in finished)
     yield Plot(
         title="Quality against cost",
-        caption=f"{'Higher' if metric.higher_is_better else 'Lower'} and further left is better; bars are intervals."
+        caption=f"{'Higher' if metric.higher_is_better else 'Lower'} and further left is better."
         + (" Workers waited for a core, so times overstate the cost." if contended else ""),
         x_label="Median seconds to fit",
         y_label=metric.label[0].upper() + metric.label[1:],

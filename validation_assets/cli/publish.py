@@ -1,0 +1,39 @@
+"""`assay publish`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from validation_assets.cli import options
+
+
+def command(
+    out: options.Out = None,
+    site: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to build it.", show_default="hub, in the store")
+    ] = None,
+    disclosures: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Explains failures.", show_default="disclosures.yaml, in the store"
+        ),
+    ] = None,
+    last: Annotated[int, typer.Option(min=1, help="How many runs of a case the recent rate covers.")] = 10,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if anything is flagged.")] = False,
+) -> None:
+    """Build a static hub of every case, its history and its failures."""
+    from validation_assets.dossier.hub.site import standing
+    from validation_assets.dossier.wording import counted, printable
+    from validation_assets.loading.yaml_file import shown_path
+    from validation_assets.records.execution import default_store
+    from validation_assets.stages.publish import publish
+
+    store = out or shown_path(default_store())
+    site = site or store / "hub"
+    hub = publish(store, site, disclosures, last=last)
+    lines = [f"{standing(hub).word}, from {counted(len(hub.runs), 'run')}."]
+    lines += [f"FLAGGED  {flag}" for flag in hub.flags]
+    for line in (*lines, f"Hub: {site / 'index.html'}"):
+        typer.echo(printable(line, 4096))
+    raise typer.Exit(1 if strict and hub.flags else 0)

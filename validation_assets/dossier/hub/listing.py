@@ -1,0 +1,97 @@
+"""What the hub knows of one run."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from validation_assets.dossier.findings import merged
+from validation_assets.dossier.render import stamps
+from validation_assets.dossier.wording import Decision, decision
+from validation_assets.records.estimate import MetricEstimate
+from validation_assets.records.model import Model
+from validation_assets.records.result import CaseResult, Report
+from validation_assets.records.verdict import Verdict
+from validation_assets.stats.metrics import METRICS
+
+_OUT_OF_SCOPE = "out of scope"
+_MOST_MESSAGES = 3
+
+
+class Listing(Model):
+    folder: str
+    """Below the store's `runs`. A rerun that changes nothing has the same id in a new folder."""
+    run_id: str
+    case: str
+    pack: str | None = None
+    created: AwareDatetime
+    release: str | None = None
+    smoke: bool = False
+    recorded: Decision | None = None
+    """What the run said while it was intact. None if it was never seen so."""
+    evidence: Literal["intact", "altered", "removed"] = "intact"
+    problems: tuple[str, ...] = ()
+    """What verification found."""
+    has_dossier: bool = False
+    """The site holds a copy that was made while the run was intact."""
+    description: str = ""
+    stamps: tuple[str, ...] = ()
+    failed_checks: tuple[str, ...] = ()
+    messages: tuple[str, ...] = ()
+    """Of the first few open findings."""
+    out_of_scope: tuple[str, ...] = ()
+    unchecked: dict[str, str] = Field(default_factory=dict)
+    """The reason, by check."""
+    best: MetricEstimate | None = None
+    """The primary metric of the backend that did best on it."""
+
+    @property
+    def status(self) -> Decision:
+        """Never a PASS without intact evidence."""
+        if self.evidence == "intact" and self.recorded:
+            return self.recorded
+        earlier = f" It was published as {self.recorded.word}: {self.recorded.why}" if self.recorded else ""
+        if self.evidence == "removed":
+            tone = Verdict.FAIL if self.problems or not self.recorded else self.recorded.tone
+            tone = Verdict.INCONCLUSIVE if tone is Verdict.PASS else tone
+            return Decision("REMOVED", tone, f"The run is no longer in the store.{earlier}")
+        return Decision("ALTERED", Verdict.FAIL, f"The run does not match its manifest.{earlier}")
+
+    @property
+    def passed(self) -> bool:
+        return self.status.tone is Verdict.PASS
+
+    @property
+    def failed(self) -> bool:
+        return self.status.tone is Verdict.FAIL
+
+
+def listing_of(folder: str, report: Report) -> Listing:
+    case = report.result
+    problems = [finding for finding, _ in merged(f for f in case.findings if f.is_open)]
+    scope = {heading.casefold(): text for heading, text in report.facts.scope.items()}
+    return Listing(
+        folder=folder,
+        run_id=case.run_id or "",
+        has_dossier=not case.smoke,
+        case=case.case,
+        pack=report.pack,
+        created=report.provenance.created,
+        release=report.provenance.release,
+        smoke=case.smoke,
+        recorded=decision(case),
+        description=report.description,
+        stamps=tuple(stamps(report)),
+        failed_checks=tuple(sorted({f.check for f in problems if f.verdict is Verdict.FAIL})),
+        messages=tuple(finding.message for finding in problems[:_MOST_MESSAGES]),
+        out_of_scope=tuple(filter(None, scope.get(_OUT_OF_SCOPE, "").splitlines())),
+        unchecked={f.check: f.message for f in case.findings if f.verdict is Verdict.NOT_CHECKED},
+        best=_best(case),
+    )
+
+
+def _best(case: CaseResult) -> MetricEstimate | None:
+    metric = METRICS.get(case.primary_metric or "")
+    measured = [m for m in case.metrics if m.metric == case.primary_metric and m.value is not None]
+    if metric is None or not measured:
+        return None
+    return (max if metric.higher_is_better else min)(measured, key=lambda each: each.value or 0)

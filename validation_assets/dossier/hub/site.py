@@ -1,0 +1,227 @@
+"""The hub's pages."""
+
+import sys
+from collections.abc import Iterator, Sequence
+
+from validation_assets.dossier.bars import bars_on_one_scale
+from validation_assets.dossier.blocks import Block, Bullets, Cards, Entry, Grid, Pairs, Room, Section, section
+from validation_assets.dossier.hub import entries
+from validation_assets.dossier.hub.entries import NO_RELEASE, case_link, marks, rate, run_link, status
+from validation_assets.dossier.hub.history import Failure, History, Hub, by_release, case_page
+from validation_assets.dossier.hub.listing import Listing
+from validation_assets.dossier.pages import page
+from validation_assets.dossier.wording import Decision, counted, moment
+from validation_assets.records.errors import listed
+from validation_assets.records.verdict import Verdict, combine
+
+_EVERYTHING = Room(rows=sys.maxsize)
+_RECENT_FAILURES = 10
+_RECENT_RELEASES = 12
+_FLAGS = 5
+
+
+def pages(hub: Hub) -> dict[str, str]:
+    """HTML by file name. They link to each run's `dossier_page`, which the caller copies."""
+    built = {"index.html": _index(hub), "runs.html": _all_runs(hub)}
+    return built | {case_page(case.latest): _case(case, hub.last) for case in hub.cases}
+
+
+def standing(hub: Hub) -> Decision:
+    passing = sum(case.latest.passed for case in hub.cases)
+    tone = combine(
+        [*(case.latest.status.tone for case in hub.cases), *(Verdict.INCONCLUSIVE for _ in hub.flags)]
+    )
+    others = [case.latest.case for case in hub.cases if not case.latest.passed]
+    why = (
+        f"Not passing: {listed(others)}."
+        if others
+        else "Each case's latest run passed or ended as it declared."
+    )
+    return Decision(f"{passing:,} of {counted(len(hub.cases), 'case')} passing", tone, why)
+
+
+def _page(title: str, parts: Sequence[Section], **values: object) -> str:
+    usual = {"eyebrow": "Evidence hub", "lede": "", "stamps": (), "decision": None, "flags": ()}
+    return page(
+        "hub.html", _EVERYTHING, title=title, sections=[p for p in parts if p.blocks], **(usual | values)
+    )
+
+
+def _index(hub: Hub) -> str:
+    recent = [run for case in hub.cases for run in case.runs[-hub.last :]]
+    undisclosed = sum(not failure.disclosures for failure in hub.failures)
+    tiles = [
+        (f"Last {hub.last:,} runs a case", rate(recent, "#cases")),
+        ("All time", rate(hub.runs, "runs.html")),
+        ("Failures", Entry(f"{len(hub.failures):,}", f"{undisclosed:,} undisclosed", href="#failures")),
+        ("Latest run", run_link(hub.runs[-1], moment(hub.runs[-1].created))),
+    ]
+    # Older ones move to the list of all runs, unless they are still owed an explanation or a fix.
+    shown = [
+        f for at, f in enumerate(hub.failures) if at < _RECENT_FAILURES or not (f.disclosures and f.recovery)
+    ]
+    more = (
+        [f"And {len(hub.flags) - _FLAGS:,} more, under Recent failures."] if len(hub.flags) > _FLAGS else []
+    )
+    parts = [
+        section("scope", "Pass rates", Pairs(pairs=tiles, tiles=True)),
+        section("failures", "Recent failures", *_failures(shown)),
+        section("cases", "Cases", *_cases(hub)),
+        section("trend", "Trend by release", _trend(hub.runs, _RECENT_RELEASES)),
+        section("out-of-scope", "Out of scope", *_out_of_scope([case.latest for case in hub.cases])),
+    ]
+    return _page("Validation results", parts, decision=standing(hub), flags=[*hub.flags[:_FLAGS], *more])
+
+
+def _failures(failures: Sequence[Failure]) -> Iterator[Block]:
+    yield Block(text="" if failures else "No run has failed.")
+    yield Cards(cards=[entries.failure_card(failure) for failure in failures], boxed=True)
+
+
+def _cases(hub: Hub) -> Iterator[Block]:
+    packs: dict[str | None, list[History]] = {}
+    for case in hub.cases:
+        packs.setdefault(case.latest.pack, []).append(case)
+    for pack, cases in packs.items():
+        yield Grid(
+            title=pack or ("Outside any pack" if len(packs) > 1 else ""),
+            columns=["Case", "Latest", "Run", "Oldest to newest", f"Last {hub.last:,}", "All time"],
+            rows=[
+                [
+                    case_link(case.latest, " · ".join(case.latest.stamps)),
+                    status(case.latest),
+                    run_link(case.latest, case.latest.release or moment(case.latest.created)),
+                    marks(case.runs[-hub.last :]),
+                    rate(case.runs[-hub.last :], f"{case_page(case.latest)}#history"),
+                    rate(case.runs, f"{case_page(case.latest)}#history"),
+                ]
+                for case in cases
+            ],
+        )
+
+
+def _trend(runs: Sequence[Listing], most: int | None = None) -> Grid:
+    releases = list(by_release(runs).items())
+    rows = []
+    for position, (release, ran) in enumerate(releases[:most]):
+        before = {case_page(run): run for _, earlier in reversed(releases[position + 1 :]) for run in earlier}
+        here = set(map(case_page, ran))
+        dropped = [run.case for name, run in before.items() if run.failed and name not in here]
+        left = Entry(listed(dropped), tone=Verdict.FAIL)
+        rows.append([Entry(release or NO_RELEASE, style="name"), rate(ran, "runs.html"), marks(ran), left])
+    width = 4 if any(row[-1].text for row in rows) else 3
+    return Grid(
+        caption="Each case's last run in each release, newest release first. A square opens its run.",
+        columns=["Release", "Passing", "Cases", "Failed before, not run again"][:width],
+        rows=[row[:width] for row in rows],
+    )
+
+
+def _out_of_scope(latest: Sequence[Listing]) -> Iterator[Block]:
+    statements: dict[str, list[Listing]] = {}
+    unchecked: dict[tuple[str, str], list[Listing]] = {}
+    for run in latest:
+        for statement in run.out_of_scope:
+            statements.setdefault(statement, []).append(run)
+        for check in run.unchecked.items():
+            unchecked.setdefault(check, []).append(run)
+
+    def where(runs: list[Listing]) -> Entry:
+        return Entry(listed((run.case for run in runs), 3))
+
+    yield Block(text="" if statements else "No case states what is out of its scope.")
+    if len(latest) == 1:
+        yield Bullets(lines=list(statements))
+        yield Pairs(title="Not checked", pairs=[(check, Entry(reason)) for check, reason in unchecked])
+        return
+    yield Grid(
+        columns=["Stated by the case", "Cases"], rows=[[Entry(s), where(r)] for s, r in statements.items()]
+    )
+    yield Grid(
+        title="Not checked in the latest runs",
+        columns=["Check", "Why not", "Cases"],
+        rows=[
+            [Entry(check, style="code"), Entry(why), where(runs)] for (check, why), runs in unchecked.items()
+        ],
+    )
+
+
+def _case(case: History, last: int) -> str:
+    latest = case.latest
+    tiles = [
+        (f"Last {last:,} runs", rate(case.runs[-last:], "#history")),
+        ("All time", rate(case.runs, "#history")),
+        ("Latest run", run_link(latest, moment(latest.created))),
+        ("Release", Entry(latest.release or NO_RELEASE)),
+    ]
+    history = [
+        [run_link(run, moment(run.created)), Entry(run.release or ""), status(run), Entry(run.status.why)]
+        for run in reversed(case.runs)
+    ]
+    parts = [
+        section("scope", "Pass rates", Pairs(pairs=tiles, tiles=True)),
+        section("failures", "Failures", *_failures(case.failures[::-1])),
+        section("trend", "Trend by release", _case_trend(case)),
+        section(
+            "history", "History", Grid(columns=["Run and dossier", "Release", "Status", "Why"], rows=history)
+        ),
+        section("out-of-scope", "Out of scope", *_out_of_scope([latest])),
+    ]
+    eyebrow = f"Case in {latest.pack}" if latest.pack else "Case"
+    return _page(
+        latest.case,
+        parts,
+        eyebrow=eyebrow,
+        lede=latest.description,
+        stamps=latest.stamps,
+        decision=latest.status,
+    )
+
+
+def _case_trend(case: History) -> Grid:
+    runs = [ran[0] for ran in by_release(case.runs).values()]
+    measured = {run.run_id: run.best for run in runs if run.best and run.evidence == "intact"}
+    metric = next((best.metric for best in measured.values()), None)
+    alike = {run_id: best for run_id, best in measured.items() if best.metric == metric}
+    bars = dict(zip(alike, bars_on_one_scale(list(alike.values())), strict=True))
+    width = 4 if measured else 2
+    return Grid(
+        caption="The last run in each release, newest first.",
+        columns=["Release", "Status", "Best backend", ""][:width],
+        rows=[
+            [
+                Entry(run.release or NO_RELEASE, style="name"),
+                status(run),
+                entries.quality(run),
+                Entry(bar=bars.get(run.run_id)),
+            ][:width]
+            for run in runs
+        ],
+    )
+
+
+def _all_runs(hub: Hub) -> str:
+    rows = [
+        [
+            run_link(run, moment(run.created)),
+            case_link(run, run.pack or ""),
+            Entry(run.release or ""),
+            status(run),
+        ]
+        for run in reversed(hub.runs)
+    ]
+    smoke = Grid(
+        caption="They approve nothing, enter no rate and have no dossier here.",
+        columns=["Run", "Case", "Status"],
+        rows=[
+            [Entry(run.run_id, moment(run.created), "code"), Entry(run.case), Entry(run.status.word)]
+            for run in reversed(hub.smoke)
+        ],
+    )
+    parts = [
+        section("runs", "Runs", Grid(columns=["Run", "Case", "Release", "Status"], rows=rows)),
+        section("trend", "Every release", _trend(hub.runs)),
+        section("failures", "Every failure", *_failures(hub.failures)),
+        section("smoke", "Smoke runs", smoke),
+    ]
+    return _page("All runs", parts)
