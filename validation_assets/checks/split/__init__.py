@@ -1,0 +1,1 @@
+"""Checks of how rows are divided between training and test."""
