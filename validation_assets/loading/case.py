@@ -36,6 +36,8 @@ class Case(Model):
     """Checks beyond the defaults, or defaults with other settings. A check named here is required."""
     default_checks: bool = True
     """Whether a table gets the data, split and leak checks without naming them."""
+    unavailable: tuple[str, ...] = ()
+    """Columns that are unknown at prediction time. A model that uses one fails the case."""
     reviewed: tuple[Review, ...] = ()
     expect: tuple[Expectation, ...] = ()
     resampling_seed: int = Field(0, ge=0)
@@ -85,6 +87,8 @@ class Case(Model):
         """The defaults, then those of the sections, then those named. Naming a check replaces its default."""
         named = {check.check for check in self.checks}
         asked = [check for section in self.sections for check in section.checks()]
+        if self.unavailable:
+            asked.append(CHECKS.parse({"check": "unavailable_column", "columns": self.unavailable}))
         defaults = [
             CHECKS.parse(name)
             for name, check in CHECKS.classes.items()

@@ -43,6 +43,8 @@ class Contrast(Model):
     """Keep the values of this column apart."""
     pattern: str | None = None
     """Derives the group from that column, as in a case's `group`."""
+    equal_rows: bool = False
+    """Keep rows that are equal in every feature on one side."""
 
 
 class Finding(Model):

@@ -40,3 +40,8 @@ def derive_group(column: pd.Series, pattern: str | None) -> pd.Series:
         names = [found[finder.groups] if (found := finder.search(name)) else "" for name in names]
     lookup = np.array([name or None for name in names] + [None], dtype=object)
     return pd.Series(lookup[codes], index=column.index, name=column.name)
+
+
+def row_contents(table: pd.DataFrame) -> pd.Series:
+    """A number for each row, equal where the rows are equal."""
+    return pd.util.hash_pandas_object(table, index=False)

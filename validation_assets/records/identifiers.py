@@ -2,16 +2,14 @@
 
 import re
 
-_LAST_WORDS = frozenset(("id", "uuid", "guid", "key", "nbr", "nr", "no", "number", "index", "idx", "mrn"))
-_WHOLE_NAMES = re.compile(
-    r"unnamed \d+|row ?(name|num|number)?s?|"
-    r"(subject|patient|participant|person|customer|client|user|account|member|device|session|order)(id)?"
+_UNITS = "subject|patient|participant|person|customer|client|user|account|member|device|session|encounter|row"
+_NAMES = re.compile(
+    r"id( .*)?|(.* )?(id|uuid|guid|mrn)|index|idx|key|unnamed \d+"
+    rf"|({_UNITS})( ?(id|key|nbr|nr|no|num|number|code|name|index|idx))?"
 )
 
 
 def named_like_an_id(name: str) -> bool:
-    """As `customerID`, `patient_nbr` and `subject` are, and `paid` and `humid` are not."""
+    """As `customerID`, `patient_nbr` and `subject` are, and `paid` and `price index` are not."""
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-    return bool(words) and (
-        words[0] == "id" or words[-1] in _LAST_WORDS or bool(_WHOLE_NAMES.fullmatch(" ".join(words)))
-    )
+    return bool(_NAMES.fullmatch(" ".join(words)))

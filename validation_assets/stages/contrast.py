@@ -13,7 +13,7 @@ from validation_assets.records.dataset import Array, partitions_of
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Contrast, Finding
-from validation_assets.records.grouping import derive_group
+from validation_assets.records.grouping import derive_group, row_contents
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.verdict import Outcome
 from validation_assets.stages.fit import Fit
@@ -69,7 +69,8 @@ def priced(finding: Finding, evidence: Evidence) -> Finding:
     if finding.contrast.without:
         change = f"with {listed(finding.contrast.without)} and {after:.3f} without"
     else:
-        change = f"on this split and {after:.3f} with each {finding.contrast.group} kept on one side"
+        unit = f"each {finding.contrast.group}" if finding.contrast.group else "equal rows"
+        change = f"on this split and {after:.3f} with {unit} kept on one side"
     cost = {"backend": backend, "metric": metric, "before": float(before), "after": float(after)}
     message = f"{finding.message} {label} is {before:.3f} {change} ({backend})."
     return finding.model_copy(update={"message": message, "details": finding.details | {"cost": cost}})
@@ -81,7 +82,7 @@ def _first_repeat(splits: list[str]) -> list[str]:
 
 def _jobs(plan: Plan, backend: Backend, contrast: Contrast, splits: list[str], store: Store) -> list[Job]:
     split = plan.split
-    if contrast.group:
+    if contrast.group or contrast.equal_rows:
         try:
             folds = _group_folds(plan, contrast, max(len(splits), 3))
         except InputError:  # too few groups to keep apart
@@ -99,12 +100,12 @@ def _jobs(plan: Plan, backend: Backend, contrast: Contrast, splits: list[str], s
 
 def _group_folds(plan: Plan, contrast: Contrast, folds: int) -> pd.DataFrame:
     dataset = dataset_of(plan.data)
-    declared = contrast.group == plan.facts.group and contrast.pattern is None
-    groups = (
-        dataset.rows["group"]
-        if declared
-        else derive_group(dataset.examples[contrast.group], contrast.pattern)
-    )
+    if contrast.equal_rows:
+        groups = row_contents(dataset.examples[list(plan.facts.features)])
+    elif contrast.group == plan.facts.group and contrast.pattern is None:
+        groups = dataset.rows["group"]
+    else:
+        groups = derive_group(dataset.examples[contrast.group], contrast.pattern)
     facts = dataset.facts.model_copy(update={"group": contrast.group})
     grouped = replace(dataset, facts=facts, rows=dataset.rows.assign(group=groups), tables={})
     return Split(by="group", cv=f"{folds}x1", seed=plan.case.split.seed).assign(grouped)

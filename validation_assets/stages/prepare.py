@@ -30,9 +30,11 @@ def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:
     with _located(case):
         dataset = case.data.load()
     columns = list(dataset.examples.columns)
-    for name in (name for review in case.reviewed for name in review.columns):
-        if name not in (*columns, dataset.facts.target):
-            raise InputError(f"{case.name}: reviewed: {unknown_name(name, 'a column', columns)}")
+    reviewed = [name for review in case.reviewed for name in review.columns]
+    for key, names in (("reviewed", reviewed), ("unavailable", case.unavailable)):
+        for name in names:
+            if name not in (*columns, dataset.facts.target):
+                raise InputError(f"{case.name}: {key}: {unknown_name(name, 'a column', columns)}")
     for section in case.sections:
         section.validate_against(dataset)
     if not smoke:

@@ -1,0 +1,50 @@
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from validation_assets.checks.base import Check, Output
+from validation_assets.records.errors import listed
+from validation_assets.records.evidence import Evidence
+from validation_assets.records.verdict import Verdict
+
+
+class SuspiciousScore(Check):
+    """Detects a score too good to go unremarked: an AUC, or in regression an R², of 0.99 or more.
+
+    Few real problems are that easy, and a leak spread over several columns shows in no other way. Ask of
+    each feature whether it is known at prediction time, and record the answer under `reviewed`.
+    """
+
+    check: str = "suspicious_score"
+    limit: float = Field(default=0.99, gt=0.5, le=1)
+    """The lowest score that is suspect."""
+
+    family = "leak"
+    default = True
+    reviewable = True
+
+    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
+        if evidence.facts.task == "generation":
+            yield self.finding(Verdict.NOT_APPLICABLE, "The task has neither an AUC nor an R².")
+            return
+        metric, label = ("r2", "R²") if evidence.facts.task == "regression" else ("auc", "AUC")
+        scores = {m.backend: m.value for m in evidence.metrics if m.metric == metric and m.value is not None}
+        if not scores:
+            yield self.finding(Verdict.NOT_CHECKED, f"No backend has an {label}.", subject=(metric,))
+            return
+        backend = max(scores, key=scores.__getitem__)
+        fields = {"subject": (metric,), "value": scores[backend], "limit": self.limit, "backend": backend}
+        if scores[backend] < self.limit:
+            yield self.finding(
+                Verdict.PASS, f"The best {label} is {scores[backend]:.3f} ({backend}).", **fields
+            )
+            return
+        suspects = [found for found in evidence.findings if found.family == "leak" and found.is_open]
+        columns = dict.fromkeys(
+            name for found in suspects for name in found.subject if name in evidence.examples
+        )
+        advice = (
+            f"Look first at {listed(columns)}." if columns else "Is every feature known at prediction time?"
+        )
+        message = f"{backend} reaches {label} {scores[backend]:.3f}, which few real problems allow. {advice}"
+        yield self.finding(Verdict.INCONCLUSIVE, message, details={"columns": list(columns)}, **fields)
