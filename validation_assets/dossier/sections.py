@@ -83,6 +83,7 @@ def _unchecked(report: Report) -> Section:
         "What was not checked",
         Block(text="" if unchecked else "No check of this case went without its input."),
         Cards(cards=unchecked),
+        Bullets(title="Out of scope", lines=report.out_of_scope),
         Cards(title=f"Not applicable ({len(inapplicable):,})", cards=inapplicable, folded=True),
         *_exhibits(report, "coverage"),
         Pairs(

@@ -27,6 +27,8 @@ class Case(Model):
     name: Name
     """By default the name of the file."""
     description: str = ""
+    out_of_scope: tuple[str, ...] = ()
+    """What a pass does not show, a sentence each, for the dossier and the hub."""
     data: Annotated[Source, SOURCES]
     split: Split = Field(default_factory=Split, validate_default=True)
     seeds: tuple[Annotated[int, Field(ge=0, lt=2**31)], ...] = Field((0,), min_length=1)

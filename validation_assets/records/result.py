@@ -87,6 +87,7 @@ class Report(Model):
     result: CaseResult
     pack: str | None = None
     description: str = ""
+    out_of_scope: tuple[str, ...] = ()
     design: str = ""
     """How the examples were split, in words."""
     expected: tuple[str, ...] = ()

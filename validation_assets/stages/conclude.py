@@ -91,6 +91,7 @@ def report(
         result=result_of(case, evidence, assessment, smoke=smoke),
         pack=case.pack,
         description=case.description,
+        out_of_scope=case.out_of_scope,
         design=case.split.describe(evidence.facts),
         expected=tuple(f"{expectation}." for expectation in case.expect),
         facts=evidence.facts,

@@ -68,7 +68,7 @@ class Listing(Model):
 def listing_of(folder: str, report: Report) -> Listing:
     case = report.result
     problems = [finding for finding, _ in merged(f for f in case.findings if f.is_open)]
-    scope = {heading.casefold(): text for heading, text in report.facts.scope.items()}
+    stated = [text for heading, text in report.facts.scope.items() if heading.casefold() == _OUT_OF_SCOPE]
     return Listing(
         folder=folder,
         run_id=case.run_id or "",
@@ -83,7 +83,7 @@ def listing_of(folder: str, report: Report) -> Listing:
         stamps=tuple(stamps(report)),
         failed_checks=tuple(sorted({f.check for f in problems if f.verdict is Verdict.FAIL})),
         messages=tuple(finding.message for finding in problems[:_MOST_MESSAGES]),
-        out_of_scope=tuple(filter(None, scope.get(_OUT_OF_SCOPE, "").splitlines())),
+        out_of_scope=(*report.out_of_scope, *stated),
         unchecked={f.check: f.message for f in case.findings if f.verdict is Verdict.NOT_CHECKED},
         best=_best(case),
     )
