@@ -4,7 +4,6 @@ import io
 import shutil
 import tempfile
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 from zipfile import ZipFile
@@ -99,20 +98,16 @@ class _Archived:
     """AutoGluon's model is a folder, so the folder travels inside the pickle."""
 
     def __init__(self, archive: bytes, categorical: list[int]) -> None:
+        from autogluon.tabular import TabularPredictor
+
         self.archive, self.categorical = archive, categorical
+        with tempfile.TemporaryDirectory() as folder, ZipFile(io.BytesIO(archive)) as files:
+            files.extractall(folder)
+            self.predictor = TabularPredictor.load(folder, verbosity=0)
+            self.predictor.persist(max_memory=None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Archived, (self.archive, self.categorical)
-
-    @cached_property
-    def predictor(self) -> Any:
-        from autogluon.tabular import TabularPredictor
-
-        with tempfile.TemporaryDirectory() as folder, ZipFile(io.BytesIO(self.archive)) as archive:
-            archive.extractall(folder)
-            predictor = TabularPredictor.load(folder, verbosity=0)
-            predictor.persist(max_memory=None)
-        return predictor
 
     def __call__(self, matrix: Array) -> Array:
         table = _table(matrix, self.categorical)

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from validation_assets.backends.base import Training
-from validation_assets.backends.common.devices import Accelerated, Guarded, confirmed, memory_errors
+from validation_assets.backends.common.devices import Accelerated, confirmed
 from validation_assets.backends.common.encoding import DenseEncoder
 from validation_assets.backends.common.fitted import Learned, fit_encoded
 from validation_assets.records.dataset import Array
@@ -55,13 +55,12 @@ class MLP(Accelerated):
             else:
                 target = torch.tensor(y, dtype=torch.int64)
                 outputs, loss = int(y.max()) + 1, torch.nn.CrossEntropyLoss()
-            with memory_errors():
-                network = self._network(torch, matrix.shape[1], outputs).to(training.device)
-                inputs = torch.tensor(matrix, dtype=torch.float32).to(training.device)
-                best_epoch = self._train(torch, network, loss, inputs, target.to(training.device))
+            network = self._network(torch, matrix.shape[1], outputs).to(training.device)
+            inputs = torch.tensor(matrix, dtype=torch.float32).to(training.device)
+            best_epoch = self._train(torch, network, loss, inputs, target.to(training.device))
             device = confirmed(next(network.parameters()).device, training)
             settings = self.params.model_dump() | {"best_epoch": best_epoch, "seed": training.seed}
-            return Learned(Guarded(_Forward(network, scale)), settings, device)
+            return Learned(_Forward(network, scale), settings, device)
 
         return fit_encoded(training, DenseEncoder(training.schema, training.features), learn)
 

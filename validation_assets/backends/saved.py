@@ -61,7 +61,7 @@ class Saved(Backend):
             path = Path(self.model)
             portable, about = Portable(model), _about(model, path.name, self.version or file_hash(path)[:12])
         wrapped = Wrapped(portable, training.schema, about, self.columns, self.classes)
-        wrapped.refuse_unknown_levels(training.features)
+        wrapped.vet_levels(training.features)
         return wrapped
 
 

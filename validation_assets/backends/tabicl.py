@@ -11,7 +11,7 @@ from typing import Any, Literal
 from pydantic import PositiveInt
 
 from validation_assets.backends.base import Training
-from validation_assets.backends.common.devices import Guarded, confirmed, memory_errors
+from validation_assets.backends.common.devices import confirmed
 from validation_assets.backends.common.encoding import OrdinalEncoder
 from validation_assets.backends.common.fitted import Learned, fit_encoded, scorer
 from validation_assets.backends.common.pretrained import Pretrained, without_infinities
@@ -47,9 +47,8 @@ class TabICL(Pretrained):
 
         def learn(matrix: Array, y: Array) -> Learned:
             kind = tabicl.TabICLClassifier if training.schema.classes else tabicl.TabICLRegressor
-            with memory_errors():
-                model = kind(**self.arguments(training)).fit(without_infinities(matrix), y)
-            score = Guarded(_WithWeights(model, training.schema))
+            model = kind(**self.arguments(training)).fit(without_infinities(matrix), y)
+            score = _WithWeights(model, training.schema)
             return Learned(score, model.get_params(deep=False), confirmed(model.device_, training))
 
         return fit_encoded(training, OrdinalEncoder(training.schema, training.features), learn)

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any, Literal
 
 from validation_assets.backends.base import Training
-from validation_assets.backends.common.devices import Guarded, confirmed, memory_errors
+from validation_assets.backends.common.devices import confirmed
 from validation_assets.backends.common.encoding import OrdinalEncoder
 from validation_assets.backends.common.fitted import Learned, fit_encoded, scorer
 from validation_assets.backends.common.pretrained import Pretrained, without_infinities
@@ -41,12 +41,11 @@ class TabPFN(Pretrained):
         def learn(matrix: Array, y: Array) -> Learned:
             kind = tabpfn.TabPFNClassifier if training.schema.classes else tabpfn.TabPFNRegressor
             model = kind(**self.arguments(training), categorical_features_indices=encoder.categorical)
-            with memory_errors():
-                self._keep_to_limits(model, training, matrix, y)
-                model.fit(without_infinities(matrix), y)
+            self._keep_to_limits(model, training, matrix, y)
+            model.fit(without_infinities(matrix), y)
             score = scorer(model, training.schema)
             return Learned(
-                Guarded(lambda rows: score(without_infinities(rows))),
+                lambda rows: score(without_infinities(rows)),
                 model.get_params(deep=False),
                 confirmed(model.devices_[0], training),
             )

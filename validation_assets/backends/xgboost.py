@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 
 from validation_assets.backends.base import Training
 from validation_assets.backends.common import params, trees
-from validation_assets.backends.common.devices import Accelerated, Guarded, confirmed, memory_errors
+from validation_assets.backends.common.devices import Accelerated, confirmed
 from validation_assets.backends.common.encoding import OrdinalEncoder
 from validation_assets.backends.common.fitted import Learned, fit_encoded, scorer
 from validation_assets.records.dataset import Array
@@ -59,10 +59,9 @@ class XGBoost(Accelerated, params.Tunable):
             if (monotone := settings.get("monotone_constraints")) is not None:
                 passed["monotone_constraints"] = tuple(params.monotone_signs(monotone, encoder))
             model = (xgboost.XGBClassifier if training.schema.classes else xgboost.XGBRegressor)(**passed)
-            with memory_errors():
-                model.fit(matrix, y)
+            model.fit(matrix, y)
             # Without a visible GPU it only warns and uses the CPU, which its configuration gives away.
             used = json.loads(model.get_booster().save_config())["learner"]["generic_param"]["device"]
-            return Learned(Guarded(scorer(model, training.schema)), settings, confirmed(used, training))
+            return Learned(scorer(model, training.schema), settings, confirmed(used, training))
 
         return fit_encoded(training, encoder, learn)

@@ -1,18 +1,12 @@
 """For backends that can use a GPU: they run where they were told to, or fail."""
 
 import importlib.util
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from types import ModuleType
 from typing import ClassVar
 
 from validation_assets.backends.base import Backend, Training
 from validation_assets.records.cell import Device
-from validation_assets.records.dataset import Array
 from validation_assets.records.errors import import_extra
-
-_OUT_OF_MEMORY = ("out of memory", "outofmemory", "cudaerrormemoryallocation", "memory allocation error")
 
 
 class Accelerated(Backend):
@@ -43,26 +37,3 @@ def confirmed(effective: object, training: Training) -> Device:
     if str(effective).partition(":")[0] != training.device:
         raise RuntimeError(f"The model ran on {effective}, and {training.device} was requested.")
     return training.device
-
-
-@contextmanager
-def memory_errors() -> Iterator[None]:
-    """Each library has its own error for a full GPU; a worker knows only `MemoryError`."""
-    try:
-        yield
-    except Exception as error:
-        text = f"{type(error).__name__} {error}".lower()
-        if any(sign in text for sign in _OUT_OF_MEMORY):
-            raise MemoryError(str(error)) from error
-        raise
-
-
-@dataclass(frozen=True)
-class Guarded:
-    """Scores under `memory_errors`: a pretrained model needs most of its memory only then."""
-
-    score: Callable[[Array], Array]
-
-    def __call__(self, matrix: Array) -> Array:
-        with memory_errors():
-            return self.score(matrix)

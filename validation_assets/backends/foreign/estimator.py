@@ -72,15 +72,33 @@ class EstimatorAdapter(Adapter):
 def _method(model: Any, schema: Schema) -> str | None:
     if isinstance(model, type):
         raise InputError(f"{model.__name__} is a class, not a fitted model. The sklearn backend can fit it.")
+    if _is_unfitted(model):
+        raise InputError(f"The {type(model).__name__} has not been fitted. The sklearn backend can fit it.")
     if schema.classes and hasattr(model, "predict_proba"):
         return "predict_proba"
     if schema.classes and hasattr(model, "classes_"):
         raise UnsupportedError(no_probabilities(model))
+    if hasattr(getattr(model, "__self__", None), "classes_") and model.__name__ == "predict":
+        raise InputError("A classifier's predict gives labels, not probabilities. Name the model itself.")
     if hasattr(model, "predict"):
         return "predict"
     if not callable(model):
         raise InputError(f"A {type(model).__name__} is not a model: it cannot be called, and has no predict.")
     return None
+
+
+def _is_unfitted(model: Any) -> bool:
+    # Only scikit-learn's own classes are sure to mark themselves as fitted, and a pipeline may hold others.
+    if not type(model).__module__.startswith("sklearn.") or hasattr(model, "steps"):
+        return False
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        return True
+    return False
 
 
 def _trained_levels(model: Any, names: Sequence[str]) -> Iterator[tuple[str, Sequence[object]]]:

@@ -20,10 +20,8 @@ def check_file(path: Path) -> None:
         raise InputError(f"There is no model file {path}. An import path is written package.module:name.")
     if not path.stat().st_size:
         raise InputError(f"The model file {path} is empty.")
-    # LightGBM aborts the process on half a file, and without the last line the categories' levels are lost.
-    if _is_text(path) and not re.search(
-        r"\nend of parameters\s*(pandas_categorical:(null|\[.*\]))?\s*$", _text(path)
-    ):
+    # LightGBM aborts the process on half a file.
+    if _is_text(path) and not _is_whole(_text(path)):
         raise InputError(f"The LightGBM model in {path} is cut short.")
 
 
@@ -58,3 +56,11 @@ def _is_text(path: Path) -> bool:
 
 def _text(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace")
+
+
+def _is_whole(text: str) -> bool:
+    _, found, rest = text.rpartition("\nend of parameters")
+    # Python adds the categories' levels as a last line. LightGBM's other interfaces end before it.
+    if rest.strip():
+        return bool(found) and re.search(r"pandas_categorical:(null|\[\]|\[\[.*\]\])\s*$", rest) is not None
+    return bool(found)

@@ -62,11 +62,14 @@ class Wrapped(Predictor):
             )
         own = self.adapter.classes if classes is None else classes
         self.seen = None if own is None else match_classes(own, schema)
+        self.vet_next_table = False
 
     def predict(self, features: pd.DataFrame) -> Array:
         require(features, self.adapter.columns)
         if not len(features):
             return no_answers(self.schema)
+        if self.vet_next_table:
+            self.vet_levels(features)
         answers = self.adapter.score(features)
         try:
             scores = np.asarray(answers, dtype=np.float64)
@@ -87,7 +90,8 @@ class Wrapped(Predictor):
         return match_classes([0, 1] if binary else sorted_labels(self.schema.classes), self.schema)
 
     def _check(self, scores: Array, rows: int, classes: int) -> None:
-        shapes = {0: [(rows,)], 2: [(rows,), (rows, 2)]}.get(classes, [(rows, classes)])
+        shapes: list[tuple[int, ...]] = [(rows,)] if classes in (0, 2) else []
+        shapes += [(rows, classes)] if classes else []
         if scores.shape not in shapes:
             raise InputError(f"The model's answer has the shape {scores.shape}; it should be {shapes[0]}.")
         if classes and (scores.min() < 0 or scores.max() > 1):
@@ -113,8 +117,12 @@ class Wrapped(Predictor):
         ignored = {name: np.empty(0) for name in numeric if name not in self.adapter.columns}
         return {name: points[name] for name in numeric if name in points} | ignored
 
-    def refuse_unknown_levels(self, features: pd.DataFrame) -> None:
-        """A column none of whose values the model knows would be read as blank, without a word."""
+    def vet_levels(self, features: pd.DataFrame) -> None:
+        """Refuses a column none of whose values the model knows, which it would quietly read as blank.
+
+        Given no rows, it vets the first table to be answered instead.
+        """
+        self.vet_next_table = not len(features)
         for name, levels in self.adapter.levels.items():
             present = features[name].dropna()
             if len(present) and np.isnan(levels.codes(present)).all():
