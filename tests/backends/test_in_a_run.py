@@ -14,7 +14,7 @@ from tests.backends import tables
 
 CASE = """
 name: mixed
-data: {source: table, path: table.csv, target: churn}
+data: {file: table.csv, target: churn}
 split: {cv: holdout}
 backends:
   - {backend: saved, name: text, model: model.txt, version: 3}
