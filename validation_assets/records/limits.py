@@ -13,6 +13,9 @@ YAML_NODES = 200_000
 FORMULA_CHARACTERS = 2_000
 SEARCH_BUDGET = 1_000_000
 SMOKE_ROWS = 2_000
+REQUESTS = 200_000
+DOCUMENT_BYTES = 16 * 1024**2
+REPLY_BYTES = 16 * 1024**2
 
 
 def refuse_above(limit: int, count: int, what: str) -> None:
