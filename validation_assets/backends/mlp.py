@@ -30,7 +30,7 @@ class Network(Model):
     """A small table takes smaller batches, so that an epoch has at least eight steps."""
     epochs: PositiveInt = 100
     patience: PositiveInt = 10
-    """Stop after this many epochs without a better loss on a tenth of the training rows."""
+    """Stop after this many epochs without a better loss on training rows that are held back."""
 
 
 class MLP(Accelerated):
@@ -74,7 +74,8 @@ class MLP(Accelerated):
         """Leaves the network as it was after its best epoch, and returns that epoch."""
         params = self.params
         order = torch.randperm(len(inputs))
-        held, rows = order.tensor_split([max(1, len(order) // 10)])
+        # A tenth of a small table is too few rows to show when the network overfits.
+        held, rows = order.tensor_split([max(1, len(order) // (10 if len(order) >= 2000 else 4))])
         size = min(params.batch_size, math.ceil(len(rows) / _FEWEST_STEPS_AN_EPOCH))
         optimiser = torch.optim.AdamW(
             network.parameters(), params.learning_rate, weight_decay=params.weight_decay
