@@ -18,10 +18,18 @@ class Project:
     def __init__(self, folder):
         self.store, self.site, self.day = folder / "store", folder / "site", 0
 
-    def run(self, *findings, name="churn", release=None, pack="core", facts=None, **fields):
+    def run(self, *findings, name="churn", release=None, pack="core", out_of_scope=(), **fields):
         self.day += 1
         content = report(
-            case(*findings, name=name, **fields), release=release, day=self.day, pack=pack, facts=facts
+            case(*findings, name=name, **fields),
+            release=release,
+            day=self.day,
+            pack=pack,
+            out_of_scope=out_of_scope,
+            release=release,
+            day=self.day,
+            pack=pack,
+            out_of_scope=out_of_scope,
         )
         store = Store(self.store / "smoke" if fields.get("smoke") else self.store)
         return freeze(store, content, {"name": name}, {}, [], {})
@@ -67,7 +75,7 @@ def test_status_rates_trend_and_scope(project):
     project.run(FAN_OUT, release="1.9")
     project.run(release="1.10")
     unchecked = finding("population", "NOT_CHECKED", "No reference was given.", required=False)
-    latest = project.run(finding(), unchecked, release="1.10", facts={"scope": {"Out of scope": "Fraud."}})
+    latest = project.run(finding(), unchecked, release="1.10", out_of_scope=["Fraud."])
     project.run(FAN_OUT, name="planted", release="1.10", as_expected=True)
     project.publish(last=2)
 

@@ -201,5 +201,6 @@ def test_findings_that_differ_only_in_backend_are_one_line():
 def test_a_bar_keeps_the_order_of_interval_and_limit():
     bar = bar_against_limit(finding(value=2, low=1, high=3, limit=5))
     assert (bar.low, bar.value, bar.high, bar.limit) == (10, 30, 50, 90)
+    assert bar_against_limit(finding(value=0.97, limit=0.98)).value > 89
     assert bar_against_limit(finding(value=0, limit=0)).value == 50
     assert bar_against_limit(finding(value=None, limit=0)) is None

@@ -13,7 +13,8 @@ def bar_against_limit(finding: Finding) -> Bar | None:
     if finding.value is None or finding.limit is None:
         return None
     ends = _ends(finding, finding.value)
-    place = _scale([*ends, finding.limit])
+    # An exact value has no width to judge distance by, so zero gives the scale.
+    place = _scale([*ends, finding.limit, *([0.0] if len(set(ends)) == 1 else [])])
     value, low, high = map(place, ends)
     return Bar(value, low, high, place(finding.limit), finding.at_least, finding.verdict)
 

@@ -34,6 +34,10 @@ class Entry:
     marks: Sequence["Entry"] = ()
     """Drawn as a row of small squares, each a link with its text as the tooltip."""
 
+    @property
+    def wordy(self) -> bool:
+        return len(self.text) > 40
+
 
 def badge(verdict: Verdict, note: str = "") -> Entry:
     return Entry(verdict.value, note, "badge", verdict)
@@ -77,6 +81,11 @@ class Grid(Block):
 
     def __bool__(self) -> bool:
         return bool(self.rows or self.text)
+
+    @property
+    def wordy(self) -> bool:
+        """Some cell is a sentence, so a narrow screen stacks each row."""
+        return any(entry.wordy for row in self.rows for entry in row)
 
     @property
     def numeric(self) -> list[bool]:

@@ -62,7 +62,7 @@ def _figures(finding: Finding, digits: int) -> list[tuple[str, Entry]]:
         )
     # A value that rounds to its limit would seem to contradict its verdict.
     ends = [end for end in (finding.value, finding.low, finding.high) if end not in (None, finding.limit)]
-    while digits < 9 and any(f"{end:.{digits}g}" == f"{finding.limit:.{digits}g}" for end in ends):
+    while digits < 6 and any(f"{end:.{digits}g}" == f"{finding.limit:.{digits}g}" for end in ends):
         digits += 1
     limit = f"{'≥' if finding.at_least else '≤'} {number(finding.limit, digits)}"
     return [

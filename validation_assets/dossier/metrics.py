@@ -7,6 +7,7 @@ from validation_assets.dossier.blocks import Block, Entry, Grid
 from validation_assets.dossier.wording import ABSENT, interval, number
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.result import CaseResult
+from validation_assets.stats.metrics import METRICS
 
 
 def metric_names(case: CaseResult) -> list[str]:
@@ -19,6 +20,27 @@ def backend_names(case: CaseResult) -> list[str]:
     return list(dict.fromkeys([*(cell.backend for cell in case.cells), *(m.backend for m in case.metrics)]))
 
 
+def best_estimate(case: CaseResult) -> MetricEstimate | None:
+    """The primary metric of the backend that did best on it."""
+    metric = METRICS.get(case.primary_metric or "")
+    measured = [m for m in case.metrics if m.metric == case.primary_metric and m.value is not None]
+    if metric is None or not measured:
+        return None
+    return (max if metric.higher_is_better else min)(measured, key=lambda each: each.value or 0)
+
+
+def label(name: str) -> str:
+    """As in a sentence. A check's own metric has only its name."""
+    return METRICS[name].label if name in METRICS else name
+
+
+def _heading(name: str) -> Entry:
+    if name not in METRICS:
+        return Entry(name, style="name")
+    direction = "higher" if METRICS[name].higher_is_better else "lower"
+    return Entry(label(name)[0].upper() + label(name)[1:], f"{direction} is better", "name")
+
+
 def metric_blocks(case: CaseResult, digits: int) -> Iterator[Block]:
     if not case.metrics:
         return
@@ -26,10 +48,11 @@ def metric_blocks(case: CaseResult, digits: int) -> Iterator[Block]:
     found = {(m.backend, m.metric): m for m in case.metrics}
     first = {backend: found[backend, names[0]] for backend in backends if (backend, names[0]) in found}
     bars = dict(zip(first, bars_on_one_scale(list(first.values())), strict=True))
+    lead = _heading(names[0])
     yield Grid(
-        title=f"Primary metric: {names[0]}" if names[0] == case.primary_metric else names[0],
+        title=", ".join(filter(None, [lead.text, lead.note])),
         caption=_basis(next(iter(first.values()))),
-        columns=["Backend", names[0], ""],
+        columns=["Backend", lead.text, ""],
         rows=[
             [
                 Entry(backend, style="name"),
@@ -44,7 +67,7 @@ def metric_blocks(case: CaseResult, digits: int) -> Iterator[Block]:
         columns=["Metric", *backends],
         rows=[
             [
-                Entry(name, style="name"),
+                _heading(name),
                 *(_estimate(found.get((backend, name)), digits) for backend in backends),
             ]
             for name in names[1:]

@@ -1,6 +1,7 @@
 """A report as sections, in the order in which a reviewer asks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from validation_assets.dossier.blocks import (
     Block,
@@ -17,8 +18,8 @@ from validation_assets.dossier.blocks import (
 )
 from validation_assets.dossier.cells import cell_blocks, without_result
 from validation_assets.dossier.findings import cards, in_words
-from validation_assets.dossier.metrics import metric_blocks
-from validation_assets.dossier.wording import counted, moment
+from validation_assets.dossier.metrics import best_estimate, label, metric_blocks
+from validation_assets.dossier.wording import counted, interval, moment, number
 from validation_assets.records.errors import listed
 from validation_assets.records.exhibit import Plot, Table
 from validation_assets.records.result import Report
@@ -45,6 +46,9 @@ def _summary(report: Report) -> Section:
         ("Independent unit", Entry(facts.group or "row", f"time: {facts.time}" if facts.time else "")),
         ("Backends", Entry(f"{len(backends):,}", listed(backends, 4))),
     ]
+    if best := best_estimate(case):
+        note = ", ".join(filter(None, [best.backend, interval(best, report.precision)]))
+        tiles.append((f"Best {label(best.metric)}", Entry(number(best.value, report.precision), note)))
     scope = {"Design": report.design} | facts.scope
     return section(
         "scope",
@@ -81,7 +85,7 @@ def _unchecked(report: Report) -> Section:
     return section(
         "unchecked",
         "What was not checked",
-        Block(text="" if unchecked else "No check of this case went without its input."),
+        Block(text="" if unchecked else "Each of the case's checks had the input that it needs."),
         Cards(cards=unchecked),
         Bullets(title="Out of scope", lines=report.out_of_scope),
         Cards(title=f"Not applicable ({len(inapplicable):,})", cards=inapplicable, folded=True),
@@ -106,8 +110,8 @@ def _results(report: Report) -> Section:
             caption="A check passes when its whole interval lies on the shaded side of its limit.",
             cards=cards((f for f in passed if f.limit is not None), digits),
         ),
-        Cards(title="Passed", cards=cards((f for f in passed if f.limit is None), digits)),
         *_exhibits(report, "results"),
+        Cards(title="Other checks that passed", cards=cards((f for f in passed if f.limit is None), digits)),
     )
 
 
@@ -154,7 +158,8 @@ def _exhibits(report: Report, where: str) -> Iterator[Block]:
     for exhibit in (each for each in report.exhibits if each.section == where):
         title, caption = exhibit.title, exhibit.caption
         if isinstance(exhibit, Table):
-            rows = [[_entry(value, report.precision) for value in row] for row in exhibit.rows]
+            columns = [_column(values, report.precision) for values in zip_longest(*exhibit.rows)]
+            rows = list(zip(*columns, strict=True))
             yield Grid(
                 title=title, caption=caption, columns=exhibit.columns, rows=rows, text="" if rows else "None."
             )
@@ -164,7 +169,14 @@ def _exhibits(report: Report, where: str) -> Iterator[Block]:
             yield Block(title=title, caption=caption, text=exhibit.text)
 
 
-def _entry(value: bool | int | float | str | None, digits: int) -> Entry:
-    if isinstance(value, str) and value in Verdict.__members__:
-        return badge(Verdict(value))
-    return Entry(in_words(value, digits), style="text" if isinstance(value, str | bool) else "number")
+def _column(values: Sequence[bool | int | float | str | None], digits: int) -> Iterator[Entry]:
+    # Four digits may be a year or a code, which a comma would spoil.
+    large = any(isinstance(value, int | float) and abs(value) >= 10_000 for value in values)
+    for value in values:
+        if isinstance(value, str) and value in Verdict.__members__:
+            yield badge(Verdict(value))
+        elif isinstance(value, str | bool):
+            yield Entry(in_words(value, digits))
+        else:
+            text = number(value, digits)
+            yield Entry(text if large else text.replace(",", ""), style="number")

@@ -28,15 +28,15 @@ def printable(text: str, most: int) -> str:
 
 
 def number(value: float | None, digits: int = 3) -> str:
-    """To `digits` significant digits, but whole numbers in full. Nothing is rounded up to exactly 1."""
+    """To `digits` significant digits, but whole numbers in full, and two more if it would round to 1."""
     if value is None:
         return ABSENT
     if abs(value) < 1e15 and (value == int(value) or abs(value) >= 10 ** (digits - 1)):
         return f"{round(value):,}"
     if float(short := f"{value:.{digits}g}") == value:
         return short
-    text = f"{value:#.{digits}g}".rstrip(".")
-    return number(value, digits + 1) if float(text) == 1 and abs(value - 1) > 1e-9 else text
+    closer = float(short) == 1 and float(f"{value:.{digits + 2}g}") != 1
+    return f"{value:#.{digits + 2 * closer}g}".rstrip(".")
 
 
 def interval(measured: Estimate | Finding, digits: int = 3) -> str:

@@ -5,13 +5,13 @@ from typing import Literal
 from pydantic import AwareDatetime, Field
 
 from validation_assets.dossier.findings import merged
+from validation_assets.dossier.metrics import best_estimate
 from validation_assets.dossier.render import stamps
 from validation_assets.dossier.wording import Decision, decision
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.model import Model
-from validation_assets.records.result import CaseResult, Report
+from validation_assets.records.result import Report
 from validation_assets.records.verdict import Verdict
-from validation_assets.stats.metrics import METRICS
 
 _OUT_OF_SCOPE = "out of scope"
 _MOST_MESSAGES = 3
@@ -85,13 +85,5 @@ def listing_of(folder: str, report: Report) -> Listing:
         messages=tuple(finding.message for finding in problems[:_MOST_MESSAGES]),
         out_of_scope=(*report.out_of_scope, *stated),
         unchecked={f.check: f.message for f in case.findings if f.verdict is Verdict.NOT_CHECKED},
-        best=_best(case),
+        best=best_estimate(case),
     )
-
-
-def _best(case: CaseResult) -> MetricEstimate | None:
-    metric = METRICS.get(case.primary_metric or "")
-    measured = [m for m in case.metrics if m.metric == case.primary_metric and m.value is not None]
-    if metric is None or not measured:
-        return None
-    return (max if metric.higher_is_better else min)(measured, key=lambda each: each.value or 0)
