@@ -112,13 +112,13 @@ def _as_file(table: pd.DataFrame | str | Path | None, store: Store) -> Iterator[
     if not isinstance(table, pd.DataFrame):
         yield table
         return
-    table = storable(table)
-    path = store.root / "inputs" / f"{table_hash(table)[:32]}.parquet"
+    frame = storable(table)
+    path = store.root / "inputs" / f"{table_hash(frame)[:32]}.parquet"
     is_new = not path.exists()
     if is_new:
         path.parent.mkdir(parents=True, exist_ok=True)
         with store.staging() as folder:
-            table.to_parquet(folder / path.name)
+            frame.to_parquet(folder / path.name)
             (folder / path.name).replace(path)
     try:
         yield path

@@ -10,6 +10,7 @@ from validation_assets.loading.pack import load_cases
 from validation_assets.loading.profile import load_execution
 from validation_assets.records.execution import Execution
 from validation_assets.records.result import Result
+from validation_assets.stages.selection import Selection
 from validation_assets.stages.worker import warm_up
 
 
@@ -30,9 +31,9 @@ def run(
     return launch(cases, load_execution(out=out, **execution))
 
 
-def launch(cases: Sequence[Case], execution: Execution) -> Result:
+def launch(cases: Sequence[Case], execution: Execution, selection: Selection | None = None) -> Result:
     warm_up()
     # Imported only now, so that Dagster and the workers' libraries load side by side.
     from validation_assets.assets.launch import run_cases
 
-    return run_cases(cases, execution)
+    return run_cases(cases, execution, selection)

@@ -32,11 +32,7 @@ def cell_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDefin
     names = sorted({backend.name for case in catalog.cases for backend in case.backends}) or ["dummy"]
     outputs = {name: "_".join(fit_key(name).path) for name in names}
     prepared = {name: dg.AssetIn(partition_mapping=partitions.case_to_cells) for name in PREPARED}
-    as_range: dict[str, Any] = {
-        "partitions_def": partitions.cells,
-        "backfill_policy": dg.BackfillPolicy.single_run(),
-        "group_name": "cells",
-    }
+    as_range = dg.BackfillPolicy.single_run()
 
     def plans(context: dg.AssetExecutionContext, *stages: CellEntries) -> Iterator[tuple[Plan, list[Slot]]]:
         for name, slots in slots_by_case(context.partition_keys).items():
@@ -56,14 +52,16 @@ def cell_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDefin
             for name, output in outputs.items()
         },
         can_subset=True,
-        **as_range,
+        partitions_def=partitions.cells,
+        backfill_policy=as_range,
+        group_name="cells",
     )
     def fit(
         context: dg.AssetExecutionContext,
         data: CellEntries,
         split: CellEntries,
         screen: CellEntries,
-        workers: Workers,
+        workers: dg.ResourceParam[Workers],
     ) -> Iterator[dg.Output[CellEntries]]:
         chosen = [name for name in names if fit_key(name) in context.selected_asset_keys]
         fitted: dict[str, CellEntries] = {name: {} for name in chosen}
@@ -78,14 +76,17 @@ def cell_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDefin
             yield dg.Output(entries, outputs[name])
 
     @dg.asset(
-        ins=prepared | {output: dg.AssetIn(fit_key(name)) for name, output in outputs.items()}, **as_range
+        ins=prepared | {output: dg.AssetIn(fit_key(name)) for name, output in outputs.items()},
+        partitions_def=partitions.cells,
+        backfill_policy=as_range,
+        group_name="cells",
     )
     def predict(
         context: dg.AssetExecutionContext,
         data: CellEntries,
         split: CellEntries,
         screen: CellEntries,
-        workers: Workers,
+        workers: dg.ResourceParam[Workers],
         **fitted: Any,
     ) -> CellEntries:
         """Each cell's held-out predictions, with what the probes asked of its saved models."""

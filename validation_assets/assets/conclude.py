@@ -24,12 +24,12 @@ from validation_assets.stages.progress import Progress, announce
 from validation_assets.store.entry import Bundle, Entry
 
 ASSERT = dg.AssetKey("assert")
+_GROUP = "conclude"
 
 
 def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDefinition]:
     ins = {name: dg.AssetIn(dagster_type=Entry) for name in ("data", "split", "screen")}
     ins["predict"] = dg.AssetIn(partition_mapping=partitions.cells_to_case)
-    by_case: dict[str, Any] = {"partitions_def": partitions.cases, "group_name": "conclude"}
 
     def begin(
         context: dg.AssetExecutionContext, stage: str, upstream: dict[str, Any], *derived: Entry
@@ -39,12 +39,12 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
         announce(Progress(case.name, stage))
         plan = Plan(case, upstream["data"], upstream["split"], upstream["screen"])
         contrasts = next((entry for entry in derived if "cells" in entry.record), None)
-        gathered = gather(plan, chain(*upstream["predict"].values()), contrasts)
+        gathered = gather(plan, chain(*upstream["predict"].values()), catalog.store, contrasts)
         if any(entry.record["basis"] != gathered.basis for entry in derived):
             raise InputError(f"The cells of {case.name} have changed. Materialize the job conclude again.")
         return plan, gathered
 
-    @dg.asset(ins=ins, **by_case)
+    @dg.asset(ins=ins, partitions_def=partitions.cases, group_name=_GROUP)
     def bootstrap(context: dg.AssetExecutionContext, **upstream: Any) -> Bundle:
         """Every metric with its interval, on the splits that all backends finished."""
         _, gathered = begin(context, "bootstrap", upstream)
@@ -52,8 +52,10 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
         context.add_output_metadata(metadata.metrics_metadata(metrics))
         return Assessment(metrics=metrics).bundle(basis=gathered.basis)
 
-    @dg.asset(ins=ins, **by_case)
-    def contrast(context: dg.AssetExecutionContext, workers: Workers, **upstream: Any) -> Bundle:
+    @dg.asset(ins=ins, partitions_def=partitions.cases, group_name=_GROUP)
+    def contrast(
+        context: dg.AssetExecutionContext, workers: dg.ResourceParam[Workers], **upstream: Any
+    ) -> Bundle:
         """Extra cells that show what a finding costs. Empty when nothing was found."""
         plan, gathered = begin(context, "contrast", upstream)
         run_jobs = partial(workers.run, case=plan.case.name, stage="contrast")
@@ -68,7 +70,8 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
             for name in ("verdict", *get_args(Family))
         ],
         can_subset=True,
-        **by_case,
+        partitions_def=partitions.cases,
+        group_name=_GROUP,
     )
     def assert_checks(
         context: dg.AssetExecutionContext, bootstrap: Entry, contrast: Entry, **upstream: Any
@@ -85,7 +88,7 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
         selected = {key.name for key in context.selected_asset_check_keys}
         yield from (check for check in metadata.asset_checks(ASSERT, result) if check.check_name in selected)
 
-    @dg.asset(ins=ins | {"findings": dg.AssetIn(ASSERT)}, **by_case)
+    @dg.asset(ins=ins | {"findings": dg.AssetIn(ASSERT)}, partitions_def=partitions.cases, group_name=_GROUP)
     def report(
         context: dg.AssetExecutionContext, findings: Entry, contrast: Entry, **upstream: Any
     ) -> Bundle:
@@ -101,7 +104,7 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
             release=catalog.execution.release,
         )
         context.add_output_metadata(metadata.run_metadata(run))
-        record = {"run": str(run.path.relative_to(catalog.store.root))}
+        record = {"run": catalog.store.name_of(run.path)}
         return Bundle(fingerprint("report", record), record)
 
     return [bootstrap, contrast, assert_checks, report]

@@ -15,26 +15,24 @@ from validation_assets.resources.workers import Workers
 
 JOBS = ("prepare", "cells", "conclude")
 
-# Partitioned asset checks and static mappings work as used here; the notices would only alarm users.
-warnings.filterwarnings("ignore", category=dg.PreviewWarning)
-warnings.filterwarnings("ignore", category=dg.BetaWarning)
-
 
 def build_definitions(catalog: Catalog) -> dg.Definitions:
     partitions, execution = Partitions(catalog), catalog.execution
+    # Partitioned asset checks and range backfills work as used here; the notices would only alarm users.
+    warnings.filterwarnings("ignore", category=dg.PreviewWarning)
+    warnings.filterwarnings("ignore", category=dg.BetaWarning)
     assets = [
         asset
         for stage in (prepare_assets, cell_assets, conclude_assets)
         for asset in stage(catalog, partitions)
     ]
-    allowances = execution.model_dump(include={"jobs", "timeout", "memory_mb", "retry_failed"})
     return dg.Definitions(
         assets=assets,
         jobs=[dg.define_asset_job(name, dg.AssetSelection.groups(name)) for name in JOBS],
         resources={
             "io_manager": ParquetIOManager(catalog),
-            "device": DevicePolicy(device=execution.device),
-            "workers": Workers(store=str(catalog.store.root), **allowances),
+            "device": DevicePolicy.of(execution),
+            "workers": Workers(execution, catalog.missing_only),
         },
         # Workers give the isolation; a process for each step would only add seconds of imports.
         executor=dg.in_process_executor,

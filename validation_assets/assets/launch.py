@@ -1,34 +1,46 @@
 """Executes the graph in this process, without a daemon."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
+from itertools import groupby
+from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
+from validation_assets.assets.cells import fit_key
 from validation_assets.assets.graph import build_definitions, range_tags
 from validation_assets.loading.case import Case
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.records.result import CaseResult, Result
-from validation_assets.resources.catalog import Catalog
+from validation_assets.resources.catalog import Catalog, cell_key
 from validation_assets.resources.device import DevicePolicy
 from validation_assets.resources.instance import open_instance
+from validation_assets.stages.plan import planned_slots
 from validation_assets.stages.prepare import preflight
 from validation_assets.stages.progress import Progress, announce
+from validation_assets.stages.selection import Selection
 from validation_assets.store.files import write_atomically
 from validation_assets.store.run import Run
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
-def run_cases(cases: Sequence[Case], execution: Execution) -> Result:
+def run_cases(
+    cases: Sequence[Case],
+    execution: Execution,
+    selection: Selection | None = None,
+    instance: dg.DagsterInstance | None = None,
+) -> Result:
     """Bad input in any case raises `InputError` before anything is written."""
-    datasets = _preflight(cases, execution)
+    datasets, selection = _preflight(cases, execution), selection or Selection()
     results = []
-    with open_instance(execution) as instance:
+    with nullcontext(instance) if instance else open_instance(execution) as opened:
         for case in cases:
-            catalog = Catalog([case], execution, {case.name: datasets.pop(case.name)})
-            results.append(_run_case(catalog, instance))
+            catalog = Catalog([case], execution, {case.name: datasets.pop(case.name)}, selection.missing_only)
+            results.append(_run_case(catalog, selection, opened))
     return Result(cases=tuple(results))
 
 
@@ -39,7 +51,7 @@ def _preflight(cases: Sequence[Case], execution: Execution) -> dict[str, Dataset
         try:
             if not case.backends:
                 raise InputError(f"{case.name} has no backend to run.")
-            DevicePolicy(device=execution.device).resolve(case)
+            DevicePolicy.of(execution).resolve(case)
             datasets[case.name] = preflight(case, smoke=execution.smoke)
         except InputError as error:
             problems += error.problems
@@ -48,18 +60,24 @@ def _preflight(cases: Sequence[Case], execution: Execution) -> dict[str, Dataset
     return datasets
 
 
-def _run_case(catalog: Catalog, instance: dg.DagsterInstance) -> CaseResult:
+def _run_case(catalog: Catalog, selection: Selection, instance: dg.DagsterInstance) -> CaseResult:
     (case,), store = catalog.cases, catalog.store
     store.sweep()
     write_atomically(store.root / "cases" / f"{case.name}.json", case.model_dump_json(indent=1))
     definitions = build_definitions(catalog)
 
-    def execute(job: str, key: str | None, tags: dict[str, str]) -> dg.ExecuteInProcessResult:
-        return definitions.resolve_job_def(job).execute_in_process(
-            _QUIET, instance, partition_key=key, tags={"assay/case": case.name, **tags}
-        )
+    def execute(job: str, tags: dict[str, str], **scope: Any) -> dg.ExecuteInProcessResult:
+        tags = {"assay/case": case.name, **tags}
+        return definitions.resolve_job_def(job).execute_in_process(_QUIET, instance, tags=tags, **scope)
 
-    execute("prepare", case.name, {})
-    execute("cells", None, range_tags(catalog.cell_keys(case)))
-    (report,) = execute("conclude", case.name, {}).asset_materializations_for_node("report")
-    return Run.open(store.root / str(report.metadata["run_dir"].value)).result
+    execute("prepare", {}, partition_key=case.name)
+    chosen = (
+        [*map(fit_key, selection.backends_of(case)), dg.AssetKey("predict")] if selection.backends else None
+    )
+    for selected, slots in groupby(planned_slots(case, smoke=catalog.execution.smoke), selection.covers):
+        if selected:
+            execute(
+                "cells", range_tags([cell_key(case.name, slot) for slot in slots]), asset_selection=chosen
+            )
+    (report,) = execute("conclude", {}, partition_key=case.name).asset_materializations_for_node("report")
+    return Run.open(Path(str(report.metadata["run_dir"].value))).result

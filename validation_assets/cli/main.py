@@ -16,7 +16,7 @@ VERBS = {
     "Get a verdict": ["demo", "audit", "run"],
     "Write cases": ["new", "lint", "schema"],
     "Use the evidence": ["verify", "report", "publish"],
-    "Operate": ["ui"],
+    "Operate": ["ui", "backfill"],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -33,7 +33,7 @@ class Case(Model):
     split: Split = Field(default_factory=Split, validate_default=True)
     seeds: tuple[Annotated[int, Field(ge=0, lt=2**31)], ...] = Field((0,), min_length=1)
     """Model seeds. They never move a row."""
-    backends: tuple[Annotated[Backend, BACKENDS], ...] = Field(DEFAULT_BACKENDS, validate_default=True)  # type: ignore[assignment]
+    backends: tuple[Annotated[Backend, BACKENDS], ...] = Field(DEFAULT_BACKENDS, validate_default=True)
     checks: tuple[Annotated[Check, CHECKS], ...] = ()
     """Checks beyond the defaults, or defaults with other settings. A check named here is required."""
     default_checks: bool = True

@@ -36,9 +36,8 @@ def _in_the_data(problem: ErrorDetails, data: Any) -> Location:
     """The location without the labels that pydantic gives to the arms of a union."""
     kept: list[str | int] = []
     for position, part in enumerate(problem["loc"], 1):
-        if (isinstance(data, dict) and part in data) or (
-            isinstance(data, list | tuple) and isinstance(part, int) and part < len(data)
-        ):
+        keys = range(len(data)) if isinstance(data, list | tuple) else data if isinstance(data, dict) else ()
+        if part in keys:
             data = data[part]
         elif problem["type"] != "missing" or position < len(problem["loc"]):
             continue

@@ -31,7 +31,7 @@ for _name, _pattern in {
     "float": r"[-+]?(([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+|\.inf)",
     "merge": r"<<",
 }.items():
-    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"^(?:{_pattern})$"), None)  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"^(?:{_pattern})$"), None)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def read_yaml(path: Path) -> YamlFile:
         if (root := loader.get_single_node()) is None:
             return YamlFile(path, {})
         lines = dict(_key_lines(root, (), name))
-        return YamlFile(path, loader.construct_document(root), lines)  # type: ignore[no-untyped-call]
+        return YamlFile(path, loader.construct_document(root), lines)
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:

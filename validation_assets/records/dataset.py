@@ -82,7 +82,7 @@ def splits_table(partitions: Mapping[str, tuple[Array, Array]]) -> pd.DataFrame:
         {
             "split": pd.Categorical.from_codes(part // 2, list(partitions)),
             "side": pd.Categorical.from_codes(part % 2, ["train", "test"]),
-            "row": np.concatenate(sides or [[]]).astype(np.int32),
+            "row": np.concatenate(sides or [np.empty(0)]).astype(np.int32),
         }
     )
 

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
@@ -11,6 +12,23 @@ from validation_assets.records.model import Model, UserPath
 
 def default_store() -> Path:
     return Path(os.environ.get("ASSAY_STORE") or "assay-evidence").resolve()
+
+
+class Remote(Model):
+    """An object store that keeps the evidence. The local store is then a working copy of it."""
+
+    url: str = Field(pattern=r"^\w+://.+")
+    """Any fsspec URL, such as `s3://bucket/assay`. Keys come from the environment."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """For the file system, such as `endpoint_url`."""
+
+
+class Cluster(Model):
+    """A `dask.distributed` cluster whose workers have the same versions of Assay and its libraries."""
+
+    scheduler: str
+    threads: int = Field(1, ge=1)
+    """Cores for each fit. A Dask worker runs as many fits at once as it has threads."""
 
 
 class Execution(Model):
@@ -31,3 +49,11 @@ class Execution(Model):
     """A bounded trial, stored apart, that can approve nothing."""
     release: str | None = None
     """Your name for the version under test."""
+    remote: Remote | None = None
+    cluster: Cluster | None = None
+    dagster: dict[str, Any] = Field(default_factory=dict)
+    """Sections for `dagster.yaml`, such as `storage`."""
+    nightly: str = "0 2 * * *"
+    """When the schedule runs, as cron in UTC."""
+    webhook_env: str | None = None
+    """The environment variable that holds a URL to call when an unattended verdict turns bad."""

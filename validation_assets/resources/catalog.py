@@ -31,6 +31,8 @@ class Catalog:
     execution: Execution
     preloaded: dict[str, Dataset] = field(default_factory=dict)
     """Data that a command has already read, to refuse bad input before it writes anything."""
+    missing_only: bool = False
+    """Run only cells that have no outcome on record."""
 
     def __getitem__(self, name: str) -> Case:
         return next(case for case in self.cases if case.name == name)

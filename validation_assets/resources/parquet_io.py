@@ -32,7 +32,7 @@ class ParquetIOManager(dg.IOManager):
             )
             obj = {context.asset_partition_key: [entry]}
         for key, entries in obj.items():
-            noted = [[str(entry.path.relative_to(self.store.root)), entry.reused] for entry in entries]
+            noted = [[self.store.name_of(entry.path), entry.reused] for entry in entries]
             write_atomically(self._note(context.asset_key, key), json.dumps(noted))
 
     def load_input(self, context: dg.InputContext) -> Entry | CellEntries:

@@ -1,60 +1,62 @@
 """The workers that fit and probe."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from pathlib import Path
+from dataclasses import dataclass
+from itertools import chain
 
-import dagster as dg
 import joblib
 
-from validation_assets.records.verdict import Outcome
-from validation_assets.stages.job import Job
+from validation_assets.records.execution import Execution
+from validation_assets.resources.cluster import run_on_cluster
+from validation_assets.stages.job import Job, is_reusable
 from validation_assets.stages.progress import Progress, announce
 from validation_assets.stages.worker import Allowance, execute
 from validation_assets.store.entry import Entry
 from validation_assets.store.store import Store
 
 
-class Workers(dg.ConfigurableResource):  # type: ignore[type-arg]
-    """One process a job, `jobs` at a time, sharing the cores between them."""
+@dataclass(frozen=True)
+class Workers:
+    """One process a job, `jobs` at a time, sharing the cores between them; or a cluster."""
 
-    store: str
-    jobs: int | None = None
-    timeout: float = 3600
-    memory_mb: int | None = None
-    retry_failed: bool = False
+    execution: Execution
+    missing_only: bool = False
 
     def run(self, jobs: Sequence[Job], *, case: str, stage: str) -> list[Entry]:
-        store = Store(Path(self.store))
+        store, retry = Store.of(self.execution), self.execution.retry_failed
         distinct = {job.cell.fingerprint: job for job in jobs}
-        entries = {key: entry for key in distinct if (entry := self._reusable(store.find(key)))}
+        entries = {
+            key: entry
+            for key in distinct
+            if (entry := store.find(key))
+            and is_reusable(entry, retry_failed=retry, missing_only=self.missing_only)
+        }
         announce(Progress(case, stage, len(entries), len(distinct)))
-        cancelled = threading.Event()
-        with ThreadPoolExecutor(self._at_a_time) as pool:
+        pending = [job for key, job in distinct.items() if key not in entries]
+        away = [job for job in pending if self.execution.cluster and job.portable]
+        here = [job for job in pending if not (self.execution.cluster and job.portable)]
+        for entry in chain(run_on_cluster(away, store, self.execution), self._run_here(here, store)):
+            entries[entry.fingerprint] = entry
+            announce(Progress(case, stage, len(entries), len(distinct)))
+        return [entries[job.cell.fingerprint] for job in jobs]
+
+    def _run_here(self, jobs: Sequence[Job], store: Store) -> Iterator[Entry]:
+        cores = joblib.cpu_count()  # unlike os.cpu_count, it heeds affinity and container quotas
+        at_a_time, cancelled = min(self.execution.jobs or cores, cores), threading.Event()
+
+        def run(job: Job) -> Entry:
+            together = min(at_a_time, job.siblings)
+            allowance = Allowance(
+                cores // together, together, self.execution.timeout, self.execution.memory_mb
+            )
+            return execute(job, store, allowance, cancelled)
+
+        with ThreadPoolExecutor(at_a_time) as pool:
             try:
-                pending = [job for key, job in distinct.items() if key not in entries]
-                futures = [
-                    pool.submit(execute, job, store, self._allowance(job), cancelled) for job in pending
-                ]
-                for future in as_completed(futures):
-                    entries[future.result().fingerprint] = future.result()
-                    announce(Progress(case, stage, len(entries), len(distinct)))
+                for future in as_completed([pool.submit(run, job) for job in jobs]):
+                    yield future.result()
             finally:
                 cancelled.set()
                 pool.shutdown(cancel_futures=True)
-        return [entries[job.cell.fingerprint] for job in jobs]
-
-    @property
-    def _at_a_time(self) -> int:
-        cores = int(joblib.cpu_count())  # unlike os.cpu_count, it heeds affinity and container quotas
-        return min(self.jobs or cores, cores)
-
-    def _allowance(self, job: Job) -> Allowance:
-        together = min(self._at_a_time, job.siblings)
-        return Allowance(joblib.cpu_count() // together, together, self.timeout, self.memory_mb)
-
-    def _reusable(self, entry: Entry | None) -> Entry | None:
-        if entry is None or not entry.record["reusable"]:
-            return None
-        return None if self.retry_failed and entry.record["cell"]["outcome"] != Outcome.OK else entry

@@ -16,7 +16,7 @@ from validation_assets.records.finding import Contrast, Finding
 from validation_assets.records.grouping import derive_group, row_contents
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.verdict import Outcome
-from validation_assets.stages.fit import Fit
+from validation_assets.stages.fit import Fit, fit_job
 from validation_assets.stages.gather import Gathered
 from validation_assets.stages.job import Job, RunJobs, cell_of
 from validation_assets.stages.plan import Plan
@@ -93,8 +93,7 @@ def _jobs(plan: Plan, backend: Backend, contrast: Contrast, splits: list[str], s
         cell = plan.cell(backend, (name, plan.case.seeds[0]))
         own = fingerprint(cell.fingerprint, contrast.without, split.record["content"])
         cell = cell.model_copy(update={"step": "contrast", "fingerprint": own})
-        work = Fit(backend, plan.data, split, contrast.without)
-        jobs.append(Job(cell, work, (plan.data, split), siblings=len(splits)))
+        jobs.append(fit_job(plan, Fit(backend, contrast.without), cell, split, len(splits)))
     return jobs
 
 

@@ -28,17 +28,21 @@ def fit_jobs(plan: Plan, backends: Sequence[Backend], slots: Sequence[Slot]) -> 
     cells = [(backend, plan.cell(backend, slot)) for backend in backends for slot in slots]
     siblings = len(plan.slots) * len(plan.case.backends)
     return [
-        Job(cell, Fit(backend, plan.data, plan.split), (plan.data, plan.split), backend.live, siblings)
+        fit_job(plan, Fit(backend), cell, plan.split, siblings)
         for backend, cell in cells
         if cell.outcome is Outcome.MISSING
     ]
 
 
+def fit_job(plan: Plan, fit: "Fit", cell: Cell, split: Entry, siblings: int) -> Job:
+    # A model that learns nothing stays on this machine, with its files, keys and journal.
+    portable = (fit.backend, plan.identities[fit.backend.name]) if fit.backend.learns else None
+    return Job(cell, fit, (plan.data, split), fit.backend.live, siblings, portable)
+
+
 @dataclass(frozen=True)
 class Fit:
     backend: Backend
-    data: Entry
-    split: Entry
     without: tuple[str, ...] = ()
     """Features to leave out."""
 
@@ -69,12 +73,13 @@ class Fit:
         return cell.model_copy(update=measured)
 
     def _load(self, cell: Cell, place: Workplace) -> tuple[Training, Array, pd.DataFrame]:
-        facts = {key: self.data.record["facts"][key] for key in Schema.model_fields}
+        data, split = place.inputs
+        facts = {key: data.record["facts"][key] for key in Schema.model_fields}
         features = {name: kind for name, kind in facts["features"].items() if name not in self.without}
         schema = Schema.model_validate(facts | {"features": features})
-        train, test = rows_of(self.split, cell.split)
-        labels = pd.read_parquet(self.data.path / "rows.parquet", columns=["y"])["y"]
-        examples = pd.read_parquet(self.data.path / "examples.parquet", columns=list(features))
+        train, test = rows_of(split, cell.split)
+        labels = pd.read_parquet(data.path / "rows.parquet", columns=["y"])["y"]
+        examples = pd.read_parquet(data.path / "examples.parquet", columns=list(features))
         examples.index = labels.index  # a table without columns loses its length in Parquet
         training = Training(
             schema=schema,

@@ -19,6 +19,7 @@ from validation_assets.stages.job import cell_of
 from validation_assets.stages.plan import Plan
 from validation_assets.stages.predict import planned_probes
 from validation_assets.store.entry import Entry
+from validation_assets.store.store import Store
 from validation_assets.store.tables import LazyTables
 
 
@@ -30,11 +31,20 @@ class Gathered:
     """Changes whenever the plan or the result of any fit or probe does."""
 
 
-def gather(plan: Plan, entries: Iterable[Entry], contrasts: Entry | None = None) -> Gathered:
-    """An entry counts only under the fingerprint that the plan expects; any other cell is `missing`."""
+def gather(plan: Plan, entries: Iterable[Entry], store: Store, contrasts: Entry | None = None) -> Gathered:
+    """An entry counts only under the fingerprint that the plan expects.
+
+    A cell that `entries` lacks is taken from the store, where an earlier command may have left it.
+    """
     found = {entry.fingerprint: entry for entry in entries}
-    planned = [plan.cell(backend, slot) for backend in plan.case.backends for slot in plan.slots]
-    planned += [cell for _, _, cell in planned_probes(plan, found, plan.slots)]
+
+    def looked_up(cells: list[Cell]) -> list[Cell]:
+        absent = {cell.fingerprint for cell in cells if cell.outcome is Outcome.MISSING} - found.keys()
+        found.update({key: entry for key in absent if (entry := store.find(key))})
+        return cells
+
+    planned = looked_up([plan.cell(backend, slot) for backend in plan.case.backends for slot in plan.slots])
+    planned += looked_up([cell for _, _, cell in planned_probes(plan, found, plan.slots)])
 
     cells, models, results = [], {}, []
     parts: dict[str, list[tuple[Cell, Path]]] = defaultdict(list)

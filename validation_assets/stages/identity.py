@@ -26,7 +26,7 @@ def plugin_code(plugin: object) -> str | None:
 
 
 def backend_identities(case: Case) -> dict[str, str]:
-    return {backend.name: _identity(backend) for backend in case.backends}
+    return {backend.name: backend_identity(backend) for backend in case.backends}
 
 
 def library_versions(case: Case) -> dict[str, str]:
@@ -35,7 +35,7 @@ def library_versions(case: Case) -> dict[str, str]:
     return {name: version for name in names if (version := library_version(name))}
 
 
-def _identity(backend: Backend) -> str:
+def backend_identity(backend: Backend) -> str:
     versions = {name: library_version(name) for name in (*_BASE_LIBRARIES, *backend.libraries)}
     code = own_code("backends", "records", "stages/fit.py", "stages/cost.py"), plugin_code(backend)
     return fingerprint(backend.identity(), code, versions, platform.python_version())

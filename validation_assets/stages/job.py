@@ -4,12 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from validation_assets.backends.base import Backend
 from validation_assets.records.cell import Cell
+from validation_assets.records.verdict import Outcome
 from validation_assets.store.entry import Entry
 
 
 @dataclass(frozen=True)
 class Workplace:
+    inputs: tuple[Entry, ...]
+    """The job's inputs, as this machine holds them."""
     folder: Path
     """What is written here becomes the cell's entry."""
     journal: Path
@@ -26,6 +30,8 @@ class Job:
     live: bool = False
     siblings: int = 1
     """How many like it the case has. They share the cores, however many of them are left to run."""
+    portable: tuple[Backend, str] | None = None
+    """For work that another machine may do: the backend, and the identity that it must have there too."""
 
 
 RunJobs = Callable[[Sequence[Job]], list[Entry]]
@@ -37,3 +43,10 @@ def cell_of(entry: Entry, planned: Cell) -> Cell:
     cell = Cell.model_validate(entry.record["cell"])
     device = cell.device.model_copy(update={"requested": planned.device.requested})
     return cell.model_copy(update={"backend": planned.backend, "reused": entry.reused, "device": device})
+
+
+def is_reusable(entry: Entry, *, retry_failed: bool, missing_only: bool = False) -> bool:
+    """Results and a model's own errors are; a lost worker, a timeout or a storage failure is not."""
+    if retry_failed and entry.record["cell"]["outcome"] != Outcome.OK:
+        return False
+    return missing_only or bool(entry.record["reusable"])

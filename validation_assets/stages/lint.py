@@ -1,6 +1,8 @@
 """What can be learned about a case without fitting or writing anything."""
 
 from validation_assets.loading.case import Case
+from validation_assets.records.dataset import Dataset
+from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.stages.assess import assess, evidence_for
 from validation_assets.stages.prepare import assign_splits, preflight
@@ -8,11 +10,12 @@ from validation_assets.stages.prepare import assign_splits, preflight
 
 def undeclared_findings(case: Case) -> list[Finding]:
     """The open findings of the data phase that the case does not expect. Raises `InputError`."""
-    dataset = preflight(case)
-    tables = {"examples": dataset.examples, "rows": dataset.rows, "splits": assign_splits(case, dataset)}
-    findings = assess(
-        case, evidence_for(case, dataset.facts, {**dataset.tables, **tables}), ["data"]
-    ).findings
+    findings = assess(case, unsaved_evidence(case, preflight(case)), ["data"]).findings
     return [
         each for each in findings if each.is_open and not any(known.covers(each) for known in case.expect)
     ]
+
+
+def unsaved_evidence(case: Case, dataset: Dataset) -> Evidence:
+    tables = {"examples": dataset.examples, "rows": dataset.rows, "splits": assign_splits(case, dataset)}
+    return evidence_for(case, dataset.facts, {**dataset.tables, **tables})

@@ -44,14 +44,14 @@ class Plan:
         # In the Dagster UI one stage can be materialized without those before it.
         record = self.screen.record
         chained = record["data"] == self.split.record["data"] == self.data.fingerprint
-        if not chained or record["split"] != self.split.fingerprint or record["backends"] != self._identities:
+        if not chained or record["split"] != self.split.fingerprint or record["backends"] != self.identities:
             raise InputError(
                 f"The data, models or libraries of {self.case.name} changed after it was prepared. "
                 "Materialize data, split and screen again."
             )
 
     @cached_property
-    def _identities(self) -> dict[str, str]:
+    def identities(self) -> dict[str, str]:
         return backend_identities(self.case)
 
     @cached_property
@@ -81,18 +81,24 @@ class Plan:
             outcome, reason = Outcome.HALTED, f"{halt.check} stopped the case before any fit."
         elif self.device.resolved not in backend.devices:
             outcome, reason = Outcome.EXCLUDED, f"{backend.backend} cannot run on {self.device.resolved}."
-        inputs = self.data.record["content"], self.split.record["content"]
+        identity = self.identities[backend.name]
         return Cell(
             backend=backend.name,
             split=slot[0],
             seed=slot[1],
             outcome=outcome,
             reason=reason,
-            fingerprint=fingerprint(
-                "fit", inputs, slot, self._identities[backend.name], self.device.resolved
-            ),
+            fingerprint=fit_fingerprint(self.data, self.split, slot, identity, self.device),
             device=self.device,
         )
+
+
+def fit_fingerprint(
+    data: Bundle | Entry, split: Bundle | Entry, slot: Slot, identity: str, device: DeviceUse
+) -> str:
+    return fingerprint(
+        "fit", data.record["content"], split.record["content"], slot, identity, device.resolved
+    )
 
 
 def planned_slots(case: Case, *, smoke: bool) -> list[Slot]:

@@ -20,7 +20,7 @@ from validation_assets.store.tables import write_table
 def probe_jobs(plan: Plan, fits: Mapping[str, Entry], slots: Sequence[Slot]) -> list[Job]:
     """`fits` holds entries by fingerprint."""
     return [
-        Job(cell, _Probing(probe, plan.data, plan.split, fit), (plan.data, plan.split, fit), probe.live, 2)
+        Job(cell, _Probing(probe), (plan.data, plan.split, fit), probe.live, 2)
         for probe, fit, cell in planned_probes(plan, fits, slots)
     ]
 
@@ -45,21 +45,19 @@ def planned_probes(
 @dataclass(frozen=True)
 class _Probing:
     probe: Probe
-    data: Entry
-    split: Entry
-    fit: Entry
 
     def __call__(self, cell: Cell, place: Workplace) -> Cell:
-        train, test = rows_of(self.split, cell.split)
+        data, split, fit = place.inputs
+        train, test = rows_of(split, cell.split)
         subject = Subject(
             backend=cell.backend,
             split=cell.split,
             seed=cell.seed,
-            dataset=dataset_of(self.data),
+            dataset=dataset_of(data),
             train=train,
             test=test,
-            load_predictor=partial(load_predictor, self.fit.path / MODEL_FILE),
-            tables=self.fit.tables,
+            load_predictor=partial(load_predictor, fit.path / MODEL_FILE),
+            tables=fit.tables,
             threads=place.threads,
             journal=place.journal,
         )

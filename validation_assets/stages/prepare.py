@@ -68,7 +68,7 @@ def dataset_of(data: Entry) -> Dataset:
     return Dataset(Facts.model_validate(data.record["facts"]), tables["examples"], tables["rows"], tables)
 
 
-def split_bundle(data: Entry, splits: pd.DataFrame) -> Bundle:
+def split_bundle(data: Bundle | Entry, splits: pd.DataFrame) -> Bundle:
     record = {"data": data.fingerprint, "content": table_hash(splits)}
     return Bundle(fingerprint("split", record), record, {"splits": splits})
 

@@ -57,7 +57,7 @@ def execute(job: Job, store: Store, allowance: Allowance, cancelled: threading.E
         }
     )
     with store.staging() as folder:
-        place = Workplace(folder, store.journal(cell.fingerprint), allowance.threads)
+        place = Workplace(job.inputs, folder, store.journal(cell.fingerprint), allowance.threads)
         log = folder.with_name(LOG_FILE)
         cell, repeatable = _supervise(job, cell, place, log, allowance, cancelled or threading.Event())
         if cell.outcome is not Outcome.OK:

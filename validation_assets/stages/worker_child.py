@@ -1,5 +1,6 @@
 """What runs inside a worker process."""
 
+import errno
 import fcntl
 import os
 import signal
@@ -64,9 +65,11 @@ def _outcome_of(error: Exception) -> Outcome:
 
 
 def _is_environmental(error: BaseException | None) -> bool:
-    return error is not None and (
-        isinstance(error, OSError | ImportError) or _is_environmental(error.__cause__)
-    )
+    if error is None:
+        return False
+    # Native libraries wrap a full disk in errors of their own.
+    own = isinstance(error, OSError | ImportError) or os.strerror(errno.ENOSPC) in str(error)
+    return own or _is_environmental(error.__cause__)
 
 
 def _die_with_parent(lifeline: Connection) -> None:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from validation_assets.backends.base import BACKENDS
 from validation_assets.records.cell import Cell, Cost, DeviceUse
 from validation_assets.records.dataset import Facts, Schema
+from validation_assets.records.model import Model
 from validation_assets.variants.base import PROBES
 
 _MODULES = (
@@ -28,6 +29,7 @@ for _module in _MODULES:
     # A library that cannot load is reported by the cell that needs it.
     with suppress(ImportError, OSError):
         importlib.import_module(_module)
-for _record in (Cell, Cost, DeviceUse, Facts, Schema, *BACKENDS.classes.values(), *PROBES.classes.values()):
+_RECORDS: list[type[Model]] = [Cell, Cost, DeviceUse, Facts, Schema]
+for _record in (*_RECORDS, *BACKENDS.classes.values(), *PROBES.classes.values()):
     _record.model_rebuild()
 gc.freeze()  # or each worker's first collection would copy every page

@@ -1,18 +1,17 @@
 """Writing so that a kill or a full disk leaves either the whole of something or none of it."""
 
-import os
 import shutil
-import socket
 import tempfile
-import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import psutil
+from filelock import FileLock
 
 from validation_assets.records.hashing import file_hash
+
+_IN_USE = "in-use.lock"
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -29,21 +28,20 @@ def write_atomically(path: Path, text: str) -> None:
 def staging(scratch: Path) -> Iterator[Path]:
     """A new folder to fill and then rename into place. What is not renamed is removed."""
     scratch.mkdir(parents=True, exist_ok=True)
-    holder = Path(tempfile.mkdtemp(prefix=f"{socket.gethostname()}@{os.getpid()}@", dir=scratch))
+    holder = Path(tempfile.mkdtemp(dir=scratch))
     try:
-        (holder / "new").mkdir()
-        yield holder / "new"
+        with FileLock(holder / _IN_USE):
+            (holder / "new").mkdir()
+            yield holder / "new"
     finally:
         shutil.rmtree(holder, ignore_errors=True)
 
 
 def sweep(scratch: Path) -> None:
-    """Remove the staging folders of this machine's processes that were killed."""
-    for holder in scratch.glob(f"{socket.gethostname()}@*@*"):
-        # Containers can share a host name and a store while each sees only its own processes.
-        idle = time.time() - holder.stat().st_mtime > 86_400 if holder.exists() else False
-        if idle and not psutil.pid_exists(int(holder.name.split("@")[1])):
-            shutil.rmtree(holder, ignore_errors=True)
+    """Remove the staging folders of commands that were killed: the system has released their locks."""
+    for new in scratch.glob("*/new"):
+        with suppress(OSError), FileLock(new.with_name(_IN_USE), blocking=False):
+            shutil.rmtree(new.parent)
 
 
 def hashes_below(folder: Path) -> dict[str, str]:

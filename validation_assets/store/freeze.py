@@ -54,7 +54,9 @@ def freeze(
             (folder / name).chmod(0o444)
 
         stamp = f"{report.provenance.created:%Y%m%dT%H%M%S.%f}"
-        return Run(folder.rename(_new(store.root / "runs" / result.case / f"{stamp}-{run_id}")))
+        run = Run(folder.rename(_new(store.root / "runs" / result.case / f"{stamp}-{run_id}")))
+    store.share(run.path, MANIFEST)
+    return run
 
 
 def _inputs(report: Report) -> dict[str, Any]:

@@ -5,6 +5,7 @@ cache/<fingerprint>/<attempt>/   finished work; the latest attempt counts
 current/                         which entry each Dagster partition last gave
 journal/<fingerprint>/           partial work that a killed worker resumes from
 cases/                           cases that commands ran, for the Dagster UI
+watched/                         model versions that a sensor has finished with
 smoke/                           a store of its own, for smoke runs
 """
 
@@ -19,6 +20,8 @@ from typing import Any
 from validation_assets.records.execution import Execution
 from validation_assets.store import files
 from validation_assets.store.entry import ENTRY_FILE, Bundle, Entry
+from validation_assets.store.mirror import Mirror
+from validation_assets.store.run import MANIFEST
 from validation_assets.store.tables import write_table
 
 _NAME_DIGITS = 32
@@ -27,14 +30,20 @@ _NAME_DIGITS = 32
 @dataclass(frozen=True)
 class Store:
     root: Path
+    mirror: Mirror | None = None
 
     @classmethod
     def of(cls, execution: Execution) -> "Store":
-        return cls(execution.out / "smoke" if execution.smoke else execution.out)
+        if execution.smoke:
+            return cls(execution.out / "smoke")
+        return cls(execution.out, Mirror(execution.remote) if execution.remote else None)
 
     def find(self, fingerprint: str) -> Entry | None:
         """The latest attempt, if it is whole. An earlier one never stands in for it."""
-        attempts = sorted(self._shelf(fingerprint).glob("*"))
+        shelf = self._shelf(fingerprint)
+        if self.mirror and (finished := self.mirror.finished(self.name_of(shelf), ENTRY_FILE)):
+            self.fetch(max(finished))
+        attempts = sorted(shelf.glob("[0-9]*"))
         try:
             entry = Entry.open(attempts[-1], reused=True) if attempts else None
         except (OSError, ValueError):
@@ -43,6 +52,7 @@ class Store:
 
     def save(self, bundle: Bundle) -> Entry:
         if found := self.find(bundle.fingerprint):
+            self.share(found.path, ENTRY_FILE)
             return found
         with self.staging() as folder:
             for name, table in bundle.tables.items():
@@ -58,15 +68,42 @@ class Store:
         (folder / ENTRY_FILE).write_text(json.dumps(content), encoding="utf-8")
         shelf = self._shelf(fingerprint)
         shelf.mkdir(parents=True, exist_ok=True)
-        # Counting comes first, so that a clock set back cannot hide the newest attempt.
-        attempt = f"{len(list(shelf.iterdir())):06}-{time.time_ns()}-{uuid.uuid4().hex[:6]}"
-        return Entry.open(folder.rename(shelf / attempt))
+        # Later than every other attempt, even if the clock has been set back.
+        moment = max([time.time_ns(), *(int(other.name[:20]) + 1 for other in shelf.glob("[0-9]*"))])
+        attempt = f"{moment:020}-{uuid.uuid4().hex[:6]}"
+        entry = Entry.open(folder.rename(shelf / attempt))
+        self.share(entry.path, ENTRY_FILE)
+        return entry
+
+    def share(self, folder: Path, last: str) -> None:
+        """Copy a finished folder to the object store, if there is one. The file `last` marks it as whole."""
+        if self.mirror:
+            self.mirror.upload(folder, self.name_of(folder), last)
+
+    def fetch(self, name: str) -> Path:
+        """The local copy of a finished folder, named relative to the store."""
+        path = self.root / name
+        if self.mirror and not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with self.staging() as folder:
+                self.mirror.download(name, folder)
+                try:
+                    folder.rename(path)
+                except OSError:
+                    if not path.exists():  # otherwise another process fetched it first
+                        raise
+        return path
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
 
     def journal(self, fingerprint: str) -> Path:
         return self.root / "journal" / fingerprint[:_NAME_DIGITS]
 
     def runs(self, case: str = "*") -> list[Path]:
         """Run folders by case, oldest first."""
+        for name in self.mirror.finished(f"runs/{case}", MANIFEST) if self.mirror else ():
+            self.fetch(name)
         return sorted(path for path in (self.root / "runs").glob(f"{case}/*") if path.is_dir())
 
     def sweep(self) -> None:
