@@ -41,7 +41,9 @@ class Population:
 
     def true_drop(self, name):
         metric = METRICS[name]
-        old, new = (metric.scorer(self.y, side).linearised()[0] for side in (self.incumbent, self.candidate))
+        scorers = [metric.scorer(self.y, side) for side in (self.incumbent, self.candidate)]
+        # A population has no noise to take out of its calibration error.
+        old, new = (np.abs(each.gaps).sum() / len(self.y) if name == "ece" else each.linearised()[0] for each in scorers)
         return new / old - 1 if metric.relative else old - new if metric.higher_is_better else new - old
 
 

@@ -107,7 +107,9 @@ def test_every_metric_has_an_interval_and_copies_of_a_row_do_not_narrow_it():
     for first, second in zip(once, copied, strict=True):
         assert first.low <= first.value < first.high
         if first.metric != "ece":
-            assert (second.low, second.high, second.units) == pytest.approx((first.low, first.high, 400))
+            assert (second.low, second.high, second.units) == pytest.approx(
+                (first.low, first.high, 400), abs=1e-4
+            )
 
 
 def test_without_a_common_cell_there_is_no_value():

@@ -1,8 +1,7 @@
 """`audit`: one table, with everything else left to the defaults."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,11 @@ import pandas as pd
 import yaml
 
 from validation_assets.api.run import launch
-from validation_assets.data.read import storable
-from validation_assets.loading.case import Case
+from validation_assets.api.tables import as_file
+from validation_assets.loading.case import DEFAULT_BACKENDS, Case
 from validation_assets.loading.profile import load_execution
-from validation_assets.loading.translate import build_case
+from validation_assets.loading.translate import build_case, given
 from validation_assets.records.errors import InputError
-from validation_assets.records.hashing import table_hash
 from validation_assets.records.model import as_name
 from validation_assets.records.result import Result
 from validation_assets.store.files import write_atomically
@@ -45,6 +43,10 @@ def audit(
     purge_gap: int | None = None,
     seeds: Sequence[int] | None = None,
     backends: str | Sequence[str | Mapping[str, Any]] | None = None,
+    incumbent: str | None = None,
+    candidate: str | None = None,
+    baseline: str | None = None,
+    thresholds: Mapping[str, Any] | str | Path | None = None,
     name: str | None = None,
     settings: Mapping[str, Any] | None = None,
     save_case: str | Path | None = None,
@@ -55,8 +57,13 @@ def audit(
     The arguments are the keys of a case file; `settings` takes any others, such as `reviewed`. `target` may
     be left out only for a `dataset.json` folder. `execution` is as for `run`.
     """
+    swap = given({"incumbent": incumbent, "candidate": candidate, "baseline": baseline})
+    if (swap or thresholds) and not (incumbent and candidate):
+        raise InputError("A swap and its limits need both --incumbent and --candidate.")
+    if swap and backends is None:
+        backends = list(dict.fromkeys([*DEFAULT_BACKENDS, *swap.values()]))
     how = load_execution(out=out, **execution)
-    with _as_file(table, Store.of(how)) as file, _as_file(test, Store.of(how)) as test_file:
+    with as_file(table, Store.of(how)) as file, as_file(test, Store.of(how)) as test_file:
         data = {
             "file": file,
             "test_file": test_file,
@@ -79,6 +86,7 @@ def audit(
             "split": {"by": split, "cv": cv, "purge_gap": purge_gap},
             "seeds": seeds,
             "backends": _as_list(backends),
+            "swap": swap | {"thresholds": thresholds} if swap else None,
         }
         case = build_case(own | dict(settings or {}))
         if save_case and Path(save_case).exists():
@@ -104,25 +112,3 @@ def case_yaml(case: Case, folder: Path) -> str:
 
 def _as_list(names: Any) -> Any:
     return [names] if isinstance(names, str) else names
-
-
-@contextmanager
-def _as_file(table: pd.DataFrame | str | Path | None, store: Store) -> Iterator[str | Path | None]:
-    """A case names files, so a table in memory is kept in the store, unless it turns out to be bad input."""
-    if not isinstance(table, pd.DataFrame):
-        yield table
-        return
-    frame = storable(table)
-    path = store.root / "inputs" / f"{table_hash(frame)[:32]}.parquet"
-    is_new = not path.exists()
-    if is_new:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with store.staging() as folder:
-            frame.to_parquet(folder / path.name)
-            (folder / path.name).replace(path)
-    try:
-        yield path
-    except InputError:
-        if is_new:
-            path.unlink()
-        raise

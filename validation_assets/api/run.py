@@ -9,9 +9,12 @@ from validation_assets.loading.overrides import Overrides
 from validation_assets.loading.pack import load_cases
 from validation_assets.loading.profile import load_execution
 from validation_assets.records.execution import Execution
-from validation_assets.records.result import Result
+from validation_assets.records.result import CaseResult, Result
+from validation_assets.stages.answered import conclude_answered
+from validation_assets.stages.prepare import load_dataset
 from validation_assets.stages.selection import Selection
 from validation_assets.stages.worker import warm_up
+from validation_assets.store.store import Store
 
 
 def run(
@@ -32,8 +35,16 @@ def run(
 
 
 def launch(cases: Sequence[Case], execution: Execution, selection: Selection | None = None) -> Result:
-    warm_up()
-    # Imported only now, so that Dagster and the workers' libraries load side by side.
-    from validation_assets.assets.launch import run_cases
+    """Cases that bring their own predictions fit nothing, so they skip the graph."""
+    answered = [(case, load_dataset(case)) for case in cases if case.data.own_backends()]
+    fitted = [case for case in cases if not case.data.own_backends()]
+    results: list[CaseResult] = []
+    if fitted or not answered:
+        warm_up()
+        # Imported only now, so that Dagster and the workers' libraries load side by side.
+        from validation_assets.assets.launch import run_cases
 
-    return run_cases(cases, execution, selection)
+        results += run_cases(fitted, execution, selection).cases
+    store, smoke, release = Store.of(execution), execution.smoke, execution.release
+    results += [conclude_answered(*each, store, smoke=smoke, release=release) for each in answered]
+    return Result(cases=tuple(results))

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import validation_assets as assay
-from validation_assets.cli import options
+from validation_assets.cli import options, swap_options
 from validation_assets.cli.deliver import deliver
 from validation_assets.cli.options import comma_list
 from validation_assets.records.errors import InputError
@@ -51,6 +51,19 @@ def command(
     save_case: Annotated[Path | None, Option(metavar="FILE", help="Write the case as YAML too.")] = None,
     out: options.Out = None,
     as_json: options.Json = False,
+    incumbent: swap_options.Incumbent = None,
+    candidate: swap_options.Candidate = None,
+    thresholds: swap_options.Thresholds = None,
+    metric: swap_options.Metric = None,
+    max_drop: swap_options.MaxDrop = None,
+    baseline: swap_options.Baseline = None,
+    slices: swap_options.Slices = None,
+    max_slice_drop: swap_options.MaxSliceDrop = None,
+    max_disagreement: swap_options.MaxDisagreement = None,
+    max_confident_disagreement: swap_options.MaxConfident = None,
+    max_ece_increase: swap_options.MaxEce = None,
+    max_latency_ratio: swap_options.MaxLatency = None,
+    max_memory_ratio: swap_options.MaxMemory = None,
     separator: options.Separator = None,
     encoding: options.Encoding = None,
     decimal: options.Decimal = None,
@@ -94,6 +107,10 @@ def command(
         "purge_gap": purge_gap,
         "seeds": comma_list(seeds),
         "backends": comma_list(backends),
+        "incumbent": incumbent,
+        "candidate": candidate,
+        "baseline": baseline,
+        "thresholds": swap_options.thresholds(locals()),
         "name": name,
         "save_case": save_case,
     }

@@ -22,6 +22,10 @@ class Source(Model):
         """Names of the partitions that it brings in its `splits` table, known without loading."""
         return ()
 
+    def own_backends(self) -> tuple[str, ...]:
+        """Backends whose answers it brings in a `predictions` table. The case then fits nothing."""
+        return ()
+
 
 class _Sources(Registry[Source]):
     def name_of(self, plugin: type[Source]) -> str:

@@ -12,6 +12,7 @@ from validation_assets.data.base import SOURCES, Source
 from validation_assets.data.split import Split
 from validation_assets.loading.declarations import Expectation, Review
 from validation_assets.loading.section import Section
+from validation_assets.loading.swap import Swap
 from validation_assets.records import limits
 from validation_assets.records.errors import unknown_name
 from validation_assets.records.model import Model, Name
@@ -36,6 +37,7 @@ class Case(Model):
     backends: tuple[Annotated[Backend, BACKENDS], ...] = Field(DEFAULT_BACKENDS, validate_default=True)
     checks: tuple[Annotated[Check, CHECKS], ...] = ()
     """Checks beyond the defaults, or defaults with other settings. A check named here is required."""
+    swap: Swap | None = None
     default_checks: bool = True
     """Whether a table gets the data, split and leak checks without naming them."""
     unavailable: tuple[str, ...] = ()
@@ -56,6 +58,15 @@ class Case(Model):
     def _follows_the_data(cls, split: Split, info: ValidationInfo) -> Split:
         return split.resolved(info.data["data"]) if "data" in info.data else split
 
+    @field_validator("backends", mode="before")
+    @classmethod
+    def _none_beside_predictions(cls, backends: Any, info: ValidationInfo) -> Any:
+        if "data" not in info.data or not info.data["data"].own_backends():
+            return backends
+        if backends and backends != DEFAULT_BACKENDS:
+            raise ValueError("would do nothing: the data brings its own predictions.")
+        return ()
+
     @field_validator("seeds", "backends")
     @classmethod
     def _each_once(cls, items: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -67,7 +78,7 @@ class Case(Model):
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
-        names = [backend.name for backend in self.backends]
+        names = [*(backend.name for backend in self.backends), *self.data.own_backends()]
         for section in self.sections:
             for name in section.backends_named():
                 if name not in names:

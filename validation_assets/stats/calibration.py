@@ -24,6 +24,27 @@ def bin_of(stated: Array) -> Array:
     return np.asarray(np.minimum((stated * BINS).astype(np.intp), BINS - 1))
 
 
+def calibration_line(y: Array, prediction: Array) -> tuple[float, float]:
+    """Slope and intercept of a logistic regression of the outcome on the stated log-odds.
+
+    A calibrated model has 1 and 0; a slope below 1 is overconfidence. NaN where no line fits.
+    """
+    from scipy.special import expit, logit
+
+    came_true, stated = claims(y, prediction)
+    design = np.column_stack([logit(stated.clip(1e-6, 1 - 1e-6)), np.ones(len(stated))])
+    line = np.zeros(2)
+    for _ in range(30):
+        fitted = expit(design @ line)
+        curvature = (design.T * (fitted * (1 - fitted))) @ design
+        if np.linalg.cond(curvature) > 1e10:
+            break
+        line += (step := np.linalg.solve(curvature, design.T @ (came_true - fitted)))
+        if np.abs(step).max() < 1e-6:
+            return float(line[0]), float(line[1])
+    return np.nan, np.nan
+
+
 class CalibrationError(Scorer):
     """Expected calibration error over ten bins of equal width, without the share that noise adds.
 

@@ -57,6 +57,11 @@ def pool(cells: Sequence[Measured], groups: Array | None, *, learners: bool, by_
     weights = np.array([len(cell.rows) if by_size else 1 for cell in cells], dtype=np.float64)
     weights /= weights.sum()
     value = float(weights @ np.array([cell.value for cell in cells]))
+    if len(cells) > 1:
+        # Centred within its fold, the influence of a fold's only row or group would be nothing.
+        cells = [
+            replace(cell, influence=cell.influence + (cell.value - value) / len(cell.rows)) for cell in cells
+        ]
     units = [cell.rows if groups is None else groups[cell.rows] + 1 for cell in cells]
     everyone = np.concatenate(units)
     sizes = np.bincount(everyone)

@@ -95,7 +95,7 @@ def _drop(metric: Metric, fold: Fold, incumbent: Scorer, candidate: Scorer) -> M
 def _too_few(metric: Metric, pairing: Pairing, units: int, scarcest: int) -> str:
     if units < FEWEST_UNITS:
         return f"{units} independent {pairing.unit_noun} are too few for any method"
-    if scarcest < FEWEST_UNITS and not pairing.alike(metric):
+    if scarcest < FEWEST_UNITS and not (scarcest and pairing.alike(metric)):
         return f"the rarer class is in {scarcest} of the {pairing.unit_noun}, too few for any method"
     return ""
 

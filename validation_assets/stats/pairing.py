@@ -44,6 +44,13 @@ class Pairing:
             seen[fold.rows] = True
         return np.flatnonzero(seen)
 
+    @cached_property
+    def stacked(self) -> tuple[Array, Array, Array]:
+        """Every fold's rows, the incumbent's answers and the candidate's, end to end."""
+        parts = [(fold.rows, *self.answers(fold)) for fold in self.folds]
+        rows, old, new = (np.concatenate(part) for part in zip(*parts, strict=True))
+        return rows, old, new
+
     def within(self, member: Array) -> "Pairing":
         """Only the rows for which `member` is true, and only the folds that hold some."""
         folds = []

@@ -9,6 +9,8 @@ from validation_assets.records.dataset import Array
 LEVEL = 0.95
 _SKEW_ALLOWANCE = 1.5
 """A sample understates the skew of a long tail, most of all when it has missed the tail."""
+_FREEDOM_KEPT = 0.6
+"""Likewise its kurtosis. Ten groups of squared errors passed 4.8% of the time on their full nine degrees."""
 
 
 def quantile(level: float, freedom: float = np.inf) -> float:
@@ -64,7 +66,8 @@ class Spread:
 
         The other side is never shortened: the skew is itself estimated, and worst where it matters most.
         """
-        reach, error = quantile(level, self.freedom), self.variance**0.5
+        freedom = max(min(self.freedom, 3), _FREEDOM_KEPT * self.freedom)
+        reach, error = quantile(level, freedom), self.variance**0.5
         lean = _SKEW_ALLOWANCE * self.skew * (2 * quantile(level) ** 2 + 1) / 6
         return value - error * (reach + max(-lean, 0)), value + error * (reach + max(lean, 0))
 

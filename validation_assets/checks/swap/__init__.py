@@ -1,0 +1,1 @@
+"""Checks of whether a candidate may replace the incumbent."""

@@ -1,0 +1,119 @@
+"""One model's prediction file, checked and keyed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from validation_assets.data.labels import unlabelled
+from validation_assets.records.dataset import Array
+from validation_assets.records.errors import InputError, listed, unknown_name
+from validation_assets.records.grouping import derive_group
+
+KEYS = ("id", "split", "group")
+_ROUNDING = 0.005
+"""How far a probability rounded to two places is from its value."""
+
+
+@dataclass(frozen=True)
+class PredictionTable:
+    name: str
+    """What messages call it."""
+    frame: pd.DataFrame
+    """With the keys as text."""
+    answers: tuple[str, ...]
+    """`prediction`, or the `p_<label>` columns."""
+
+    @classmethod
+    def of(cls, name: str, frame: pd.DataFrame) -> "PredictionTable":
+        answers = ["prediction"] if "prediction" in frame else [c for c in frame if c.startswith("p_")]
+        absent = [column for column in ("id", "y") if column not in frame]
+        if answers != ["prediction"] and len(answers) < 2:
+            absent.append("prediction")
+        problems = [unknown_name(column, "a column", frame.columns) for column in absent]
+        if problems:
+            problems.append('It needs "id", "y", and "prediction" or one "p_<label>" column a class.')
+        elif frame.empty:
+            problems.append("It has no rows.")
+        else:
+            numbers = {column: _numbers(frame[column]) for column in answers}
+            keys = {column: derive_group(frame[column], None) for column in KEYS if column in frame}
+            checked = frame.assign(**numbers, **keys)
+            problems = _near_keys(frame) + _gaps(frame, checked, answers) or _inconsistent(checked, answers)
+        if problems:
+            raise InputError(*(f"{name}: {problem}" for problem in problems))
+        return cls(name, checked, tuple(answers))
+
+    @property
+    def keys(self) -> list[str]:
+        return ["id", "split"] if "split" in self.frame else ["id"]
+
+    def positions_of(self, other: "PredictionTable") -> Array:
+        """Where each of the other's rows stands in this table. Refuses tables whose rows or splits differ."""
+        if self.keys != other.keys:
+            has, lacks = (self, other) if "split" in self.keys else (other, self)
+            raise InputError(f'{has.name} has a "split" column, but {lacks.name} has none.')
+        mine, theirs = (
+            pd.MultiIndex.from_frame(side.frame[self.keys])
+            if len(self.keys) > 1
+            else pd.Index(side.frame["id"])
+            for side in (self, other)
+        )
+        positions = mine.get_indexer(theirs)
+        if len(mine) == len(theirs) and (positions >= 0).all():
+            return np.asarray(positions)
+        lone = [
+            (one, one.frame["id"][~one.frame["id"].isin(two.frame["id"])].unique())
+            for one, two in ((other, self), (self, other))
+        ]
+        problems = [
+            f"{len(ids):,} ids are only in {side.name}: {listed(ids)}." for side, ids in lone if len(ids)
+        ]
+        if problems:
+            raise InputError("The two models must answer the same rows.", *problems)
+        moved = mine.symmetric_difference(theirs).get_level_values("id").unique()
+        raise InputError(
+            f'{other.name} and {self.name} put {len(moved):,} ids in different splits ("split"): {listed(moved)}.'
+        )
+
+
+def _numbers(column: pd.Series) -> pd.Series:
+    plain = column if column.dtype.kind in "biuf" else column.astype(object)
+    return pd.to_numeric(plain, errors="coerce").astype(np.float64)
+
+
+def _near_keys(frame: pd.DataFrame) -> list[str]:
+    """Read as a mere column to slice by, "Group" would silently make the interval too narrow."""
+    return [
+        f'Rename "{column}" to "{key}", or to something else if it is only a column to slice by.'
+        for column in frame
+        if (key := column.strip().casefold()) in KEYS and key not in frame
+    ]
+
+
+def _gaps(frame: pd.DataFrame, checked: pd.DataFrame, answers: list[str]) -> list[str]:
+    problems = []
+    for column in (*KEYS, "y", *answers):
+        if column in frame:
+            values = checked[column]
+            if len(rows := np.flatnonzero(values.isna() if column in KEYS else unlabelled(values))):
+                first = frame[column].iloc[rows[0]]
+                found = "missing" if pd.isna(first) or first == "" else f'not a finite number ("{first}")'
+                problems.append(f'"{column}" is {found} in rows {listed(rows + 1)}.')
+    return problems
+
+
+def _inconsistent(frame: pd.DataFrame, answers: list[str]) -> list[str]:
+    problems = []
+    keys = [key for key in ("id", "split") if key in frame]
+    if (repeated := frame.duplicated(keys)).any():
+        hint = " within a split" if "split" in keys else '. For cross-validation, add a "split" column'
+        problems.append(f"These ids are repeated: {listed(frame['id'][repeated].unique())}{hint}.")
+    if len(answers) > 1:
+        shares = frame[answers].to_numpy()
+        off = (np.abs(shares.sum(axis=1) - 1) > _ROUNDING * len(answers) + 1e-9) | (shares < 0).any(axis=1)
+        if off.any():
+            problems.append(
+                f"{listed(answers)} are not probabilities that sum to 1 in rows {listed(np.flatnonzero(off) + 1)}."
+            )
+    return problems

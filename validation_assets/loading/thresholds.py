@@ -1,0 +1,79 @@
+"""The limits of a swap, and the file that holds them."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from validation_assets.checks.swap.base import Limit, Positive, Share
+from validation_assets.loading.messages import dotted, explain
+from validation_assets.loading.yaml_file import YamlFile, read_yaml, shown_path
+from validation_assets.records import limits
+from validation_assets.records.errors import InputError, listed
+from validation_assets.records.model import Model
+from validation_assets.stats.metrics import MetricName
+
+
+class Thresholds(Model):
+    """A limit that is set must be met. One that is left out blocks by a clear failure at most."""
+
+    primary: MetricName | None = None
+    """The deciding metric. By default log loss, RMSE or the mean score."""
+    max_quality_drop: Limit | None = None
+    """Relative for `rmse` and `mae`, absolute otherwise. Negative demands a gain."""
+    max_disagreement: Share | None = None
+    """The share of answers that may change."""
+    max_confident_disagreement: Share | None = None
+    """The share of rows on which both may be sure of different classes."""
+    max_slice_drop: Limit | None = None
+    """The drop allowed in any slice, on the scale of `max_quality_drop`."""
+    max_ece_increase: Limit | None = None
+    """The rise allowed in expected calibration error."""
+    max_latency_ratio: Positive | None = None
+    """The candidate's median time for one row, over the incumbent's."""
+    max_memory_ratio: Positive | None = None
+    """The peak memory that the candidate's fit adds, over the incumbent's."""
+    slices: tuple[str, ...] = ()
+    """Columns whose every slice must pass."""
+    min_slice_n: Annotated[int, Field(ge=2)] | None = None
+    """The fewest rows that make a slice. By default 30."""
+    regression_gap_std: Positive | None = None
+    """Two values differ beyond this many standard deviations of the target. By default 0.25."""
+    confident_prob: Share | None = None
+    """The probability from which a model counts as sure. By default 0.9."""
+    near_margin: Share | None = None
+    """The gap between the two likeliest classes under which a row is near the boundary. By default 0.2."""
+
+
+def thresholds_from(given: Mapping[str, Any] | str | Path | None) -> dict[str, Any]:
+    """The keys that a mapping, or a JSON or YAML file, sets. Raises `InputError`."""
+    if isinstance(given, str | Path):
+        path = Path(given).expanduser()
+        file = YamlFile(path, _json(path)) if path.suffix.lower() == ".json" else read_yaml(path)
+        return file.parse(Thresholds).model_dump(exclude_defaults=True)
+    try:
+        return Thresholds.model_validate({} if given is None else given).model_dump(exclude_defaults=True)
+    except ValidationError as error:
+        raise InputError(
+            *(f"{dotted(at) or 'thresholds'}: {text}" for at, text in explain(error, given))
+        ) from None
+
+
+def _json(path: Path) -> Any:
+    name = shown_path(path)
+
+    def each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+            raise InputError(f"{name} sets {listed(twice)} more than once.")
+        return dict(pairs)
+
+    try:
+        limits.refuse_above(limits.YAML_BYTES, path.stat().st_size, f"bytes in {name}")
+        return json.loads(path.read_bytes(), object_pairs_hook=each_once)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{name} is not valid JSON: {error}.") from None

@@ -1,0 +1,94 @@
+"""Parts of the test rows, and bounds on the drop that hold in all of them at once."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from validation_assets.records.dataset import Array
+from validation_assets.records.estimate import Estimate
+from validation_assets.records.evidence import Fold
+from validation_assets.records.grouping import spelled
+from validation_assets.stats.gap import gap_interval
+from validation_assets.stats.metrics import Metric, score
+from validation_assets.stats.pairing import Pairing
+from validation_assets.stats.spread import LEVEL
+
+_MOST_NUMBERED_LEVELS = 10
+MISSING, RARE = "(missing)", "(rare values)"
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A column cut into parts. `codes` holds each row's part as a position in `labels`, or -1 for none."""
+
+    column: str
+    codes: Array
+    labels: Sequence[str]
+    sizes: Array
+    """Tested rows in each part."""
+    by_quantile: bool
+
+    def only(self, parts: Sequence[int]) -> "Cut":
+        renumbered = np.full(len(self.labels) + 1, -1, dtype=np.min_scalar_type(-len(self.labels) - 1))
+        renumbered[list(parts)] = np.arange(len(parts))
+        labels = [self.labels[part] for part in parts]
+        return replace(self, codes=renumbered[self.codes], labels=labels, sizes=self.sizes[list(parts)])
+
+
+@dataclass(frozen=True)
+class SliceDrop:
+    column: str
+    label: str
+    rows: int
+    drop: Estimate
+
+
+def cut(column: pd.Series, tested: Array, fewest_rows: int) -> Cut:
+    """By value, or into quarters where it is a quantity. Values with too few rows make one part together."""
+    by_quantile = column.dtype.kind in "iufM" and column.nunique() > _MOST_NUMBERED_LEVELS
+    codes, names = _quarters(column) if by_quantile else pd.factorize(column)
+    codes = codes.astype(np.intp)
+    sizes = np.bincount(codes[tested] + 1, minlength=len(names) + 1)
+    common = np.flatnonzero(sizes[1:] >= fewest_rows)
+    labels = [spelled(names[position]) for position in common] + [RARE, MISSING]
+    part_of = np.full(len(sizes), len(common))
+    part_of[0], part_of[common + 1] = len(common) + 1, np.arange(len(common))
+    totals = np.bincount(part_of, sizes, len(labels)).astype(np.int64)
+    whole = Cut(str(column.name), part_of[codes + 1], labels, totals, by_quantile)
+    return whole.only(np.flatnonzero(totals >= fewest_rows).tolist())
+
+
+def _quarters(column: pd.Series) -> tuple[Array, list[str]]:
+    present = column.notna().to_numpy()
+    values = column[present]
+    edges = values.quantile([0.25, 0.5, 0.75], interpolation="lower").drop_duplicates()
+    codes = np.full(len(column), -1)
+    codes[present] = pd.Index(edges).searchsorted(values)
+    shown = [f"{edge:%Y-%m-%d %H:%M}" if column.dtype.kind == "M" else f"{edge:.6g}" for edge in edges]
+    between = [f"over {low}, up to {high}" for low, high in pairwise(shown)]
+    return codes, [f"up to {shown[0]}", *between, f"over {shown[-1]}"]
+
+
+def slice_drops(metric: Metric, pairing: Pairing, cuts: Sequence[Cut], family: int) -> Iterator[SliceDrop]:
+    """Bonferroni's bounds: in a `family` of so many slices, all hold together 95% of the time."""
+    level = 1 - (1 - LEVEL) / max(family, 1)
+    for each in cuts:
+        for part, label in enumerate(each.labels):
+            inside = pairing.within(each.codes == part)
+            drop = gap_interval(metric, inside, level=level, by_size=True)
+            if drop.value is None and len(inside.folds) > 1:
+                # Spread over the folds, a small slice often leaves one of them with a single class.
+                usable = [fold for fold in inside.folds if _has_value(metric, inside, fold)]
+                drop = (
+                    gap_interval(metric, replace(inside, folds=usable), level=level, by_size=True)
+                    if usable
+                    else drop
+                )
+            yield SliceDrop(each.column, label, int(each.sizes[part]), drop)
+
+
+def _has_value(metric: Metric, pairing: Pairing, fold: Fold) -> bool:
+    return score(metric.name, pairing.y[fold.rows], pairing.answers(fold)[0]).value is not None
