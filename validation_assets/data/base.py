@@ -22,6 +22,10 @@ class Source(Model):
         """Names of the partitions that it brings in its `splits` table, known without loading."""
         return ()
 
+    def own_checks(self) -> tuple[str, ...]:
+        """Names of the checks that every case with this source gets, ahead of all others."""
+        return ()
+
     def own_backends(self) -> tuple[str, ...]:
         """Backends whose answers it brings in a `predictions` table. The case then fits nothing."""
         return ()

@@ -97,7 +97,7 @@ class Case(Model):
         return [(split, seed) for split in self.split.names(self.data) for seed in self.seeds]
 
     def all_checks(self) -> list[Check]:
-        """The defaults, then those of the sections, then those named. Naming a check replaces its default."""
+        """The source's, the defaults, the sections', then those named. Naming a check replaces its default."""
         named = {check.check for check in self.checks}
         asked = [check for section in self.sections for check in section.checks()]
         if self.unavailable:
@@ -108,7 +108,13 @@ class Case(Model):
             if check.default and self.default_checks and self.data.tabular
             if name not in named and all(name != other.check for other in asked)
         ]
-        return [*defaults, *asked, *self.checks]
+        own = self.data.own_checks()
+        first = [
+            check
+            for name in own
+            for check in [c for c in self.checks if c.check == name] or [CHECKS.parse(name)]
+        ]
+        return [*first, *defaults, *asked, *(check for check in self.checks if check.check not in own)]
 
     def all_probes(self) -> list[Probe]:
         own = {probe.probe: probe for section in self.sections for probe in section.probes()}

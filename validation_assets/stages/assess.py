@@ -94,7 +94,10 @@ def _phase(check: Check) -> Phase:
 
 
 def _outputs(check: Check, evidence: Evidence) -> list[Output]:
-    if check.phase == "results" and any(finding.halts for finding in evidence.findings):
+    halts = [finding for finding in evidence.findings if finding.halts]
+    if any(finding.details.get("no_table") for finding in halts):
+        return [check.finding(Verdict.NOT_APPLICABLE, "The case halted with no table to check.")]
+    if check.phase == "results" and halts:
         return [check.finding(Verdict.NOT_APPLICABLE, "The case halted before any fit.")]
     try:
         holds = check.when.holds(evidence) if check.when else True

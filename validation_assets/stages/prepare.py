@@ -12,6 +12,7 @@ from validation_assets.records import limits
 from validation_assets.records.dataset import Dataset, Facts
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.hashing import fingerprint, table_hash
+from validation_assets.records.truth import trials_of
 from validation_assets.stages.identity import backend_identities
 from validation_assets.store.entry import Bundle, Entry
 
@@ -29,6 +30,18 @@ def preflight(case: Case, *, smoke: bool = False) -> Dataset:
 def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:
     with _located(case):
         dataset = case.data.load()
+    # A prepare function that gave no table is a finding, and not a fault of the settings that name columns.
+    if dataset.facts.features or not trials_of(dataset.facts):
+        _validate_settings(case, dataset)
+    if not smoke:
+        return dataset
+    sample = smoke_sample(dataset, limits.SMOKE_ROWS)
+    return replace(
+        sample, facts=sample.facts.model_copy(update={"stamps": (*sample.facts.stamps, "Smoke run")})
+    )
+
+
+def _validate_settings(case: Case, dataset: Dataset) -> None:
     columns = list(dataset.examples.columns)
     reviewed = [name for review in case.reviewed for name in review.columns]
     for key, names in (("reviewed", reviewed), ("unavailable", case.unavailable)):
@@ -37,12 +50,6 @@ def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:
                 raise InputError(f"{case.name}: {key}: {unknown_name(name, 'a column', columns)}")
     for section in case.sections:
         section.validate_against(dataset)
-    if not smoke:
-        return dataset
-    sample = smoke_sample(dataset, limits.SMOKE_ROWS)
-    return replace(
-        sample, facts=sample.facts.model_copy(update={"stamps": (*sample.facts.stamps, "Smoke run")})
-    )
 
 
 def assign_splits(case: Case, dataset: Dataset) -> pd.DataFrame:

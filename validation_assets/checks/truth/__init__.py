@@ -1,0 +1,1 @@
+"""Assertions about a prepare function, and about what a generator planted."""

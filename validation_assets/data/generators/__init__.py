@@ -1,0 +1,1 @@
+"""Generators: synthetic source tables whose truth is known by construction."""

@@ -1,0 +1,1 @@
+"""Calls a prepare function, and compares what it returns with what it was given."""

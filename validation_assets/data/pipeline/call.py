@@ -1,0 +1,34 @@
+"""Calls a prepare function so that nothing it does to its input or to standard output gets out."""
+
+import io
+import traceback
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+
+import pandas as pd
+
+from validation_assets.data.prepare_task import PrepareTask
+
+Prepare = Callable[[dict[str, pd.DataFrame], PrepareTask], object]
+
+
+@dataclass(frozen=True)
+class Call:
+    returned: object
+    error: str
+    traceback: str
+    printed: str
+    mutated: tuple[str, ...]
+
+
+def call(function: Prepare, tables: Mapping[str, pd.DataFrame], task: PrepareTask) -> Call:
+    given = {name: table.copy() for name, table in tables.items()}
+    returned, error, trace = None, "", ""
+    with redirect_stdout(io.StringIO()) as printed:
+        try:
+            returned = function(dict(given), task)
+        except (Exception, SystemExit) as raised:
+            error, trace = f"{type(raised).__name__}: {raised}"[:500], traceback.format_exc()
+    mutated = tuple(name for name, table in tables.items() if not table.equals(given[name]))
+    return Call(returned, error, trace, printed.getvalue()[:500], mutated)
