@@ -20,17 +20,8 @@ class Project:
 
     def run(self, *findings, name="churn", release=None, pack="core", out_of_scope=(), **fields):
         self.day += 1
-        content = report(
-            case(*findings, name=name, **fields),
-            release=release,
-            day=self.day,
-            pack=pack,
-            out_of_scope=out_of_scope,
-            release=release,
-            day=self.day,
-            pack=pack,
-            out_of_scope=out_of_scope,
-        )
+        about = {"release": release, "day": self.day, "pack": pack, "out_of_scope": out_of_scope}
+        content = report(case(*findings, name=name, **fields), **about)
         store = Store(self.store / "smoke" if fields.get("smoke") else self.store)
         return freeze(store, content, {"name": name}, {}, [], {})
 

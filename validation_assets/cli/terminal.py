@@ -90,7 +90,7 @@ def _metrics(case: CaseResult, width: int) -> Table:
         if name == first and (levels := [each.level for each in estimates if each and interval(each)]):
             columns[f"{levels[0]:.0%} interval"] = [interval(each) if each else "" for each in estimates]
     table = Table(box=None, pad_edge=False, header_style="dim")
-    shown = []
+    shown: list[list[Text]] = []
     for name, values in columns.items():
         if (width := width - max(map(len, [name, *values])) - 2) < 0 and len(shown) > 1:
             break

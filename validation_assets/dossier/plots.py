@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import cycle
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from markupsafe import Markup
@@ -43,11 +43,11 @@ def omissions(plot: Plot) -> str:
 
 @lru_cache(maxsize=64)
 def svg(plot: Plot) -> Markup:
-    import matplotlib
+    from matplotlib import style
     from matplotlib.figure import Figure
 
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "assay", "text.usetex": False, "font.size": 8.5}
-    with matplotlib.rc_context(settings):
+    # The defaults come first, because a notebook may have set a style of its own.
+    with style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": "assay", "font.size": 8.5}]):
         figure = Figure(figsize=(4.4, 2.9))
         axes = figure.add_axes((0.115, 0.08, 0.855, 0.9))
         for series, colour, marker in _styled(plot):
@@ -91,8 +91,8 @@ def _draw(axes: "Axes", series: Series, colour: str, marker: str, most: int, log
         if series.style == "points":
             axes.vlines(x, low, high, color=colour, linewidth=1.2)
         else:
-            step = "post" if series.style == "step" else None
-            axes.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0, step=step)  # type: ignore[arg-type]
+            step: Literal["post"] | None = "post" if series.style == "step" else None
+            axes.fill_between(x, low, high, color=colour, alpha=0.13, linewidth=0, step=step)
     axes.plot(
         x,
         y,

@@ -33,7 +33,7 @@ def sections(report: Report) -> list[Section]:
 
 def _summary(report: Report) -> Section:
     facts, case = report.facts, report.result
-    task = facts.task
+    task: str = facts.task
     if facts.classes:
         task += f", positive: {facts.classes[1]}" if task == "binary" else f", {len(facts.classes)} classes"
     backends = list(dict.fromkeys(cell.backend for cell in case.cells))

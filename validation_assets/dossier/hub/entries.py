@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from validation_assets.dossier.blocks import Card, Entry
 from validation_assets.dossier.hub.history import Failure, case_page, dossier_page
 from validation_assets.dossier.hub.listing import Listing
+from validation_assets.dossier.metrics import label
 from validation_assets.dossier.wording import ABSENT, counted, interval, moment, number
 from validation_assets.records.errors import listed
 from validation_assets.records.verdict import Verdict
@@ -48,7 +49,7 @@ def quality(run: Listing) -> Entry:
     if run.best is None or run.evidence != "intact":
         return Entry(ABSENT, style="number")
     note = ", ".join(filter(None, [run.best.backend, interval(run.best)]))
-    return Entry(f"{run.best.metric} {number(run.best.value)}", note, "number", href=link(run))
+    return Entry(f"{label(run.best.metric)} {number(run.best.value)}", note, "number", href=link(run))
 
 
 def failure_card(failure: Failure) -> Card:
@@ -66,7 +67,9 @@ def failure_card(failure: Failure) -> Card:
         badge=Entry(word, "passed since" if failure.recovery else "no pass since", "badge", tone),
         name=last.case,
         href=case_page(last),
-        about=" · ".join(filter(None, [last.pack, releases, moment(first.created), repeats])),
+        about=" · ".join(
+            filter(None, [last.pack, releases and f"release {releases}", moment(first.created), repeats])
+        ),
         message=" ".join([last.status.why, *last.problems[:3], *last.messages[:1]]),
         remarks=list(_account(failure)),
     )

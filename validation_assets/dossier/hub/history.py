@@ -1,6 +1,6 @@
 """Runs in order of time: each case's history, its failures, and what needs attention."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +25,19 @@ class Failure:
     def proof(self, release: str) -> Listing | None:
         """The run that bears out a claim to have fixed it in `release`."""
         return next((run for run in self.later if run.passed and run.release == release), None)
+
+    @property
+    def flags(self) -> list[str]:
+        """What it is still owed, a sentence each."""
+        run = self.runs[-1]
+        if not self.disclosures:
+            what = {"intact": "failed", "altered": "was altered", "removed": "failed and was removed"}
+            return [f"{run.case}: run {run.run_id} {what[run.evidence]}, and has no disclosure."]
+        return [
+            f"{run.case}: run {run.run_id} is said to be fixed in {release}, which has no later pass."
+            for release in (told.resolved_in for told in self.disclosures)
+            if release and not self.proof(release)
+        ]
 
 
 @dataclass(frozen=True)
@@ -77,7 +90,7 @@ class Hub:
 
     @cached_property
     def flags(self) -> list[str]:
-        return [flag for failure in self.failures for flag in _flags(failure)]
+        return [flag for failure in self.failures for flag in failure.flags]
 
 
 def hub_of(listings: Iterable[Listing], disclosures: Mapping[str, Disclosure], last: int) -> Hub:
@@ -111,13 +124,3 @@ def dossier_page(run: Listing) -> str:
 def _by_time(runs: Iterable[Listing]) -> list[Listing]:
     # Of two runs at one moment the failure is the later, so that a tie never hides it.
     return sorted(runs, key=lambda run: (run.created, not run.passed, run.folder))
-
-
-def _flags(failure: Failure) -> Iterator[str]:
-    run = failure.runs[-1]
-    if not failure.disclosures:
-        what = {"intact": "failed", "altered": "was altered", "removed": "failed and was removed"}
-        yield f"{run.case}: run {run.run_id} {what[run.evidence]}, and has no disclosure."
-    for release in (told.resolved_in for told in failure.disclosures):
-        if release and not failure.proof(release):
-            yield f"{run.case}: run {run.run_id} is said to be fixed in {release}, with no later pass there."

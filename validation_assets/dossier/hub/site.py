@@ -51,15 +51,13 @@ def _index(hub: Hub) -> str:
     recent = [run for case in hub.cases for run in case.runs[-hub.last :]]
     undisclosed = sum(not failure.disclosures for failure in hub.failures)
     tiles = [
-        (f"Last {hub.last:,} runs a case", rate(recent, "#cases")),
-        ("All time", rate(hub.runs, "runs.html")),
+        (f"Passing, last {hub.last:,} a case", rate(recent, "#cases")),
+        ("Passing, all time", rate(hub.runs, "runs.html")),
         ("Failures", Entry(f"{len(hub.failures):,}", f"{undisclosed:,} undisclosed", href="#failures")),
         ("Latest run", run_link(hub.runs[-1], moment(hub.runs[-1].created))),
     ]
     # Older ones move to the list of all runs, unless they are still owed an explanation or a fix.
-    shown = [
-        f for at, f in enumerate(hub.failures) if at < _RECENT_FAILURES or not (f.disclosures and f.recovery)
-    ]
+    shown = [f for at, f in enumerate(hub.failures) if at < _RECENT_FAILURES or f.flags or not f.recovery]
     more = (
         [f"And {len(hub.flags) - _FLAGS:,} more, under Recent failures."] if len(hub.flags) > _FLAGS else []
     )
@@ -129,7 +127,7 @@ def _out_of_scope(latest: Sequence[Listing]) -> Iterator[Block]:
     def where(runs: list[Listing]) -> Entry:
         return Entry(listed((run.case for run in runs), 3))
 
-    yield Block(text="" if statements else "No case states what is out of its scope.")
+    yield Block(text="" if statements else "Nothing is stated to be out of scope.")
     if len(latest) == 1:
         yield Bullets(lines=list(statements))
         yield Pairs(title="Not checked", pairs=[(check, Entry(reason)) for check, reason in unchecked])
@@ -149,8 +147,8 @@ def _out_of_scope(latest: Sequence[Listing]) -> Iterator[Block]:
 def _case(case: History, last: int) -> str:
     latest = case.latest
     tiles = [
-        (f"Last {last:,} runs", rate(case.runs[-last:], "#history")),
-        ("All time", rate(case.runs, "#history")),
+        (f"Passing, last {last:,}", rate(case.runs[-last:], "#history")),
+        ("Passing, all time", rate(case.runs, "#history")),
         ("Latest run", run_link(latest, moment(latest.created))),
         ("Release", Entry(latest.release or NO_RELEASE)),
     ]
