@@ -186,6 +186,15 @@ def test_a_declared_failure_and_a_smoke_run_say_so():
         assert "can approve nothing" in page.text
 
 
+def test_a_halted_case_with_one_class_gets_its_dossier():
+    halt = finding("degenerate_target", "FAIL", halts=True)
+    halted = case(halt, cells=[cell(outcome="halted", reason="The target is constant.")], metrics=[])
+    for page in both(report(halted, facts={"classes": ["No"]})):
+        assert "one class" in page.text
+        assert "The case halted before any fit." in page.text
+        assert "The target is constant." in page.between("Cells that were not started", "Provenance")
+
+
 def test_a_value_is_never_shown_as_equal_to_a_limit_that_it_misses():
     close = finding("quality_drop", "FAIL", value=0.020004, limit=0.02)
     assert all("0.020004" in page.text for page in both(report(case(close))))

@@ -34,8 +34,10 @@ def sections(report: Report) -> list[Section]:
 def _summary(report: Report) -> Section:
     facts, case = report.facts, report.result
     task: str = facts.task
-    if facts.classes:
-        task += f", positive: {facts.classes[1]}" if task == "binary" else f", {len(facts.classes)} classes"
+    if len(facts.classes) == 2 and task == "binary":
+        task += f", positive: {facts.classes[1]}"
+    elif facts.classes:
+        task = f"{len(facts.classes)} classes" if len(facts.classes) > 1 else "one class"
     backends = list(dict.fromkeys(cell.backend for cell in case.cells))
     tiles = [
         (

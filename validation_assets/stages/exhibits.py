@@ -46,7 +46,7 @@ def _calibration(evidence: Evidence, y: Array, predictions: dict[str, Array]) ->
     if not curves:
         return
     binary = evidence.facts.task == "binary"
-    claim = f"“{evidence.facts.classes[1]}”" if binary else "the likeliest class"
+    claim = f"“{evidence.facts.classes[-1]}”" if binary else "the likeliest class"
     yield Plot(
         title="Calibration",
         caption=f"{len(y):,} test rows in bins of equal size. Below the diagonal, a model claims too much.",
