@@ -12,18 +12,25 @@ from validation_assets.records.bundled import DAGSTER_SETTINGS
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.records.hashing import fingerprint
+from validation_assets.resources.event_log import PooledEventLog
 from validation_assets.store.files import write_atomically
 
 
 def dagster_home(execution: Execution) -> Path:
     """`DAGSTER_HOME`, else `dagster_home/` in the store. A profile with `dagster:` gets its own."""
-    home = Path(os.environ.get("DAGSTER_HOME") or execution.out / "dagster_home").resolve()
+    home = execution.out / "dagster_home"
     if execution.dagster:
-        home = execution.out / "dagster_home" / f"profile-{fingerprint(execution.dagster)[:8]}"
-    if not (home / "dagster.yaml").exists():
-        write_atomically(
-            home / "dagster.yaml", yaml.safe_dump(read_yaml(DAGSTER_SETTINGS).data | execution.dagster)
-        )
+        home /= f"profile-{fingerprint(execution.dagster)[:8]}"
+    elif chosen := os.environ.get("DAGSTER_HOME"):
+        home = Path(chosen).resolve()
+        if (home / "dagster.yaml").exists():
+            return home
+    settings = read_yaml(DAGSTER_SETTINGS).data | execution.dagster
+    if not any(key.endswith("storage") for key in settings) and home.is_relative_to(execution.out):
+        log = {"module": PooledEventLog.__module__, "class": PooledEventLog.__name__}
+        settings["event_log_storage"] = log | {"config": {"base_dir": str(home / "history")}}
+    # Written every time, since it holds a path and the store may have moved.
+    write_atomically(home / "dagster.yaml", yaml.safe_dump(settings))
     return home
 
 
