@@ -37,9 +37,16 @@ def test_one_case_gives_the_verdict_the_figures_and_the_dossier(shown):
     assert text.endswith("Dossier: /store/runs/a/1/dossier.html\n")
 
 
+def test_a_pass_shows_the_interval_that_earned_it(shown):
+    drop = finding("quality_drop", "PASS", "No worse.", value=0, low=-0.01, high=0.01, limit=0.02)
+    text = shown(usual(finding(), drop))
+    assert "PASS  quality_drop  No worse." in text
+    assert "valid_split" not in text
+
+
 def test_two_cases_fit_one_screen_however_much_is_open(shown):
     failures = [finding(f"check_{n}", "FAIL", OVERLAP) for n in range(30)]
-    lines = shown(usual(), usual(*failures, name="planted", as_expected=True)).splitlines()
+    lines = shown(usual(*failures), usual(*failures, name="planted", as_expected=True)).splitlines()
     assert len(lines) <= 36
     assert max(map(len, lines)) <= 80
     assert "and 28 more in the dossier" in "".join(lines)

@@ -12,6 +12,7 @@ from validation_assets.dossier.findings import merged
 from validation_assets.dossier.metrics import backend_names, metric_names
 from validation_assets.dossier.wording import decision, interval, number, printable, tally
 from validation_assets.loading.yaml_file import shown_path
+from validation_assets.records.finding import Finding
 from validation_assets.records.result import CaseResult, Result
 from validation_assets.records.verdict import Verdict
 
@@ -48,13 +49,17 @@ def _print_case(console: Console, case: CaseResult, most: int) -> None:
     if case.metrics:
         console.print()
         console.print(_metrics(case, console.width))
-    if (problems := _problems(case, most)).row_count:
+    shown = [finding for finding in case.findings if finding.is_open]
+    # With nothing open, the intervals that cleared their limits are the answer.
+    shown = shown or [
+        f for f in case.findings if f.verdict is Verdict.PASS and f.limit is not None and interval(f)
+    ]
+    if shown:
         console.print()
-        console.print(problems)
+        console.print(_findings(shown, most))
     console.print()
-    rest = tally(finding for finding in case.findings if not finding.is_open)
-    if rest:
-        label = "Other findings, which block nothing" if problems.row_count else "Findings"
+    if rest := tally(finding for finding in case.findings if not finding.is_open):
+        label = "Not blocking" if any(finding.is_open for finding in case.findings) else "Findings"
         console.print(_text(f"{label}: {', '.join(rest.values())}.", "dim"))
     _print_path(console, "Dossier", case.dossier)
 
@@ -70,8 +75,8 @@ def _print_overview(console: Console, cases: Sequence[CaseResult]) -> None:
         if (decided := decision(case)).tone is not Verdict.PASS:
             console.print()
             console.print(_text(case.case, "bold") + _text(f"  {decided.why}"))
-            if (problems := _problems(case, 3)).row_count:
-                console.print(problems)
+            if problems := [finding for finding in case.findings if finding.is_open]:
+                console.print(_findings(problems, 3))
             _print_path(console, "Dossier", case.dossier)
     if folders := [str(case.run_dir) for case in cases if case.run_dir]:
         console.print()
@@ -103,17 +108,17 @@ def _metrics(case: CaseResult, width: int) -> Table:
     return table
 
 
-def _problems(case: CaseResult, most: int) -> Table:
+def _findings(findings: Sequence[Finding], most: int) -> Table:
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
-    problems = merged(finding for finding in case.findings if finding.is_open)
-    for finding, about in problems[:most]:
+    lines = merged(findings)
+    for finding, about in lines[:most]:
         unnamed = finding.backend and finding.backend not in finding.message
         head = _text(finding.check, "bold") + _text(f" ({about})" if unnamed else "", "dim")
         table.add_row(_word(finding.verdict, finding.verdict), head + _text(f"  {finding.message}"))
-    if len(problems) > most:
-        table.add_row("", _text(f"and {len(problems) - most:,} more in the dossier", "dim"))
+    if len(lines) > most:
+        table.add_row("", _text(f"and {len(lines) - most:,} more in the dossier", "dim"))
     return table
 
 

@@ -62,7 +62,11 @@ def counted(count: int, noun: str) -> str:
 
 
 def by_urgency(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: (not finding.is_open, BY_URGENCY.index(finding.verdict)))
+    """Within a verdict, the case's own limits and then intervals come before routine checks."""
+    return sorted(
+        findings,
+        key=lambda f: (not f.is_open, BY_URGENCY.index(f.verdict), f.limit_source != "user", not interval(f)),
+    )
 
 
 def tally(findings: Iterable[Finding]) -> dict[Verdict, str]:
