@@ -1,30 +1,34 @@
 """`assay ui`."""
 
 import os
-import sys
+import socket
 from typing import Annotated
 
 import typer
 
 from validation_assets.cli import options
+from validation_assets.records.errors import InputError
 
 
 def command(
     packs: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH_OR_PACK]...", show_default="the bundled packs")
+        list[str] | None,
+        typer.Argument(metavar="[PATH_OR_PACK]...", help="Packs to show, run nightly and watch."),
     ] = None,
     port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
     out: options.Out = None,
     profile: options.Profile = None,
 ) -> None:
-    """Open Dagster's UI on this machine, with its daemon."""
+    """Start Dagster's UI and daemon on this machine."""
+    from validation_assets.assets.server import HOST, serve
+    from validation_assets.loading.pack import locate
     from validation_assets.loading.profile import load_execution
-    from validation_assets.resources.instance import dagster_home
 
+    places = [locate(pack) for pack in packs or os.environ.get("ASSAY_PACKS", "").split(os.pathsep) if pack]
     execution = load_execution(profile, out=out)
-    named = {"ASSAY_PACKS": os.pathsep.join(packs or ()), "ASSAY_PROFILE": profile}
-    environment = os.environ | {key: value for key, value in named.items() if value}
-    environment |= {"ASSAY_STORE": str(execution.out), "DAGSTER_HOME": str(dagster_home(execution))}
-    typer.echo(f"Dagster is starting at http://127.0.0.1:{port}", err=True)
-    arguments = ["dev", "-m", "validation_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
-    os.execve(sys.executable, [sys.executable, "-m", "dagster", *arguments], environment)
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        raise InputError(f"Port {port} cannot be used: {error.strerror}. Choose another with --port.") from None
+    typer.echo(f"Dagster is starting at http://{HOST}:{port}", err=True)
+    raise typer.Exit(serve(places, execution, profile, port))

@@ -1,0 +1,1 @@
+"""New versions of a model: finding them, and validating each one once."""
