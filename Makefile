@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SLOW := e2e or browser or cluster or live
 
-.PHONY: install demo ui test test-e2e lint constraints
+.PHONY: install demo ui test test-e2e test-cluster lint constraints
 
 install: $(VENV)/.installed
 
@@ -24,6 +24,12 @@ test: install
 
 test-e2e: install
 	$(BIN)/pytest -m e2e
+
+# Installs Debian's PostgreSQL and conda-forge's SeaweedFS where they are absent. The tests start both.
+test-cluster: install
+	ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || (apt-get update -qq && apt-get install -y -qq postgresql)
+	test -x .tools/seaweedfs/bin/weed || micromamba create -q -y -p $(CURDIR)/.tools/seaweedfs -c conda-forge seaweedfs
+	PATH="$(CURDIR)/.tools/seaweedfs/bin:$$PATH" $(BIN)/pytest -m cluster
 
 lint: install
 	$(BIN)/ruff check .

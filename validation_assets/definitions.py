@@ -1,7 +1,7 @@
 """What `workspace.yaml` and `assay ui` load.
 
-`ASSAY_PACKS` lists the packs, parted as in `PATH`. Cases that commands ran into the store (`ASSAY_STORE`) are
-added. `ASSAY_PROFILE` configures the resources.
+`ASSAY_PACKS` lists the packs, parted as in `PATH`. Cases that commands ran into the store (`ASSAY_STORE`)
+are added. `ASSAY_PROFILE` configures the resources.
 """
 
 import os
@@ -9,4 +9,6 @@ import os
 from validation_assets.assets.location import location
 from validation_assets.loading.profile import load_execution
 
-defs = location([pack for pack in os.environ.get("ASSAY_PACKS", "").split(os.pathsep) if pack], load_execution())
+defs = location(
+    [pack for pack in os.environ.get("ASSAY_PACKS", "").split(os.pathsep) if pack], load_execution()
+)

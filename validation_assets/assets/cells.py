@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from validation_assets.assets.metadata import add_cell_metadata
+from validation_assets.assets.metadata import add_cell_metadata, dagster_name
 from validation_assets.assets.partitions import Partitions
 from validation_assets.records.errors import InputError
 from validation_assets.resources.catalog import Catalog, cell_key, slots_by_case
@@ -21,11 +21,7 @@ PREPARED = ("data", "split", "screen")
 
 
 def fit_key(backend: str) -> dg.AssetKey:
-    """Dagster allows fewer characters in a key than a backend's name may have."""
-    plain = "".join(
-        char if char.isascii() and (char.isalnum() or char == "_") else f"_{ord(char):x}_" for char in backend
-    )
-    return dg.AssetKey(["fit", plain])
+    return dg.AssetKey(["fit", dagster_name(backend)])
 
 
 def cell_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDefinition]:

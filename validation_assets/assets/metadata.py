@@ -1,5 +1,6 @@
 """What the Dagster UI shows beside each materialization."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,6 +13,11 @@ from validation_assets.records.verdict import Verdict, combine
 from validation_assets.store.run import Run
 
 _MOST_FINDINGS = 200
+
+
+def dagster_name(name: str) -> str:
+    """Dagster allows fewer characters than a case or backend may have."""
+    return re.sub(r"[^A-Za-z0-9_]", lambda other: "__" if other[0] == "-" else f"_{ord(other[0]):x}_", name)
 
 
 def findings_metadata(findings: Sequence[dict[str, Any]]) -> dict[str, Any]:

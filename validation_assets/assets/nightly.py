@@ -1,11 +1,8 @@
 """The nightly schedule: every configured case, then the hub."""
 
-from collections.abc import Sequence
-
 import dagster as dg
 
 from validation_assets.assets.launch import run_cases
-from validation_assets.assets.metadata import run_metadata
 from validation_assets.loading.case import Case
 from validation_assets.loading.pack import Loaded
 from validation_assets.records.execution import Execution
@@ -25,10 +22,10 @@ def nightly_definitions(packs: Loaded, execution: Execution, *, running: bool) -
         if turned_bad(result, Run.open(earlier[-1]).result if earlier else None):
             call_webhook(execution.webhook_env, result, execution.release)
 
-    # Each case is its usual three runs. Starting them from one process saves their start-up and a chain of sensors.
+    # Each case is its usual three runs. One process starts them all, which saves a chain of sensors.
     @dg.op
     def run_every_case(context: dg.OpExecutionContext) -> list[str]:
-        """Gives what went wrong. A case that cannot run must not keep the others, or the hub, from theirs."""
+        """Gives what went wrong: a case that cannot run must not stop the others, or the hub."""
         problems = list(packs.problems)
         for case in (case for case in packs.cases if case.backends):
             try:

@@ -13,6 +13,7 @@ from validation_assets.data.split import Split
 from validation_assets.loading.declarations import Expectation, Review
 from validation_assets.loading.section import Section
 from validation_assets.loading.swap import Swap
+from validation_assets.loading.watch import Watch
 from validation_assets.records import limits
 from validation_assets.records.errors import unknown_name
 from validation_assets.records.model import Model, Name
@@ -42,6 +43,7 @@ class Case(Model):
     """Whether a table gets the data, split and leak checks without naming them."""
     unavailable: tuple[str, ...] = ()
     """Columns that are unknown at prediction time. A model that uses one fails the case."""
+    watch: Watch | None = None
     reviewed: tuple[Review, ...] = ()
     expect: tuple[Expectation, ...] = ()
     resampling_seed: int = Field(0, ge=0)
@@ -66,6 +68,22 @@ class Case(Model):
         if backends and backends != DEFAULT_BACKENDS:
             raise ValueError("would do nothing: the data brings its own predictions.")
         return ()
+
+    @field_validator("watch")
+    @classmethod
+    def _can_judge_a_version(cls, watch: Watch | None, info: ValidationInfo) -> Watch | None:
+        if watch and not watch.incumbent and info.data.get("swap", True) is None:
+            raise ValueError('needs an "incumbent", unless the case has a swap.')
+        if (
+            watch
+            and {"split", "data"} <= info.data.keys()
+            and len(info.data["split"].names(info.data["data"])) > 1
+        ):
+            raise ValueError(
+                "a new version may have been trained on any fold, so it needs rows that are held out: "
+                'use "split: {by: none}" for a table of such rows, a "test_file", or "cv: holdout".'
+            )
+        return watch
 
     @field_validator("seeds", "backends")
     @classmethod

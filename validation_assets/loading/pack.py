@@ -49,7 +49,7 @@ def load_cases(places: Sequence[str | Path], overrides: Overrides | None = None)
     loaded, seen = Loaded(), []
     for place in places:
         try:
-            path = _locate(place)
+            path = locate(place)
             pack, pack_file = _pack(path if path.is_dir() else path.parent)
             files = _case_files(path, loaded.problems) if path.is_dir() else [read_yaml(path)]
         except InputError as error:
@@ -72,7 +72,7 @@ def bundled_packs() -> list[str]:
     return sorted(folder.name for folder in PACKS.iterdir() if folder.is_dir())
 
 
-def _locate(place: str | Path) -> Path:
+def locate(place: str | Path) -> Path:
     if Path(place).exists():
         return Path(place).resolve()
     if str(place) in bundled_packs():
