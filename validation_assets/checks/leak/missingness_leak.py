@@ -12,7 +12,7 @@ from validation_assets.records.finding import Contrast
 from validation_assets.records.verdict import Verdict
 
 _FALSE_ALARM_RATE = 0.01
-_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
+_QUANTILES = np.linspace(0.1, 0.9, 9)
 
 
 class _Sign(NamedTuple):
@@ -30,8 +30,8 @@ class MissingnessLeak(Check):
 
     check: str = "missingness_leak"
     ratio: float = Field(default=15, gt=2)
-    """How many times more often one class must have the value, or the gap, than the others do.
-    High or low values of a regression target must reach three times this."""
+    """How many times more often one outcome must have the value, or the gap, than the others do. In
+    regression an outcome is the rows above or below a decile."""
 
     family = "leak"
     phase = "data"
@@ -78,14 +78,14 @@ class MissingnessLeak(Check):
         from scipy.special import bdtr
 
         # Honest gaps go with a quantity's tails more readily than with a class, so they must do more.
-        ratio, honest_ratio, least_share = (self.ratio, 2, 0.02) if has_classes else (3 * self.ratio, 4, 0.1)
+        honest_ratio, least_share = (2, 0.02) if has_classes else (4, 0.2)
         sizes = np.bincount(bands)
         empty = np.bincount(bands[gaps], minlength=len(sizes))
         for state, counts in (("filled in", sizes - empty), ("empty", empty)):
             for outcome, members in outcomes.items():
                 hits, size = int(counts[members].sum()), int(sizes[members].sum())
                 strays, rest = int(counts.sum()) - hits, len(bands) - size
-                if rest and hits >= least_share * size > 0 and hits * rest >= ratio * strays * size:
+                if rest and hits >= least_share * size > 0 and hits * rest >= self.ratio * strays * size:
                     yield _Sign(
                         float(bdtr(strays, hits + strays, rest / (rest + honest_ratio * size))),
                         hits / size,
