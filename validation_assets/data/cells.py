@@ -1,6 +1,7 @@
 """A column of text, to the numbers, truth values or text that it holds."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -24,10 +25,17 @@ FEW_LEVELS = 20
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
 _SPACES = " \xa0\u202f"
 _UNITS = rf"[$€£¥₹%]|[{_SPACES}](USD|EUR|GBP|CHF)$|^(USD|EUR|GBP|CHF)[{_SPACES}]"
+_QUANTITY = r"^[-+<>~≤≥$€£¥₹]* ?\d[\d,]*(\.\d+)?( ?[%$€£¥₹]| [\pL°/²³]{1,6}|\.\d+[\pL°/]{1,3})?$"
 _SPELLINGS = ((",", None), (".", ","), (",", "."), (".", " "), (",", " "), (".", "'"))
 
 
 def as_text(cells: pa.ChunkedArray, options: ReadOptions, *, trim: bool = True) -> pd.Series:
+    if not pc.all(pc.string_is_ascii(cells)).as_py():
+        # Text that looks the same must be one category, however its accents and spaces are stored.
+        texts = [
+            text and unicodedata.normalize("NFC", text).replace("\xa0", " ") for text in cells.to_pylist()
+        ]
+        cells = pa.chunked_array([texts], pa.string())
     trimmed = _without(pc.utf8_trim_whitespace(cells), options.missing)
     present = pc.is_valid(_without(trimmed, _TEXT_GAPS))
     # "NA" is how R writes a gap, but beside "EU" or "US" it is a place.
@@ -36,11 +44,11 @@ def as_text(cells: pa.ChunkedArray, options: ReadOptions, *, trim: bool = True) 
     return pc.if_else(present, trimmed if trim else cells, None).to_pandas()
 
 
-def as_values(name: str, cells: pa.ChunkedArray, options: ReadOptions, *, typed: bool = False) -> pd.Series:
-    """Numbers or truth values where all cells are, else text. Refuses text that is nearly all numbers."""
+def as_values(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> pd.Series | None:
+    """Numbers or truth values where all cells are, else None. Refuses text that is nearly all numbers."""
     marks = options.decimal_mark, options.thousands
     if marks == (".", None) and not options.missing and (numbers := _cast(cells)) is not None:
-        return numbers if typed else _unambiguous(name, cells, numbers, options)
+        return _unambiguous(name, cells, numbers, options)
     filled = _without(pc.utf8_trim_whitespace(cells), (*GAPS, *options.missing))
     distinct = pc.unique(filled).drop_null()
     if 0 < len(distinct) <= 6 and set(pc.utf8_lower(distinct).to_pylist()) <= {"true", "false"}:
@@ -49,15 +57,14 @@ def as_values(name: str, cells: pa.ChunkedArray, options: ReadOptions, *, typed:
     if not len(distinct):
         return pd.Series(np.full(len(cells), np.nan))
     if not pc.any(pc.match_substring_regex(distinct, r"^[^\pL]*\d|\d[^\pL]*$")).as_py():
-        return as_text(cells, options)
+        return None
     bare, scale = _without_unit(filled, distinct)
     plain = _respelled(bare, *marks)
     if plain.null_count == filled.null_count and (numbers := _cast(plain)) is not None:
-        numbers = numbers if typed else _unambiguous(name, bare, numbers, options)
-        numbers = _without_coded_gaps(numbers, options)
+        numbers = _without_coded_gaps(_unambiguous(name, bare, numbers, options), options)
         return numbers if scale == 1 else numbers / scale
     _refuse_near_numbers(name, filled, bare, plain)
-    return as_text(cells, options)
+    return None
 
 
 def _without(cells: pa.ChunkedArray, gaps: tuple[str, ...]) -> pa.ChunkedArray:
@@ -97,8 +104,8 @@ def _without_unit(cells: pa.ChunkedArray, distinct: pa.Array) -> tuple[pa.Chunke
 def _respelled(cells: pa.ChunkedArray, decimal: str, thousands: str | None) -> pa.ChunkedArray:
     """Each cell as a plain number, or null where it is not a number with these marks."""
     cells = pc.replace_substring(cells, "−", "-")
-    if pc.any(pc.starts_with(cells, "(")).as_py():
-        cells = pc.replace_substring_regex(cells, r"^\(([\d.,]+)\)$", r"-\1")
+    if pc.any(pc.or_(pc.starts_with(cells, "("), pc.ends_with(cells, "-"))).as_py():
+        cells = pc.replace_substring_regex(cells, r"^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2")
     if thousands:
         mark = (
             f"[{_SPACES}]" if thousands in _SPACES else "['’]" if thousands == "'" else re.escape(thousands)
@@ -147,9 +154,17 @@ def _refuse_near_numbers(
         )
     words = pc.unique(pc.filter(filled, odd)).to_pylist()
     levels, count = len(pc.unique(plain).drop_null()), len(filled) - filled.null_count
-    if levels > FEW_LEVELS and (len(rows) <= count / 10 or len(words) <= levels / 10):
-        quoted = listed(f'"{word[:30]}"' for word in words)
+    quoted = listed(f'"{word[:30]}"' for word in words)
+    quantities = pc.mean(pc.match_substring_regex(pc.unique(pc.filter(filled, odd)), _QUANTITY)).as_py() or 0
+    if len(distinct) > FEW_LEVELS and quantities >= 0.9 and len(words) > FEW_LEVELS / 2:
+        raise InputError(
+            f'column "{name}" holds numbers with units or signs, such as "{words[0]}" (row {rows[0] + 1}). '
+            "Write them as plain numbers in one unit, or list the column under --categorical or --drop."
+        )
+    is_quantity = levels > min(FEW_LEVELS, max(count / 2, 5))
+    if is_quantity and (len(rows) <= count / 10 or len(words) <= max(levels / 10, 1)):
         raise InputError(
             f'column "{name}" holds numbers, but also {quoted} (rows {listed(rows + 1)}). If these are gaps, '
-            "name them with --missing. Otherwise correct them, or list the column under --categorical or --drop."
+            "name them with --missing. Otherwise correct them, or list the column under --categorical "
+            "or --drop."
         )

@@ -55,7 +55,7 @@ def _text_reason(column: pd.Series) -> str | None:
 
 def _number_reason(name: str, values: np.ndarray) -> str | None:
     count = len(values)
-    if count < _FEWEST_IDENTIFIERS or (values[:100] % 1 > 0).any() or (values != np.floor(values)).any():
+    if count < _FEWEST_IDENTIFIERS or not (np.isfinite(values) & (values == np.floor(values))).all():
         return None
     levels = len(pd.unique(values))
     if levels == count >= _FEWEST_ROW_NUMBERS:

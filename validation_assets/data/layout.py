@@ -21,8 +21,7 @@ UNNAMED = "Unnamed: 0"
 """The name of a first column that has none, which is how pandas and R save row labels."""
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_UNIT = re.compile(r"\D.*")
-_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)\b.{0,12}", re.IGNORECASE)
+_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)( ?\(.*\))?:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,6 @@ class Grid:
 
     names: list[str]
     columns: list[pa.ChunkedArray]
-    typed: bool = False
-    """Its numbers were stored as numbers, so their marks are not in doubt."""
     notes: tuple[str, ...] = ()
 
 
@@ -152,7 +149,7 @@ def _refuse_units_row(head: list[list[str]], options: ReadOptions) -> None:
     firsts = [cells[0] for cells in head if len(cells) > 3 and _holds_numbers(cells[1:])]
     gaps = {*GAPS, *(text.lower() for text in options.missing)}
     words = [cell for cell in firsts if cell.lower() not in gaps]
-    if words and all(_UNIT.fullmatch(cell) and not _NUMBER.fullmatch(cell) for cell in words):
+    if any(not re.search(r"\d", cell) for cell in words) and not any(map(_NUMBER.fullmatch, words)):
         raise InputError(
             f"the first row holds {listed(words)} where the others hold numbers. If it gives units or "
             f"descriptions, leave it out with --units-rows {options.units_rows + 1}."

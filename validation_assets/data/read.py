@@ -16,6 +16,7 @@ from validation_assets.data.workbook import read_workbook
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.grouping import derive_group
+from validation_assets.records.identifiers import named_like_an_id
 
 __all__ = ["ReadOptions", "read_table", "storable"]
 
@@ -32,16 +33,33 @@ def read_table(
     text_columns: Collection[str] = (),
     *,
     untrimmed: Collection[str] = (),
+    unused: Collection[str] = (),
 ) -> pd.DataFrame:
     """A CSV, TSV, Parquet or Excel file, with a plain index. Raises `InputError`.
 
     Columns of numbers or truth values become those, with gaps as missing values. The rest, and
-    `text_columns`, are text without surrounding spaces, which only `untrimmed` columns keep. Dates written
-    as text stay text: see `dates.as_dates`. What the reading had to assume is in `attrs["notes"]`.
+    `text_columns`, are text without surrounding spaces, which only `untrimmed` columns keep. Text that is
+    nearly all numbers is refused, except in ids and `unused` columns. Dates written as text stay text: see
+    `dates.as_dates`. What the reading had to assume is in `attrs["notes"]`.
     """
     path = Path(path)
     try:
-        frame = _read(path, options, text_columns, untrimmed)
+        columns, notes = _columns(path, options, text_columns)
+        problems: list[str] = []
+        for name, cells in columns.items():
+            if isinstance(cells, pd.Series):
+                continue
+            try:
+                values = None if name in text_columns else as_values(name, cells, options)
+            except InputError as error:
+                values = None
+                problems += () if name in unused or named_like_an_id(name) else error.problems
+            columns[name] = as_text(cells, options, trim=name not in untrimmed) if values is None else values
+        frame = pd.DataFrame(columns, copy=False)
+        if path.suffix.lower() not in _PARQUET:
+            refuse_total_row(frame, options)
+        if problems:
+            raise InputError(*problems[:10])
     except InputError as error:
         raise InputError(*(f"{path.name}: {problem}" for problem in error.problems)) from error
     except OSError as error:
@@ -51,46 +69,24 @@ def read_table(
             f'{path.name}: has only one column, "{listed(frame.columns)[:80]}". If something other than a '
             "comma, semicolon, tab or bar parts its cells, name it with --separator."
         )
+    if notes:
+        frame.attrs["notes"] = list(notes)
     return frame
 
 
-def _read(
-    path: Path, options: ReadOptions, text_columns: Collection[str], untrimmed: Collection[str]
-) -> pd.DataFrame:
+def _columns(
+    path: Path, options: ReadOptions, text_columns: Collection[str]
+) -> tuple[dict[str, pd.Series | pa.ChunkedArray], tuple[str, ...]]:
     suffix = path.suffix.lower()
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{suffix} files are not read. Save the table as CSV, Parquet or .xlsx.")
     limits.refuse_above(limits.FILE_BYTES, path.stat().st_size, "bytes")
     _refuse_idle_options(suffix, options)
-    columns: dict[str, pd.Series | pa.ChunkedArray]
     if suffix in _PARQUET:
-        columns, typed, notes = _parquet(path, options, text_columns), False, list[str]()
-    else:
-        grid = read_workbook(path, options) if suffix in _EXCEL else read_delimited(path, options)
-        table = data_cells(grid, options)
-        columns, typed = dict(zip(table.column_names, table.columns, strict=True)), grid.typed
-        notes = list(grid.notes)
-    values, problems = {}, list[str]()
-    for name, cells in columns.items():
-        if isinstance(cells, pd.Series):
-            values[name] = cells
-            continue
-        try:
-            column = None if name in text_columns else as_values(name, cells, options, typed=typed)
-        except InputError as error:
-            column = None
-            problems += error.problems
-        if column is None or (name in untrimmed and column.dtype.kind == "O"):
-            column = as_text(cells, options, trim=name not in untrimmed)
-        values[name] = column
-    frame = pd.DataFrame(values, copy=False)
-    if suffix not in _PARQUET:
-        refuse_total_row(frame, options)
-    if problems:
-        raise InputError(*problems[:10])
-    if notes:
-        frame.attrs["notes"] = notes
-    return frame
+        return _parquet(path, options, text_columns), ()
+    grid = read_workbook(path, options) if suffix in _EXCEL else read_delimited(path, options)
+    table = data_cells(grid, options)
+    return dict(zip(table.column_names, table.columns, strict=True)), grid.notes
 
 
 def _refuse_idle_options(suffix: str, options: ReadOptions) -> None:

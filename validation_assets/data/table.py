@@ -14,7 +14,7 @@ from validation_assets.data.base import Source
 from validation_assets.data.cells import as_values
 from validation_assets.data.features import as_category, as_feature, is_mostly_numbers, reason_to_leave_out
 from validation_assets.data.labels import DeclaredTask, labels_of, unlabelled
-from validation_assets.data.read import ReadOptions, read_table
+from validation_assets.data.read import ReadOptions, read_table, storable
 from validation_assets.data.row_keys import Group, group_names, row_ids, times
 from validation_assets.records.dataset import ColumnKind, Dataset, Facts, splits_table
 from validation_assets.records.errors import InputError, listed, unknown_name
@@ -205,16 +205,23 @@ class TableFile(TableSettings):
         train, test = self._read(self.file), self._read(test_file)
         if odd := sorted(set(train.columns) ^ set(test.columns)):
             raise InputError(
-                f"{self.file.name} and {test_file.name} must have the same columns; only one has {listed(odd)}."
+                f"Only one of {self.file.name} and {test_file.name} has the columns {listed(odd)}."
             )
         # A column of codes can look like numbers in one file alone, and must be the same text in both.
         if mixed := [name for name in train if (train[name].dtype == object) != (test[name].dtype == object)]:
             train, test = self._read(self.file, mixed), self._read(test_file, mixed)
-        frame = pd.concat([train, test], ignore_index=True)
+        # Joined as they are, truth values or dates beside a column of gaps would lose their type.
+        frame = storable(
+            pd.concat(
+                [train, test.astype({n: object for n in test if test[n].dtype != train[n].dtype})],
+                ignore_index=True,
+            )
+        )
         frame.attrs["notes"] = [note for part in (train, test) for note in part.attrs.get("notes", ())]
         try:
-            for name in set(mixed) - {self.target}:
-                frame[name] = as_values(name, pa.chunked_array([frame[name]], pa.string()), self.read)
+            for name in (name for name in mixed if name not in (self.target, *self.drop)):
+                values = as_values(name, pa.chunked_array([frame[name]], pa.string()), self.read)
+                frame[name] = frame[name] if values is None else values
             dataset = self.dataset(frame)
         except InputError as error:
             raise InputError(
@@ -226,8 +233,8 @@ class TableFile(TableSettings):
 
     def _read(self, path: Path, as_text: Sequence[str] = ()) -> pd.DataFrame:
         roles = self._roles()
-        text = {*as_text, *roles["id"], *roles["group"], *self.categorical, *self.drop}
+        text = {*as_text, *roles["id"], *roles["group"], *self.categorical}
         text -= {*roles["time"], *(set(self.keep) - {*self.categorical, *as_text})}
-        frame = read_table(path, self.read, text, untrimmed=[self.target])
+        frame = read_table(path, self.read, text, untrimmed=[self.target], unused=self.drop)
         self.require_columns(frame, path.name)
         return frame

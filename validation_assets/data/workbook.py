@@ -21,7 +21,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Grid:
     refuse_title_rows([(line + 1, list(cells)) for line, cells in text.head(50).iterrows()], options)
     names = column_names(list(text.iloc[0]), options)
     body = text.iloc[(not options.columns) + options.units_rows : max(len(text) - options.skip_footer, 0)]
-    return Grid(names, [pa.chunked_array([list(cells)], pa.string()) for _, cells in body.items()], True)
+    return Grid(names, [pa.chunked_array([list(cells)], pa.string()) for _, cells in body.items()])
 
 
 def _sheet(path: Path, name: str | None) -> pd.DataFrame:
