@@ -92,7 +92,7 @@ def strong_feature(rng):
 
 
 def many_levels(rng):
-    """An honest category of 30 levels up to a fifth of the rows, with no effect or one as large as the rest."""
+    """An honest category, from 30 levels to one for five rows, whose effect may equal all the others'."""
     rows = _rows(rng)
     frame, signal = _features(rng, rows)
     levels = int(_log_uniform(rng, 30, rows / 5))

@@ -1,6 +1,6 @@
 """How often the leak audit finds a planted fault, and how often it raises an alarm on a clean table.
 
-python -m benchmarks.leakage [--tables 100] [--peer PYTHON_WITH_DEEPCHECKS] [--peer-tables 20]
+python -m benchmarks.leakage [--tables 100] [--peer PYTHON_WITH_DEEPCHECKS] [--peer-tables 15]
 python -m benchmarks.leakage --cost
 """
 
@@ -102,7 +102,7 @@ if __name__ == "__main__":
     parser.add_argument("--tables", type=int, default=100)
     parser.add_argument("--first-seed", type=int, default=1000, help="limits were chosen on seeds below 1000")
     parser.add_argument("--peer")
-    parser.add_argument("--peer-tables", type=int, default=20)
+    parser.add_argument("--peer-tables", type=int, default=15)
     parser.add_argument("--cost", action="store_true")
     arguments = parser.parse_args()
     cost() if arguments.cost else rates(arguments)

@@ -105,7 +105,7 @@ def test_findings_are_priced_reviewed_and_shown_under_the_users_names(tmp_path):
 
 
 def test_an_unknown_unavailable_column_is_bad_input(tmp_path):
-    with pytest.raises(InputError, match='unavailable: "color" is not a column. Did you mean "colour"'):
+    with pytest.raises(InputError, match=r'unavailable: "color" is not a column\. Did you mean "colour"'):
         audit(small_table(), target="label", out=tmp_path, settings={"unavailable": ["color"]})
 
 

@@ -94,7 +94,7 @@ def test_columns_missing_in_opposite_halves_raise_nothing():
         ("a / b", BASE["a"] / BASE["b"]),
         ("a weighted sum", 2 * BASE["a"] + BASE["b"] > 0.5),
         ("a threshold on each", (BASE["a"] > 0.3) & (BASE["b"] < 0.2)),
-        ("a threshold on each", (BASE["a"] > 0) ^ (BASE["b"] > 0)),
+        ("a threshold on each", (BASE["a"] > 0.5) ^ (BASE["b"] > -0.4)),
     ],
 )
 def test_a_pair_is_named_with_the_way_it_combines(how, y):

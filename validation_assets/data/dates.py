@@ -52,8 +52,8 @@ def as_dates(column: pd.Series, date_format: str | None = None) -> pd.Series:
         rows = np.flatnonzero(np.isin(codes, np.flatnonzero(best.isna())))
         raise InputError(
             f'Column "{column.name}" holds "{column.iloc[rows[0]]}", which cannot be read as a date like its '
-            f"others (rows {listed(rows + 1)}). Write all its dates one way and, if need be, give that way with "
-            "--date-format. Name a value that stands for no date with --missing."
+            f"others (rows {listed(rows + 1)}). Write all its dates one way and, if need be, give that way "
+            "with --date-format. Name a value that stands for no date with --missing."
         )
     first, last = complete[0], complete[-1]
     if (differs := readings[first] != readings[last]).any():

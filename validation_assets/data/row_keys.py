@@ -24,7 +24,7 @@ def row_ids(frame: pd.DataFrame, column: str | None) -> pd.Series:
         example = ids[repeated].iloc[0]
         raise InputError(
             f'The id "{column}" must name one row, but "{example}" is in rows '
-            f"{listed(ids.index[ids == example] + 1)}. If it names a unit with several rows, make it the group."
+            f"{listed(ids.index[ids == example] + 1)}. If a unit has several rows, make it the group."
         )
     return ids
 

@@ -73,7 +73,7 @@ class InferenceConsistency(Check):
         ways = [text for way, text in _WAYS.items() if way in set(moved["way"])]
         return self.finding(
             Verdict.FAIL,
-            f"{backend} changes its prediction for a row, by up to {sizes.max() * scale:.3g}, {', '.join(ways)}.",
+            f"{backend} moves a row's prediction by up to {sizes.max() * scale:.3g} {', '.join(ways)}.",
             details={
                 "rows_changed": moved["way"].astype(str).value_counts().to_dict(),
                 "example_ids": list(evidence.rows["id"].take(moved["row"].unique()[:5])),

@@ -14,6 +14,7 @@ from validation_assets.stats import association
 
 _ROWS_A_BIN = 8
 _MOST_BINS = 64
+_ENOUGH_VALUES = 200
 
 
 class _Score(NamedTuple):
@@ -81,7 +82,7 @@ class TargetCopy(Check):
 
     def _score(self, sample: Sample, name: str) -> _Score | None:
         present = np.isfinite(sample.columns[name])
-        if present.mean() < 0.25 or not sample.is_enough(present):
+        if present.sum() < min(len(present) / 4, _ENOUGH_VALUES) or not sample.is_enough(present):
             return None
         measures = self._of_classes if sample.has_classes else self._of_quantity
         found = measures(sample.columns[name][present], sample.y[present], name in sample.categories)

@@ -64,8 +64,8 @@ class DuplicateRows(Check):
         examples = [list(evidence.rows["id"][contents == contents[row]].head(3)) for row in copies[:5]]
         yield self.finding(
             Verdict.INCONCLUSIVE,
-            f"{seen}, where chance explains {share - excess:.1%}. Rows {' and '.join(examples[0])} are an example. "
-            "Remove the copies.",
+            f"{seen}, where chance explains {share - excess:.1%}. "
+            f"Rows {' and '.join(examples[0])} are an example. Remove the copies.",
             value=excess,
             limit=self.limit,
             details=details | {"example_ids": examples},

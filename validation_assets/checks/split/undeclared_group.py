@@ -80,8 +80,9 @@ class UndeclaredGroup(Check):
             yield self.finding(
                 Verdict.INCONCLUSIVE,
                 f"{suspect.column}{stem} looks like a group: {len(names):,} values, {suspect.reason} "
-                f"(intraclass correlation of {facts.target}: {suspect.likeness:.2f}). {overlap:.0%} of test rows "
-                f"share theirs with a training row. If predictions are for new units, make it the group{pattern}.",
+                f"(intraclass correlation of {facts.target}: {suspect.likeness:.2f}). "
+                f"{overlap:.0%} of test rows share theirs with a training row. "
+                f"If predictions are for new units, make it the group{pattern}.",
                 subject=(suspect.column,),
                 value=overlap,
                 details={"groups": len(names), "pattern": suspect.pattern, "correlation": suspect.likeness},
@@ -153,7 +154,7 @@ def _judged(
 
 
 def _is_a_measurement(column: pd.Series, outcome: Array) -> bool:
-    """Whether it holds numbers whose neighbours have like targets, as ages do and patients' numbers do not."""
+    """Whether neighbouring numbers have like targets, as ages do and patients' numbers do not."""
     if column.dtype.kind == "M":
         return False
     numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(np.float64)
