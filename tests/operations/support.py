@@ -1,0 +1,96 @@
+"""Servers and models for the operations tests. Everything listens on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import psutil
+import requests
+from sklearn.linear_model import LogisticRegression
+
+from tests.support import small_table
+from validation_assets.records.bundled import PACKAGE
+
+ASSAY = [sys.executable, "-m", "validation_assets"]
+
+
+def environment(**more):
+    """Lets a process in another folder import the tests' estimators."""
+    return os.environ | {"PYTHONPATH": str(PACKAGE.parent), "AWS_EC2_METADATA_DISABLED": "true"} | more
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def eventually(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(requests.ConnectionError, ConnectionError):
+            if value := condition():
+                return value
+        time.sleep(0.1)
+    raise AssertionError(f"still not true after {seconds} s")
+
+
+@contextmanager
+def running(command, log, **options):
+    """Starts a process, and afterwards ends it and whatever it started."""
+    with log.open("ab") as output:
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, **options)
+    try:
+        yield process
+    finally:
+        family = []
+        with suppress(psutil.NoSuchProcess):
+            family = psutil.Process(process.pid).children(recursive=True)
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(20)
+        for member in (process, *family):
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+        process.wait()
+
+
+@contextmanager
+def dagster_ui(folder, *arguments, **variables):
+    port = free_port()
+    command = [*ASSAY, "ui", *arguments, "--port", port]
+    with running(command, folder / "ui.log", cwd=folder, env=environment(**variables)):
+        url = f"http://127.0.0.1:{port}"
+        eventually(lambda: graphql(url, "{ assetNodes { id } }")["assetNodes"])
+        yield url
+
+
+def graphql(url, query):
+    return requests.post(f"{url}/graphql", json={"query": query}, timeout=120).json()["data"]
+
+
+@contextmanager
+def webhook():
+    calls = []
+
+    class Hook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            calls.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Hook) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/", calls
+        server.shutdown()
+
+
+def model(seed, *, worse=False):
+    """Trained on other rows than `small_table` gives by default."""
+    table = small_table(4000, seed)
+    return LogisticRegression(C=1e-5 if worse else 1).fit(table[["a", "b"]], table["label"])
