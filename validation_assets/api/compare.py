@@ -1,6 +1,6 @@
 """`compare`: may the candidate replace the incumbent? From predictions that already exist."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -8,16 +8,14 @@ from typing import Any
 import pandas as pd
 
 from validation_assets.api.tables import as_file
-from validation_assets.data.prediction_table import KEYS
 from validation_assets.data.predictions import ROLES, Predictions
-from validation_assets.data.read import read_table, storable
+from validation_assets.data.read import storable
 from validation_assets.loading.profile import load_execution
 from validation_assets.loading.thresholds import thresholds_from
 from validation_assets.loading.translate import build_case, given
 from validation_assets.records.errors import InputError
 from validation_assets.records.result import CaseResult, Result
 from validation_assets.stages.answered import conclude_answered
-from validation_assets.stages.prepare import load_dataset
 from validation_assets.stages.saved_swap import Saved, backend_of, joined
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
@@ -36,6 +34,7 @@ def compare(
     baseline: str | None = None,
     positive: object = None,
     task: str | None = None,
+    categorical: Sequence[str] | None = None,
     read: Mapping[str, Any] | None = None,
     name: str | None = None,
 ) -> Result:
@@ -43,11 +42,17 @@ def compare(
 
     The two sides are prediction tables (DataFrames or files), or backends of the frozen run `run`, or
     frozen runs of their own, as `RUN_DIR` or `RUN_DIR:BACKEND`. `thresholds` is a mapping or a file.
-    `positive`, `task` and `read` say how to read prediction tables. Bad input raises `InputError`.
+    `positive`, `task`, `categorical` and `read` say how to read prediction tables.
+    Bad input raises `InputError`.
     """
     swap = thresholds_from(thresholds) | given({"baseline": baseline})
     reading = given(
-        {"positive": None if positive is None else str(positive), "task": task, "read": read or None}
+        {
+            "positive": None if positive is None else str(positive),
+            "task": task,
+            "categorical": categorical,
+            "read": read or None,
+        }
     )
     old, new = _run_named(incumbent), _run_named(candidate)
     if run is None and not (old or new):
@@ -97,12 +102,12 @@ def _of_tables(
     seed: int,
 ) -> CaseResult:
     sides = dict(zip(ROLES, (incumbent, candidate), strict=True))
-    on_disk = {role: side for role, side in sides.items() if isinstance(side, str | Path)}
+    in_memory = {role: storable(side) for role, side in sides.items() if not isinstance(side, str | Path)}
     with ExitStack() as kept:
         # A case names files. Where no run is written, a table in memory needs none.
-        files: dict[str, object] = {
-            role: on_disk.get(role) or (kept.enter_context(as_file(storable(side), store)) if store else role)
-            for role, side in sides.items()
+        files = sides | {
+            role: kept.enter_context(as_file(table, store)) if store else role
+            for role, table in in_memory.items()
         }
         case = build_case(
             {
@@ -112,14 +117,7 @@ def _of_tables(
                 "resampling_seed": seed,
             }
         )
-        if store or len(on_disk) == len(sides):
-            return conclude_answered(case, load_dataset(case), store)
         assert isinstance(case.data, Predictions) and case.swap is not None
-        dataset = case.data.dataset(
-            [
-                read_table(side, case.data.read, KEYS) if role in on_disk else storable(side)
-                for role, side in sides.items()
-            ]
-        )
+        dataset = case.data.load(in_memory)
         case.swap.validate_against(dataset)
-        return conclude_answered(case, dataset, None)
+        return conclude_answered(case, dataset, store)

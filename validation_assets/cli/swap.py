@@ -23,6 +23,7 @@ def command(
     run: Annotated[Path | None, Option(metavar="RUN_DIR", help="The run that holds both.")] = None,
     positive: Annotated[str | None, Option(metavar="LABEL", help="The class that is predicted.")] = None,
     task: Annotated[str | None, Option(help="classification or regression.")] = None,
+    categorical: Annotated[str | None, Option(metavar="COL,...", help="Read these as categories.")] = None,
     name: Annotated[str | None, Option(help="The name of the case.", show_default="swap")] = None,
     out: options.Out = None,
     as_json: options.Json = False,
@@ -52,6 +53,7 @@ def command(
     given = locals()
     arguments = {"run": run, "baseline": baseline, "positive": positive, "task": task, "name": name}
     arguments |= {"thresholds": swap_options.thresholds(given), "read": options.reading(given)}
+    arguments |= {"categorical": options.comma_list(categorical)}
 
     def decide() -> Result:
         from validation_assets.loading.profile import load_execution

@@ -73,7 +73,7 @@ class PredictionTable:
             raise InputError("The two models must answer the same rows.", *problems)
         moved = mine.symmetric_difference(theirs).get_level_values("id").unique()
         raise InputError(
-            f'{other.name} and {self.name} put {len(moved):,} ids in different splits ("split"): {listed(moved)}.'
+            f"{other.name} and {self.name} put {len(moved):,} ids in different splits: {listed(moved)}."
         )
 
 
@@ -114,6 +114,7 @@ def _inconsistent(frame: pd.DataFrame, answers: list[str]) -> list[str]:
         off = (np.abs(shares.sum(axis=1) - 1) > _ROUNDING * len(answers) + 1e-9) | (shares < 0).any(axis=1)
         if off.any():
             problems.append(
-                f"{listed(answers)} are not probabilities that sum to 1 in rows {listed(np.flatnonzero(off) + 1)}."
+                f"{listed(answers)} are not probabilities that sum to 1 in rows "
+                f"{listed(np.flatnonzero(off) + 1)}."
             )
     return problems

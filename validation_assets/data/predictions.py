@@ -1,6 +1,6 @@
 """Two models' saved predictions, from any framework, as a dataset that brings its own answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, Literal
 
@@ -12,7 +12,7 @@ from validation_assets.data.labels import Labels, labels_of
 from validation_assets.data.prediction_table import KEYS, PredictionTable
 from validation_assets.data.read import ReadOptions, read_table
 from validation_assets.records.dataset import Array, ColumnKind, Dataset, Facts, splits_table
-from validation_assets.records.errors import InputError, listed
+from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.grouping import derive_group
 from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import Model, UserPath
@@ -40,18 +40,32 @@ class Predictions(Source):
     """By default classification with `p_<label>` columns or two values of `y`, else regression."""
     positive: str | None = None
     """The class whose probability `prediction` is."""
+    categorical: tuple[str, ...] = ()
+    """Columns to slice by value, even where they look like numbers."""
     read: ReadOptions = ReadOptions()
 
     def own_backends(self) -> tuple[str, ...]:
         return ROLES
 
-    def load(self) -> Dataset:
-        paths = self.predictions.incumbent, self.predictions.candidate
-        dataset = self.dataset([read_table(path, self.read, KEYS) for path in paths])
-        sources = {str(path): file_hash(path) for path in paths}
+    def load(self, in_memory: Mapping[str, pd.DataFrame] | None = None) -> Dataset:
+        """`in_memory` holds tables, by role, that stand in for their files."""
+        frames = dict(in_memory or {})
+        paths = {role: path for role, path in self.predictions if role not in frames}
+        frames |= {
+            role: read_table(path, self.read, (*KEYS, *self.categorical)) for role, path in paths.items()
+        }
+        columns = {*frames["incumbent"], *frames["candidate"]}
+        if absent := [name for name in self.categorical if name not in columns]:
+            raise InputError(f"categorical: {unknown_name(absent[0], 'a column', sorted(columns))}")
+        for role, frame in frames.items():
+            frames[role] = frame.assign(
+                **{name: derive_group(frame[name], None) for name in self.categorical if name in frame}
+            )
+        dataset = self._dataset([frames[role] for role in ROLES])
+        sources = {str(path): file_hash(path) for path in paths.values()}
         return replace(dataset, facts=dataset.facts.model_copy(update={"sources": sources}))
 
-    def dataset(self, frames: Sequence[pd.DataFrame]) -> Dataset:
+    def _dataset(self, frames: Sequence[pd.DataFrame]) -> Dataset:
         """From the incumbent's table and the candidate's, joined on `id` and `split`."""
         old, new = (
             PredictionTable.of(f"the {role}'s table", frame)
@@ -82,9 +96,7 @@ class Predictions(Source):
             else (np.zeros(len(row), int), ["all"])
         )
         if len(names) > 1:
-            notes.append(
-                f"The {len(names)} splits are taken as folds of a cross-validation, with a model fitted for each."
-            )
+            notes.append(f"The {len(names)} splits are taken as folds, each with a model of its own.")
         predictions = pd.DataFrame(
             {
                 "backend": pd.Categorical.from_codes(np.repeat([0, 1], len(row)), ROLES),
@@ -103,9 +115,7 @@ class Predictions(Source):
     def _labels(self, y: pd.Series, old: PredictionTable, new: PredictionTable) -> Labels:
         named = [{column[2:] for column in side.answers} for side in (old, new) if len(side.answers) > 1]
         if named and named[0] != named[-1]:
-            raise InputError(
-                f"Only one of the two tables has: {listed(f'p_{label}' for label in sorted(named[0] ^ named[-1]))}."
-            )
+            raise InputError(f'Only one table has a "p_" column for: {listed(sorted(named[0] ^ named[-1]))}.')
         seen = y.nunique()
         if self.task == "regression" or (
             self.task is None and not named and seen > 2 and y.dtype.kind in "iuf"
@@ -127,7 +137,8 @@ class Predictions(Source):
             raise InputError(f'"y" is "{text.iloc[0]}" in every row, so no model can be told from another.')
         if len(classes) > 2 and len(named) < 2:
             raise InputError(
-                f'"y" has {len(classes)} classes ({listed(labels.classes)}), so each table needs one "p_<label>" column a class.'
+                f'"y" has {len(classes)} classes ({listed(labels.classes)}), so each table needs '
+                'one "p_<label>" column a class.'
             )
         return replace(labels, y=labels.y[: len(y)])
 
@@ -135,7 +146,7 @@ class Predictions(Source):
 def _shared_columns(
     old: PredictionTable, new: PredictionTable, row: Array, first: Array
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """One line an id. A column that depends on the model or the split describes no example, and is left out."""
+    """One line an id. A column that depends on the model or the split is left out."""
     columns, left_out = {}, {}
     for name in dict.fromkeys([*old.frame, *new.frame]):
         if name == "split" or name in (*old.answers, *new.answers):

@@ -88,7 +88,8 @@ class Swap(Thresholds, Section):
         metric = METRICS[self.primary or default_metric(facts.task)]
         if facts.task not in metric.tasks:
             raise InputError(
-                f'"{metric.name}" is not a metric of a {facts.task} task. Choose from: {", ".join(metrics_for(facts.task))}.'
+                f'"{metric.name}" is not a metric of a {facts.task} task. '
+                f"Choose from: {', '.join(metrics_for(facts.task))}."
             )
         answers = dataset.tables.get("predictions")
         if (
@@ -97,7 +98,7 @@ class Swap(Thresholds, Section):
             and not are_probabilities(answers[facts.prediction_columns].to_numpy())
         ):
             raise InputError(
-                f'"{metric.name}" needs probabilities from 0 to 1, but the predictions lie outside that range. '
+                f'"{metric.name}" needs probabilities from 0 to 1, but some predictions are not. '
                 "For scores, use --metric auc or --metric average_precision."
             )
         for name in self.slices:

@@ -14,6 +14,9 @@ from validation_assets.stats.calibration import CalibrationError
 from validation_assets.stats.ranking import Auc, AveragePrecision
 from validation_assets.stats.scorers import F1, ExplainedShare, Macro, Mean, RootMean, Scorer
 
+_SHARE_OF_CONSTANT = 0.1
+"""A default margin is at most this share of the error of always answering with the class shares."""
+
 
 class UndefinedError(ValueError):
     """A metric has no value on these rows. The message is the reason, as a clause."""
@@ -28,11 +31,24 @@ class Metric:
     higher_is_better: bool
     bounds: tuple[float, float]
     margin: float
-    """The drop that a swap tolerates by default."""
+    """The drop that a swap tolerates by default, unless `margin_for` finds it too loose."""
     build: Callable[[Array, Array], Scorer]
     needs_probabilities: bool = False
     relative: bool = False
     """A drop is a share of the incumbent's value, since the metric has the target's units."""
+
+    def margin_for(self, y: Array) -> float:
+        """Where a class is rare, even a constant answer errs by less than the usual margin."""
+        if self.name not in ("log_loss", "brier", "accuracy") or not len(y):
+            return self.margin
+        shares = np.bincount(y) / len(y)
+        shares = shares[shares > 0]
+        constant = {
+            "log_loss": -(shares * np.log(shares)).sum(),
+            "brier": (1 - (shares**2).sum()) / (2 if len(shares) == 2 else 1),
+            "accuracy": 1 - shares.max(),
+        }[self.name]
+        return min(self.margin, float(f"{_SHARE_OF_CONSTANT * constant:.2g}")) or self.margin
 
     def scorer(self, y: Array, prediction: Array) -> Scorer:
         """Raises `UndefinedError` where these rows give the metric no value."""
@@ -119,17 +135,30 @@ METRICS = {
     for metric in (
         Metric("log_loss", "log loss", _CLASSES, False, _LOSS, 0.02, _log_loss, needs_probabilities=True),
         Metric("auc", "AUC", _CLASSES, True, _SHARE, 0.01, _by_rank(Auc)),
-        Metric("average_precision", "average precision", _CLASSES, True, _SHARE, 0.03, _by_rank(AveragePrecision)),
+        Metric(
+            "average_precision", "average precision", _CLASSES, True, _SHARE, 0.03, _by_rank(AveragePrecision)
+        ),
         Metric("accuracy", "accuracy", _CLASSES, True, _SHARE, 0.02, _accuracy, needs_probabilities=True),
         Metric("f1", "F1", _CLASSES, True, _SHARE, 0.03, _f1, needs_probabilities=True),
         Metric("brier", "Brier score", _CLASSES, False, (0.0, 2.0), 0.01, _brier, needs_probabilities=True),
-        Metric("ece", "calibration error", _CLASSES, False, _SHARE, 0.03, CalibrationError, needs_probabilities=True),
+        Metric(
+            "ece",
+            "calibration error",
+            _CLASSES,
+            False,
+            _SHARE,
+            0.03,
+            CalibrationError,
+            needs_probabilities=True,
+        ),
         Metric("rmse", "RMSE", ("regression",), False, _LOSS, 0.02, _rmse, relative=True),
         Metric("mae", "MAE", ("regression",), False, _LOSS, 0.02, _mae, relative=True),
         Metric("r2", "R²", ("regression",), True, (-np.inf, 1.0), 0.02, _r2),
-        Metric("mean_score", "mean score", ("generation",), True, _SHARE, 0.05, lambda _, scores: Mean(scores)),
+        Metric(
+            "mean_score", "mean score", ("generation",), True, _SHARE, 0.05, lambda _, scores: Mean(scores)
+        ),
     )
-}  # fmt: skip
+}
 
 
 def metric_named(name: str) -> Metric:

@@ -115,7 +115,7 @@ class SwapCheck(Check):
             )
             if noun and (more := units_to_settle(estimate, applied)):
                 message += f" About {more:,} more {noun} would settle it."
-                details = details | {f"more_{noun}": more}
+                details = details | {f"more_{noun.split()[-1]}": more}
             elif noun and estimate.low is not None:
                 message += f" It is so near the limit that no practical number of more {noun} would."
         finding = self.against_limit(

@@ -19,7 +19,7 @@ class BaselineGain(QualityCheck):
 
     check: str = "baseline_gain"
     baseline: str | None = None
-    """Named here, it must be beaten. By default `dummy`, which blocks only a candidate that is clearly worse."""
+    """Named here, it must be beaten. By default `dummy`, which blocks only by a FAIL."""
 
     def evaluate(self, evidence: Evidence) -> Iterator[Output]:
         baseline, asked = self.baseline or _CONSTANT, self.baseline is not None

@@ -46,7 +46,7 @@ class Calibration(SwapCheck):
         )
         yield Table(
             title="Calibration slope and intercept",
-            caption="Of the outcome on the stated log-odds. Calibrated is 1 and 0; a slope below 1 claims too much.",
+            caption="A calibrated model has 1 and 0. With a slope below 1, a model claims too much.",
             columns=("Backend", "Slope", "Intercept"),
             rows=tuple((name, *line) for name, line in lines.items()),
         )

@@ -83,10 +83,16 @@ class CostCheck(SwapCheck):
         ratio = cost_ratio(evidence, self.incumbent, self.candidate, self.read)
         if ratio.value is not None:
             cells = f"{ratio.units} cell{'s' * (ratio.units > 1)}"
-            said = f"The {self.what} of {self.candidate} is {with_interval(ratio)} times that of {self.incumbent} over {cells}"
+            said = (
+                f"The {self.what} of {self.candidate} is {with_interval(ratio)} times that of "
+                f"{self.incumbent} over {cells}"
+            )
             yield self.judged(ratio, self.limit, said)
         elif any(cell.cost.fit_seconds is not None for cell in evidence.fits):
-            message = f"No cell has a valid {self.what} for both: {self.invalid}, or their threads or devices differed."
+            message = (
+                f"No cell has a valid {self.what} for both: {self.invalid}, "
+                "or their threads or devices differed."
+            )
             source = None if self.limit is None else "user"
             yield self.finding(
                 Verdict.NOT_CHECKED, message, required=bool(source), limit=self.limit, limit_source=source

@@ -53,7 +53,7 @@ class Coverage(SwapCheck):
         where = f"cells: {listed(causes)}" if causes else f"ids {listed(ids)}"
         yield self.finding(
             Verdict.INCONCLUSIVE if set(outcomes) <= set(_NEVER_TRIED) else Verdict.FAIL,
-            f"{self.candidate} lacks {count:,} of the {total:,} answers that {self.incumbent} gave ({where}).",
+            f"{self.candidate} lacks {count:,} of {self.incumbent}'s {total:,} answers ({where}).",
             details={"splits": sorted({split for split, _ in lost}), "ids": list(ids[:20])},
             **figures,
         )

@@ -74,9 +74,10 @@ class Disagreement(SwapCheck):
     ) -> Iterator[Output]:
         rows, *answers = pairing.stacked
         changed = np.flatnonzero(changes.differs)
-        kept = changed[np.argsort(-changes.size[changed], kind="stable")[:_MOST_EXPORTED]]
-        keys = [key for key in ("id", "group", "y") if key in evidence.rows]
-        keys = keys[:-1] if evidence.facts.task == "generation" and "y" in keys else keys
+        boldness = changes.size[changed] if near is None else sum(top_two(own[changed])[0] for own in answers)
+        kept = changed[np.argsort(-boldness, kind="stable")[:_MOST_EXPORTED]]
+        unused = "y" if evidence.facts.task == "generation" else None
+        keys = [key for key in ("id", "group", "y") if key in evidence.rows and key != unused]
         table = evidence.rows[keys].take(rows[kept]).reset_index(drop=True)
         if len(pairing.folds) > 1:
             fold_of = np.searchsorted(

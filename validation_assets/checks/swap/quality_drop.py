@@ -28,7 +28,7 @@ class QualityDrop(QualityCheck):
             drop,
             self.limit,
             f"From {self.incumbent} to {self.candidate}, the drop in quality by {metric.label} is {size}",
-            default=metric.margin,
+            default=metric.margin_for(pairing.y[pairing.tested]),
             required=True,
             share=metric.relative,
             noun=pairing.unit_noun,

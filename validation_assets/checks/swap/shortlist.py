@@ -9,9 +9,11 @@ from validation_assets.records.exhibit import Table
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import gap_interval, gap_verdict
 
+_CHEAPER = 0.9
+
 
 class Shortlist(QualityCheck):
-    """Lists the backends that are faster or smaller than the incumbent and not measurably worse.
+    """Lists the backends that are a tenth faster or smaller than the incumbent and not measurably worse.
 
     It decides nothing. Name one of them as the candidate to put it through the other checks.
     """
@@ -30,12 +32,12 @@ class Shortlist(QualityCheck):
         for name in others:
             pairing = pairing_of(evidence, self.incumbent, name)
             drop = gap_interval(metric, pairing)
-            verdict = gap_verdict(drop, metric.margin if self.limit is None else self.limit)
+            verdict = gap_verdict(drop, metric.margin_for(pairing.y) if self.limit is None else self.limit)
             ratios = [cost_ratio(evidence, self.incumbent, name, read) for read in (latency_of, memory_of)]
             gains = [
                 word
                 for word, ratio in zip(("faster", "smaller"), ratios, strict=True)
-                if (ratio.high or 1) < 1
+                if (ratio.high or 1) < _CHEAPER
             ]
             level = (
                 verdict is Verdict.INCONCLUSIVE and drop.low is not None and drop.low <= 0 and not drop.reason
@@ -54,7 +56,7 @@ class Shortlist(QualityCheck):
         )
         yield Table(
             title="Shortlist",
-            caption=f"Each backend against {self.incumbent}: the drop by {metric.label} beside the ratios of cost.",
+            caption=f"Against {self.incumbent}: the drop by {metric.label} beside the ratios of cost.",
             columns=(
                 "Backend",
                 "Shortlisted",

@@ -13,7 +13,7 @@ from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import gap_verdict
 from validation_assets.stats.metrics import Metric
 from validation_assets.stats.pairing import Pairing
-from validation_assets.stats.slices import MISSING, Cut, SliceDrop, cut, slice_drops
+from validation_assets.stats.slices import MISSING, RARE, Cut, SliceDrop, cut, slice_drops
 
 FEWEST_ROWS = 30
 _EXTRA_MARGINS = 4
@@ -45,9 +45,10 @@ class WorstSlice(QualityCheck):
             yield self.unpaired(asked=bool(self.slices) or self.limit is not None)
             return
         declared = [cut(evidence.examples[name], pairing.tested, self.min_slice_n) for name in self.slices]
-        if empty := [each.column for each in declared if not each.labels]:
+        if empty := [each.column for each in declared if set(each.labels) <= {RARE}]:
             message = f"No slice of {listed(empty)} has {self.min_slice_n} rows."
             yield self.finding(Verdict.NOT_CHECKED, message, subject=tuple(empty))
+            declared = [each for each in declared if each.column not in empty]
         findings, lines, family = [], [], 0
         for cuts, exploratory in ((declared, False), (self._explore(evidence, pairing), True)):
             family += sum(len(each.labels) for each in cuts)
@@ -62,8 +63,8 @@ class WorstSlice(QualityCheck):
         if lines:
             yield Table(
                 title="Slices",
-                caption=f"The {'relative ' * metric.relative}drop by {metric.label}, worst first: {len(lines)} of "
-                f"{family} slices. The bounds hold for all of a kind at once.",
+                caption=f"The {'relative ' * metric.relative}drop by {metric.label}, worst first: "
+                f"{len(lines)} of {family} slices. The bounds hold for all of a kind at once.",
                 columns=("Column", "Slice", "Kind", "Rows", "Drop", "Low", "High", "Verdict"),
                 rows=tuple(lines),
             )
@@ -112,12 +113,13 @@ class WorstSlice(QualityCheck):
         return self.judged(
             worst.drop,
             self.limit,
-            f"Of {len(drops)} {'exploratory' if exploratory else 'declared'} slices the worst is {worst.column}: "
-            f"{worst.label} ({worst.rows:,} rows), where the drop by {metric.label} is {size}",
+            f"Of {len(drops)} {'exploratory' if exploratory else 'declared'} slices the worst is "
+            f"{worst.column}: {worst.label} ({worst.rows:,} rows), where the drop by "
+            f"{metric.label} is {size}",
             default=self._default(metric),
             required=not exploratory,
             share=metric.relative,
-            noun=pairing.unit_noun,
+            noun=f"such {pairing.unit_noun}",
             subject=(worst.column, worst.label),
             details={"exploratory": exploratory, "slices": len(drops), "rows_in_no_slice": left_out},
         )
