@@ -1,0 +1,44 @@
+"""What the pipeline's benchmarks share: a seeded table, and the cost of a command."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import psutil
+
+ASSAY = [sys.executable, "-m", "validation_assets"]
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float
+    peak_mib: float
+    """Proportional set size of the command and its workers together, sampled five times a second."""
+
+
+def table(rows: int, columns: int) -> pd.DataFrame:
+    """Numeric features, of which ten matter, and a binary target `y`."""
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(rows, columns)).round(5)
+    signal = features[:, :8] @ rng.normal(size=8) * 0.5 + features[:, 8] * features[:, 9]
+    frame = pd.DataFrame(features, columns=[f"x{number}" for number in range(columns)])
+    return frame.assign(y=(signal + rng.logistic(size=rows) > 0).astype(int))
+
+
+def measure(command: list[object], *, memory: bool = False) -> Measured:
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+    started, peak = time.perf_counter(), 0
+    process = subprocess.Popen(list(map(str, command)), env=environment, stdout=subprocess.DEVNULL)
+    while memory and process.poll() is None:
+        with suppress(psutil.Error):
+            family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
+            peak = max(peak, sum(member.memory_full_info().pss for member in family))
+        time.sleep(0.2)
+    if process.wait():
+        raise SystemExit(f"{command} exited with {process.returncode}")
+    return Measured(time.perf_counter() - started, peak / 2**20)
