@@ -1,6 +1,6 @@
 """`run`: cases and packs, through the Dagster graph."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ from validation_assets.loading.case import Case
 from validation_assets.loading.overrides import Overrides
 from validation_assets.loading.pack import load_cases
 from validation_assets.loading.profile import load_execution
+from validation_assets.loading.substitution import Substitution
 from validation_assets.records.execution import Execution
 from validation_assets.records.result import CaseResult, Result
 from validation_assets.stages.answered import conclude_answered
@@ -22,15 +23,24 @@ def run(
     *,
     out: str | Path | None = None,
     case: str | Sequence[str] | None = None,
+    prepare: str | Callable[..., Any] | None = None,
+    backend: str | Mapping[str, Any] | None = None,
+    regressor: str | Mapping[str, Any] | None = None,
     **execution: Any,
 ) -> Result:
     """Run a case file, a folder of them or a bundled pack, and freeze a run for each case.
 
+    `prepare` is your function from source tables to the training table, or its import path. `backend`, and
+    for regression cases `regressor`, replaces the models under test: a backend's name or settings, or the
+    import path of an estimator.
+
     `execution` takes `device`, `jobs`, `timeout`, `memory_mb`, `retry_failed`, `smoke`, `release` and
     `profile`. Bad input raises `InputError` before anything is written.
     """
-    overrides = Overrides(cases=(case,) if isinstance(case, str) else tuple(case or ()))
+    own = Substitution.of(prepare, backend, regressor)
+    overrides = Overrides(cases=(case,) if isinstance(case, str) else tuple(case or ()), substitution=own)
     cases = load_cases([path] if isinstance(path, str | Path) else path, overrides).or_raise()
+    own.refuse_if_idle(cases)
     return launch(cases, load_execution(out=out, **execution))
 
 

@@ -16,6 +16,20 @@ def command(
     case: Annotated[
         list[str] | None, Option(metavar="NAME", help="Run only this case. May be repeated.")
     ] = None,
+    prepare: Annotated[
+        str | None,
+        Option(metavar="MODULE:FUNCTION", help="Your function from source tables to the training table."),
+    ] = None,
+    backend: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|MODULE:ESTIMATOR", help="Test this backend or estimator in place of the cases'."
+        ),
+    ] = None,
+    regressor: Annotated[
+        str | None,
+        Option(metavar="NAME|MODULE:ESTIMATOR", help="The same for regression cases, if it is another."),
+    ] = None,
     out: options.Out = None,
     as_json: options.Json = False,
     smoke: options.Smoke = None,
@@ -29,4 +43,5 @@ def command(
 ) -> None:
     """Run cases and write their dossiers."""
     execution = options.execution(locals())
-    deliver(lambda: assay.run(packs, case=case, **execution), as_json=as_json)
+    own = {"prepare": prepare, "backend": backend, "regressor": regressor}
+    deliver(lambda: assay.run(packs, case=case, **own, **execution), as_json=as_json)

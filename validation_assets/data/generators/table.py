@@ -19,14 +19,14 @@ from validation_assets.records.hashing import stream
 from validation_assets.records.model import Model
 from validation_assets.records.truth import Condition
 
+FIRST_DAY = np.datetime64("2025-01-01", "us")
 _MOST_VALUES = 500_000_000
 
 
 def serial_keys(entity: str, count: int) -> Array:
     """Text, so that a pipeline that rescales every number leaves them alone."""
-    return np.array(
-        list(map(f"{entity[0].upper()}{{:0{len(str(count))}d}}".format, range(1, count + 1))), object
-    )
+    width = len(str(count))
+    return np.array([f"{entity}-{str(number).zfill(width)}" for number in range(1, count + 1)], dtype=object)
 
 
 class Leak(Model):

@@ -1,0 +1,1 @@
+"""Tests the tests: the planted-truth pack against correct and broken pipelines."""

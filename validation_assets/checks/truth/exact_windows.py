@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+
+from validation_assets.checks.base import Check, Output
+from validation_assets.records.evidence import Evidence
+from validation_assets.records.truth import truth_of
+from validation_assets.records.verdict import Verdict
+
+
+class ExactWindows(Check):
+    """Detects an aggregate whose window is off by a day at either end.
+
+    Such a feature is nearly right, so no score shows it, but it differs from what production computes. Columns
+    are compared by the order of their values, which survives renaming and rescaling. The window of `w` days
+    is `cutoff - w <= time < cutoff`.
+    """
+
+    check: str = "exact_windows"
+
+    family = "truth"
+    kind = "canonical"
+    phase = "data"
+
+    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
+        if (truth := truth_of(evidence.facts)) is None:
+            yield self.finding(Verdict.NOT_CHECKED, "Only generated data has known aggregates.")
+            return
+        if not truth.windows:
+            yield self.finding(Verdict.NOT_APPLICABLE, "No planted driver is an aggregate of events.")
+        for window in truth.windows:
+            if window.column is None:
+                verdict = Verdict.NOT_APPLICABLE
+                message = f"No column keeps the exact order of {window.feature} or of a window a day off it."
+            elif window.fault:
+                verdict, message = Verdict.FAIL, f"The window of {window.column} {window.fault}."
+            else:
+                verdict, message = Verdict.PASS, f"{window.column} covers exactly the days that it should."
+            yield self.finding(verdict, message, subject=(window.feature,))
