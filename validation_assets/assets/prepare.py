@@ -7,6 +7,7 @@ from validation_assets.assets.partitions import Partitions
 from validation_assets.resources.catalog import Catalog
 from validation_assets.resources.device import DevicePolicy
 from validation_assets.stages import plan, prepare
+from validation_assets.stages.history import runs_to_recall
 from validation_assets.stages.progress import Progress, announce
 from validation_assets.store.entry import Bundle, Entry
 
@@ -34,7 +35,8 @@ def prepare_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDe
         """The checks that need no model. One of them may halt the case."""
         case = catalog[context.partition_key]
         announce(Progress(case.name, "screen"))
-        bundle = plan.screen(case, data, split, device.resolve(case), smoke=smoke)
+        earlier = runs_to_recall(case, catalog.store)
+        bundle = plan.screen(case, data, split, device.resolve(case), smoke=smoke, earlier=earlier)
         context.add_output_metadata(findings_metadata(bundle.record["findings"]))
         return bundle
 

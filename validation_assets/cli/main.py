@@ -13,7 +13,7 @@ from validation_assets.records.errors import InputError
 
 # Each verb is the function `command` of the module with its name.
 VERBS = {
-    "Get a verdict": ["demo", "audit", "swap", "run"],
+    "Get a verdict": ["demo", "audit", "swap", "rules", "run"],
     "Write cases": ["new", "lint", "schema"],
     "Use the evidence": ["verify", "report", "publish"],
     "Operate": ["ui", "backfill"],

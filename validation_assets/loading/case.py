@@ -11,6 +11,7 @@ from validation_assets.checks.base import CHECKS, Check
 from validation_assets.data.base import SOURCES, Source
 from validation_assets.data.split import Split
 from validation_assets.loading.declarations import Expectation, Review
+from validation_assets.loading.rules import Rules
 from validation_assets.loading.section import Section
 from validation_assets.loading.swap import Swap
 from validation_assets.loading.watch import Watch
@@ -39,6 +40,7 @@ class Case(Model):
     checks: tuple[Annotated[Check, CHECKS], ...] = ()
     """Checks beyond the defaults, or defaults with other settings. A check named here is required."""
     swap: Swap | None = None
+    rules: Rules | None = None
     default_checks: bool = True
     """Whether a table gets the data, split and leak checks without naming them."""
     unavailable: tuple[str, ...] = ()

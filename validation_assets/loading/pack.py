@@ -101,10 +101,15 @@ def _case_files(folder: Path, problems: list[str]) -> list[YamlFile]:
     named = {
         text.removeprefix("./") for file in files for text in _texts(file.data) if text != file.path.name
     }
-    cases = [file for file in files if file.path.name not in named | _NOT_CASES]
+    cases = [file for file in files if file.path.name not in named | _NOT_CASES and not _is_domain(file)]
     if not cases and len(files) == len(paths):
         raise InputError(f"{shown_path(folder)} holds no case file (*.yaml).")
     return cases
+
+
+def _is_domain(file: YamlFile) -> bool:
+    """Such as the draft of `assay new`, which no case names yet."""
+    return isinstance(file.data, dict) and "variables" in file.data and "data" not in file.data
 
 
 def _texts(value: Any) -> Iterator[str]:

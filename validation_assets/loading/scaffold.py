@@ -5,10 +5,12 @@ import os
 from pathlib import Path
 
 from validation_assets.loading.case import Case
+from validation_assets.loading.domain_draft import draft_domain
 from validation_assets.loading.translate import build_case
 from validation_assets.records.errors import InputError
 
 SCHEMA_FILE = "case.schema.json"
+DOMAIN_FILE = "domain.yaml"
 
 _PACK = """\
 description: Say here what these cases protect.
@@ -27,6 +29,7 @@ data:
 split:
   cv: 3x2  # three folds, two repeats; or holdout
 # swap: {{incumbent: linear, candidate: lightgbm}}
+# rules: domain.yaml  # once it holds your own rules
 """
 
 
@@ -43,13 +46,15 @@ def write_pack(folder: Path, table: Path | None, target: str | None) -> list[Pat
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already holds something. Name a new or empty folder.")
     data = {"example": "diabetes"}
+    source = {"file": table, "target": target} if table else data
+    dataset = build_case({"name": "new", "data": source}).data.load()
     if table and target:
-        build_case({"name": "new", "data": {"file": table, "target": target}}).data.load()
         data = {"file": os.path.relpath(table.resolve(), folder.resolve()), "target": target}
     lines = "\n".join(f"  {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in data.items())
     files = {
         "pack.yaml": _PACK,
         "first.yaml": _CASE.format(schema=SCHEMA_FILE, data=lines),
+        DOMAIN_FILE: draft_domain(dataset),
         SCHEMA_FILE: case_schema(),
     }
     folder.mkdir(parents=True, exist_ok=True)

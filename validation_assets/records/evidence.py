@@ -60,6 +60,11 @@ class Evidence:
     def y(self) -> Array:
         return self.facts.encode(self.rows["y"])
 
+    @property
+    def lacks_labels(self) -> bool:
+        """Some rows have no target, so answers can be probed but not scored."""
+        return self.facts.task != "generation" and "y" in self.rows and bool(self.rows["y"].isna().any())
+
     @cached_property
     def groups(self) -> Array | None:
         """Each row's independent unit as a code from 0 (-1 where blank), or None when it is the row."""

@@ -1,14 +1,15 @@
 """Work that needs a fitted model or its answers, done so that checks never have to predict."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import pandas as pd
 
 from validation_assets.records.dataset import Array, Dataset
+from validation_assets.records.history import EarlierRun, Probed
 from validation_assets.records.model import Model
 from validation_assets.records.predictor import Predictor
 
@@ -35,10 +36,16 @@ class Probe(Model):
     probe: str
     every_cell: ClassVar[bool] = False
     """Otherwise it runs once a backend, on the first split and seed."""
+    recalls: ClassVar[bool] = False
+    """Whether `informed` needs the case's earlier runs."""
 
     @abstractmethod
     def run(self, subject: Subject) -> dict[str, pd.DataFrame]:
         """Evidence tables by name. The pipeline adds the columns `backend`, `split` and `seed`."""
+
+    def informed(self, runs: Sequence[EarlierRun], model: Probed) -> Self:
+        """The probe for one model. What it takes from `runs`, oldest first, must enter its identity."""
+        return self
 
     def identity(self) -> object:
         """All that decides the result, beyond the fit and Assay's own code."""

@@ -8,6 +8,8 @@ from validation_assets.stats.single import metric_interval
 
 def estimate_metrics(evidence: Evidence) -> list[MetricEstimate]:
     """On the cells that all backends finished, so that any two values can be compared."""
+    if evidence.lacks_labels:
+        return []
     folds = evidence.folds(evidence.backends)
     y = evidence.y if "y" in evidence.rows else evidence.rows.index.to_numpy()
     estimates = []

@@ -20,7 +20,7 @@ _DOTS = 400
 def standard_exhibits(evidence: Evidence) -> list[Table | Plot | Prose]:
     """On the cells that all backends finished, as the metrics are."""
     exhibits: list[Table | Plot | Prose] = []
-    if evidence.facts.task != "generation" and (answered := _answers(evidence)):
+    if evidence.facts.task != "generation" and not evidence.lacks_labels and (answered := _answers(evidence)):
         draw = _calibration if evidence.facts.classes else _predicted_against_actual
         exhibits += draw(evidence, *answered)
     return [*exhibits, *_quality_against_cost(evidence)]

@@ -1,5 +1,6 @@
 """The plan of a case: its screened inputs, and the cells that follow from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,8 +10,10 @@ from validation_assets.records.cell import Cell, DeviceUse
 from validation_assets.records.dataset import Facts
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import fingerprint
+from validation_assets.records.history import EarlierRun
 from validation_assets.records.verdict import Outcome
 from validation_assets.stages.assess import Assessment, assess, evidence_for
+from validation_assets.stages.history import earlier_runs
 from validation_assets.stages.identity import backend_identities
 from validation_assets.store.entry import Bundle, Entry
 from validation_assets.store.tables import LazyTables
@@ -18,7 +21,9 @@ from validation_assets.store.tables import LazyTables
 Slot = tuple[str, int]
 
 
-def screen(case: Case, data: Entry, split: Entry, device: DeviceUse, *, smoke: bool) -> Bundle:
+def screen(
+    case: Case, data: Entry, split: Entry, device: DeviceUse, *, smoke: bool, earlier: Sequence[str] = ()
+) -> Bundle:
     """Run the checks that need no model, and fix what every cell of the case will obey."""
     tables = LazyTables(data.tables.sources | split.tables.sources)
     assessment = assess(
@@ -30,6 +35,7 @@ def screen(case: Case, data: Entry, split: Entry, device: DeviceUse, *, smoke: b
         device=device.model_dump(mode="json"),
         backends=backend_identities(case),
         smoke=smoke,
+        earlier_runs=list(earlier),
     )
 
 
@@ -65,6 +71,10 @@ class Plan:
     @cached_property
     def device(self) -> DeviceUse:
         return DeviceUse.model_validate(self.screen.record["device"])
+
+    @cached_property
+    def earlier_runs(self) -> list[EarlierRun]:
+        return earlier_runs(self.screen.record["earlier_runs"])
 
     @property
     def smoke(self) -> bool:

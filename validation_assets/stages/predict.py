@@ -6,6 +6,7 @@ from functools import partial
 
 from validation_assets.records.cell import Cell
 from validation_assets.records.hashing import fingerprint
+from validation_assets.records.history import Probed
 from validation_assets.records.probe import Probe, Subject
 from validation_assets.records.verdict import Outcome
 from validation_assets.stages.fit import MODEL_FILE, load_predictor, rows_of
@@ -30,7 +31,7 @@ def planned_probes(
 ) -> Iterator[tuple[Probe, Entry, Cell]]:
     """Each probe with each finished fit that it applies to, and its cell before it runs."""
     for probe in plan.case.all_probes():
-        identity = probe.identity(), own_code("variants", "grading", "stages/predict.py"), plugin_code(probe)
+        code = own_code("variants", "grading", "stages/predict.py"), plugin_code(probe)
         for backend in plan.case.backends:
             for slot in slots if probe.every_cell else [slot for slot in slots if slot == plan.slots[0]]:
                 cell = plan.cell(backend, slot)
@@ -38,8 +39,11 @@ def planned_probes(
                 if cell.outcome is Outcome.MISSING and fit and fit.record["cell"]["outcome"] == Outcome.OK:
                     # The answers count as well, since a live model gives new ones under the same fingerprint.
                     answers = [digest for name, digest in fit.files.items() if name != MODEL_FILE]
-                    own = fingerprint(identity, fit.fingerprint, answers)
-                    yield probe, fit, cell.model_copy(update={"step": probe.probe, "fingerprint": own})
+                    fitted = fingerprint(fit.fingerprint, answers)
+                    version = fitted if backend.learns or backend.live else plan.identities[backend.name]
+                    informed = probe.informed(plan.earlier_runs, Probed(backend.name, version, fitted))
+                    own = fingerprint(informed.identity(), code, fitted)
+                    yield informed, fit, cell.model_copy(update={"step": probe.probe, "fingerprint": own})
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Domain rules: the verdict on each, and the exhibits behind it."""

@@ -1,0 +1,116 @@
+"""`assay rules`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import validation_assets as assay
+from validation_assets.cli import options
+from validation_assets.cli.deliver import deliver
+from validation_assets.cli.options import comma_list
+from validation_assets.records.errors import InputError
+
+if TYPE_CHECKING:
+    from validation_assets.records.result import Result
+
+_AS_GIVEN = (
+    *("allow", "name", "precision", "pop_size", "max_iters", "seed_size", "seed_ratio", "seed"),
+    *("proof_cells", "share", "replay", "skip_mispredicted", "version", "task", "positive"),
+)
+
+
+def _search(text: str, default: str | bool = False, *flags: str, **more: Any) -> Any:
+    return Option(*flags, help=text, show_default=default, rich_help_panel="Search", **more)
+
+
+def _table(text: str, metavar: str, *flags: str) -> Any:
+    return Option(*flags, help=text, metavar=metavar, rich_help_panel="Model and table")
+
+
+def command(
+    domain: Annotated[Path, Argument(help="A YAML file of variables, constraints and rules.")],
+    model: Annotated[str, Option(metavar="FILE", help="LightGBM text, joblib, or package.module:name.")],
+    data: Annotated[Path, Option(metavar="TABLE", help="The starting rows. The target may be absent.")],
+    allow: Annotated[
+        float | None, Option(help="The share of starting rows that may break a rule.", show_default="0")
+    ] = None,
+    name: Annotated[str | None, Option(help="The name of the case.", show_default="that of DOMAIN")] = None,
+    precision: Annotated[
+        int | None, Option(help="Significant digits in the dossier.", show_default="3")
+    ] = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    searcher: Annotated[str | None, _search("adaptive, PSO, GA or RS.", "adaptive")] = None,
+    param: Annotated[
+        list[str] | None, _search("A searcher's parameter. Repeatable.", metavar="NAME=VALUE")
+    ] = None,
+    pop_size: Annotated[int | None, _search("Points tried at a time from each row.", "50")] = None,
+    max_iters: Annotated[int | None, _search("Times --pop-size, the budget a row and rule.", "20")] = None,
+    seed_size: Annotated[int | None, _search("How many starting rows to draw.", "all")] = None,
+    seed_ratio: Annotated[float | None, _search("Their share, unless --seed-size is given.")] = None,
+    seed: Annotated[int | None, _search("Decides the rows drawn and the points tried.", "0")] = None,
+    proof_cells: Annotated[
+        int | None, _search("The most cells to enumerate a rule; 0 proves nothing.")
+    ] = None,
+    share: Annotated[bool, _search("Try what one row finds on the others.", True)] = True,
+    replay: Annotated[bool, _search("First try the counterexamples of earlier runs.", True)] = True,
+    skip_mispredicted: Annotated[
+        bool | None,
+        _search("Do not start from rows that the model gets wrong.", False, "--skip-mispredicted"),
+    ] = None,
+    version: Annotated[str | None, _table("Your name for this version.", "TEXT", "--model-version")] = None,
+    model_columns: Annotated[
+        str | None, _table("For a model that does not know their names.", "COL,...")
+    ] = None,
+    classes: Annotated[str | None, _table("The labels, in the order of the model's answers.", "A,B")] = None,
+    task: Annotated[str | None, _table("classification or regression.", "TEXT")] = None,
+    positive: Annotated[str | None, _table("The positive class.", "LABEL")] = None,
+    row_id: Annotated[str | None, _table("Names each row.", "COL", "--id")] = None,
+    drop: Annotated[str | None, _table("Columns that the model must not get.", "COL,...")] = None,
+    keep: Annotated[str | None, _table("Use these even if they look like ids.", "COL,...")] = None,
+    categorical: Annotated[str | None, _table("Read these as categories.", "COL,...")] = None,
+    separator: options.Separator = None,
+    encoding: options.Encoding = None,
+    decimal: options.Decimal = None,
+    thousands: options.Thousands = None,
+    skip_rows: options.SkipRows = None,
+    units_rows: options.UnitsRows = None,
+    skip_footer: options.SkipFooter = None,
+    columns: options.Columns = None,
+    sheet: options.Sheet = None,
+    date_format: options.DateFormat = None,
+    missing: options.Missing = None,
+    device: options.Device = None,
+    jobs: options.Jobs = None,
+    timeout: options.Timeout = None,
+    memory_mb: options.Memory = None,
+    retry_failed: options.RetryFailed = None,
+    release: options.Release = None,
+    profile: options.Profile = None,
+) -> None:
+    """Search for inputs on which a saved model breaks your domain's rules."""
+    own = locals()
+    arguments = {key: own[key] for key in _AS_GIVEN} | options.execution(own)
+    arguments |= {key: comma_list(own[key]) for key in ("classes", "drop", "keep", "categorical")}
+    arguments |= {"read": options.reading(own), "id": row_id, "columns": comma_list(model_columns)}
+    arguments["searcher"] = _searcher(searcher, param or [])
+
+    def work() -> Result:
+        from validation_assets.loading.profile import load_execution
+
+        # Unlike the function, the command always keeps its run.
+        arguments["out"] = load_execution(profile, out=out).out
+        result: Result = assay.check_rules(model, domain, data, **arguments)
+        return result
+
+    deliver(work, as_json=as_json)
+
+
+def _searcher(name: str | None, parameters: list[str]) -> dict[str, str]:
+    if odd := [text for text in parameters if "=" not in text]:
+        raise InputError(f'--param takes NAME=VALUE, such as c_1=1.5, and got "{odd[0]}".')
+    pairs = (text.split("=", 1) for text in parameters)
+    return {key.strip(): value.strip() for key, value in pairs} | {"searcher": name or "adaptive"}

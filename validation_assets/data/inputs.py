@@ -1,0 +1,86 @@
+"""A table for a model that is already fitted, in which labels are welcome but not needed."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from validation_assets.data.labels import Labels, labels_of, unlabelled
+from validation_assets.data.read import ReadOptions, read_table
+from validation_assets.data.table import Label, TableSettings
+from validation_assets.records.dataset import Dataset
+from validation_assets.records.errors import InputError
+from validation_assets.records.formula import code_of
+from validation_assets.records.grouping import derive_group
+from validation_assets.records.hashing import file_hash
+from validation_assets.records.model import UserPath
+
+
+class Inputs(TableSettings):
+    """Rows to put to a `saved` backend. If the target has gaps or is absent, no metric is given."""
+
+    key: ClassVar[str] = "inputs"
+    tabular: ClassVar[bool] = False
+
+    inputs: UserPath
+    read: ReadOptions = ReadOptions()
+    classes: tuple[Label, ...] = ()
+    """The target's labels, where the table does not show them all."""
+
+    @property
+    def date_format(self) -> str | None:
+        return self.read.date_format
+
+    def load(self) -> Dataset:
+        return self.dataset_from(self.frame())
+
+    def frame(self) -> pd.DataFrame:
+        text = {*self.categorical, *self.drop, *filter(None, [self.id])}
+        return read_table(self.inputs, self.read, text, untrimmed=[self.target])
+
+    def dataset_from(self, frame: pd.DataFrame) -> Dataset:
+        known = (
+            frame[self.target] if self.target in frame else pd.Series(np.nan, frame.index, name=self.target)
+        )
+        labels = self._labels(known[~unlabelled(known)])
+        y = labels.y.reindex(frame.index)
+        # The features are typed as for any table, beside a target that stands in for the real one.
+        stand_in = self.model_copy(update={"task": "regression", "positive": None})
+        dataset = stand_in.dataset(
+            frame.assign(**{self.target: 0.0}), {str(self.inputs): file_hash(self.inputs)}
+        )
+        gaps = (
+            [f'{y.isna().sum():,} rows have no "{self.target}", so no metric is given.']
+            if y.isna().any()
+            else []
+        )
+        notes = (*labels.notes, *gaps, *dataset.facts.notes)
+        facts = dataset.facts.model_copy(
+            update={"task": labels.task, "classes": labels.classes, "notes": notes}
+        )
+        return replace(
+            dataset,
+            facts=facts,
+            examples=dataset.examples.assign(**{self.target: y}),
+            rows=dataset.rows.assign(y=y),
+        )
+
+    def _labels(self, known: pd.Series) -> Labels:
+        if self.task == "regression" or not (self.task or self.classes or self.positive or len(known)):
+            return labels_of(known, "regression", None)
+        seen = set(map(code_of, derive_group(known, None)))
+        absent = [label for label in self.classes if code_of(label) not in seen]
+        if not absent:
+            labels = labels_of(known, self.task, self.positive)
+        else:
+            added = pd.Series(absent, index=-1 - np.arange(len(absent)))
+            every = pd.concat([derive_group(known, None), added]).rename(self.target)
+            labels = labels_of(every, self.task or "classification", self.positive)
+            said = [f'The positive class is "{labels.classes[-1]}".'] * (labels.task == "binary")
+            labels = replace(labels, notes=tuple(said))
+        if labels.task != "regression" and len(labels.classes) < 2:
+            raise InputError(
+                f'The table does not show the classes of "{self.target}". List them under "classes".'
+            )
+        return labels

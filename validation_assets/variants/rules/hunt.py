@@ -1,0 +1,39 @@
+"""The record of every point tried for one rule, and the worst found from each starting row."""
+
+from collections import Counter
+
+import numpy as np
+
+from validation_assets.records.dataset import Array
+from validation_assets.variants.rules.region import Region
+
+
+class Hunt:
+    def __init__(self, region: Region) -> None:
+        self.region, rows = region, len(region.starts)
+        self.counts = {
+            name: np.zeros(rows, np.int64)
+            for name in ("evaluations", "violations", "infeasible", "unanswered")
+        }
+        self.refusals = Counter[str]()
+        """Points that each constraint refused."""
+        self.deviation = np.zeros(rows)
+        self.worst = np.full((rows, len(region.axes)), np.nan)
+
+    @property
+    def found(self) -> Array:
+        return self.deviation > 0
+
+    def attempt(self, rows: Array, points: Array) -> Array:
+        """Tries and counts the points. Gives their deviations, with -inf for those that have none."""
+        deviation = self.region.measure(rows, points, self.refusals)
+        infeasible, unanswered, violates = np.isneginf(deviation), np.isnan(deviation), deviation > 0
+        masks = ~(infeasible | unanswered), violates, infeasible, unanswered
+        for count, mask in zip(self.counts.values(), masks, strict=True):
+            np.add.at(count, rows[mask], 1)
+        hits = np.flatnonzero(violates)
+        np.maximum.at(self.deviation, rows[hits], deviation[hits])
+        best = hits[deviation[hits] == self.deviation[rows[hits]]]
+        owners, first = np.unique(rows[best], return_index=True)
+        self.worst[owners] = points[best[first]]
+        return np.where(unanswered, -np.inf, deviation)
