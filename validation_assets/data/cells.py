@@ -47,8 +47,11 @@ def as_text(cells: pa.ChunkedArray, options: ReadOptions, *, trim: bool = True) 
 def as_values(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> pd.Series | None:
     """Numbers or truth values where all cells are, else None. Refuses text that is nearly all numbers."""
     marks = options.decimal_mark, options.thousands
-    if marks == (".", None) and not options.missing and (numbers := _cast(cells)) is not None:
-        return _unambiguous(name, cells, numbers, options)
+    if marks == (".", None) and not options.missing:
+        # Most columns are plain numbers and blanks, and need none of the work below.
+        filled = pc.if_else(blank, None, cells) if pc.any(blank := pc.equal(cells, "")).as_py() else cells
+        if (numbers := _cast(filled)) is not None:
+            return _unambiguous(name, filled, numbers, options)
     filled = _without(pc.utf8_trim_whitespace(cells), (*GAPS, *options.missing))
     distinct = pc.unique(filled).drop_null()
     if 0 < len(distinct) <= 6 and set(pc.utf8_lower(distinct).to_pylist()) <= {"true", "false"}:

@@ -29,7 +29,9 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"
 
 
 def looks_like_dates(column: pd.Series) -> bool:
-    sample = column.dropna().head(200).astype(str)
+    sample = (
+        (column.head(1000) if column.head(1000).count() >= 200 else column).dropna().head(200).astype(str)
+    )
     return bool(len(sample) and sample.str.fullmatch(_LOOKS_LIKE_A_DATE).mean() >= 0.9)
 
 

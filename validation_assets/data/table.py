@@ -72,7 +72,9 @@ class TableSettings(Source):
         """`sources` holds the hash of each file read, by path. Messages count the rows of `frame` from 1."""
         self.require_columns(frame)
         reading = frame.attrs.get("notes", ())
-        frame, notes = self._labelled(frame.reset_index(drop=True))
+        frame = frame.copy(deep=False)
+        frame.index = pd.RangeIndex(len(frame))
+        frame, notes = self._labelled(frame)
         task = self.task or ("classification" if self.target in self.categorical else None)
         labels = labels_of(frame[self.target], task, self.positive)
         rows = pd.DataFrame({"id": row_ids(frame, self.id), "y": labels.y})
@@ -107,7 +109,7 @@ class TableSettings(Source):
             raise InputError(*problems)
 
     def _roles(self) -> dict[str, tuple[str, ...]]:
-        group = self.grouping and self.grouping.column
+        group = self.grouping.column if self.grouping else None
         single = {"target": self.target, "id": self.id, "group": group, "time": self.time}
         roles = {role: () if name is None else (name,) for role, name in single.items()}
         return {**roles, "drop": self.drop, "categorical": self.categorical, "keep": self.keep}

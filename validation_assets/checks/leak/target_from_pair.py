@@ -91,7 +91,8 @@ def _shortlist(sample: Sample, names: list[str]) -> list[tuple[str, str]]:
     """The pairs that do best in quick screens of all of them."""
     raw = np.column_stack([sample.columns[name] for name in names])
     y = sample.y.astype(np.float64)
-    largest = np.argsort(-np.bincount(sample.y))[:3] if sample.has_classes and y.max() > 1 else []
+    is_multiclass = sample.has_classes and y.max() > 1
+    largest: list[int] = np.argsort(-np.bincount(sample.y))[:3].tolist() if is_multiclass else []
     chosen = []
     for outcome in [(sample.y == code).astype(np.float64) for code in largest] or [y]:
         effects, order = raw.copy(), raw.copy()
@@ -108,7 +109,7 @@ def _shortlist(sample: Sample, names: list[str]) -> list[tuple[str, str]]:
             pairs.additive_gain(effects, outcome),
             pairs.interaction(order, association.ranks(outcome)),
         ]
-        if not len(largest):
+        if not is_multiclass:
             # On logarithms a product or a ratio is a sum.
             logged = outcome if sample.has_classes else np.nan_to_num(_logarithm(outcome))
             screens.append(pairs.additive_gain(_logarithm(effects), logged))
