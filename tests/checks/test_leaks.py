@@ -130,6 +130,15 @@ def test_a_group_is_suspected_only_while_it_crosses_the_split():
     assert verdicts("undeclared_group", frame, by="time", time="day") == [("NOT_APPLICABLE",)]
 
 
+def test_copied_rows_do_not_turn_features_into_groups():
+    assert verdicts("undeclared_group", pd.concat([SOUND, SOUND])) == [("PASS",)]
+
+
+def test_a_limit_says_whose_it_is():
+    assert run("duplicate_rows", SOUND)[0].limit_source == "default"
+    assert run({"check": "duplicate_rows", "limit": 0.2}, SOUND)[0].limit_source == "user"
+
+
 def test_a_measurement_with_repeated_values_is_not_a_group():
     age = np.arange(ROWS) % 60
     assert verdicts("undeclared_group", BASE.assign(age=age, y=age + NOISE)) == [("PASS",)]

@@ -42,7 +42,16 @@ class Check(Model):
     def finding(self, verdict: Verdict, message: str, **fields: Any) -> Finding:
         """Required unless `required=False` is passed, as for a default check without its optional input."""
         own = {"check": self.check, "family": self.family, "kind": self.kind}
-        return Finding(verdict=verdict, message=message, **(own | fields))
+        source = {"limit_source": self._source_of(fields.get("limit"))}
+        return Finding(verdict=verdict, message=message, **(own | source | fields))
+
+    def _source_of(self, limit: float | None) -> Literal["user", "default"] | None:
+        """Whose limit it is, where it is one of this check's settings."""
+        settings = type(self).model_fields.items()
+        defaults = [field.default for name, field in settings if getattr(self, name) == limit]
+        if limit is None or not defaults:
+            return None
+        return "default" if limit in defaults else "user"
 
     def against_limit(
         self, estimate: Estimate, limit: float, message: str, *, at_least: bool = False, **fields: Any

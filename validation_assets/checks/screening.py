@@ -18,6 +18,8 @@ FEWEST_ROWS = 20
 FEWEST_IN_CLASS = 5
 _ROWS = 6_000
 _CELLS = 1_200_000
+_LARGEST = 1e70
+"""Sentinels such as the largest float would overflow in products."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def as_floats(column: pd.Series) -> Array:
         return np.asarray((column - column.min()).dt.total_seconds(), dtype=np.float64)
     if column.dtype.kind in "biuf":
         values = column.to_numpy(np.float64, na_value=np.nan)
-        return np.where(np.isfinite(values), values, np.nan)
+        return np.where(np.isfinite(values), values.clip(-_LARGEST, _LARGEST), np.nan)
     codes = pd.factorize(column)[0]
     return np.where(codes < 0, np.nan, codes)
 

@@ -9,7 +9,7 @@ from validation_assets.checks.screening import FEWEST_IN_CLASS, FEWEST_ROWS, as_
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Contrast
-from validation_assets.records.grouping import derive_group
+from validation_assets.records.grouping import derive_group, row_contents
 from validation_assets.records.hashing import stream
 from validation_assets.records.identifiers import named_like_an_id
 from validation_assets.records.verdict import Verdict
@@ -98,10 +98,14 @@ def _suspects(evidence: Evidence) -> Iterator[_Suspect]:
     limit = int(np.clip(_CELLS // evidence.examples.shape[1], 2_000, _ROWS))
     rows = stream(0, "groups").permutation(len(evidence.y))[:limit]
     table, y = evidence.examples.take(rows), evidence.y[rows]
+    # Copied rows make every fine-grained feature look like a group, and have a check of their own.
+    is_first = ~row_contents(table[list(facts.features)]).duplicated().to_numpy()
+    originals = table[is_first], y[is_first]
     for name, column in table.items():
         if name in (facts.target, facts.group):
             continue
-        suspect = _judged(evidence, table, y, name, None)
+        is_plain_feature = name in facts.features and not named_like_an_id(name)
+        suspect = _judged(evidence, *(originals if is_plain_feature else (table, y)), name, None)
         if not suspect and (pattern := _stem_pattern(column)):
             suspect = _judged(evidence, table, y, name, pattern)
         if suspect:
