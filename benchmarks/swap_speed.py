@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -47,25 +48,26 @@ def bootstrap(digits):
         options = {"paired": True, "vectorized": False, "method": "percentile", "batch": 10}
         stats.bootstrap(data, drop, n_resamples=resamples, **options)
 
-    def rapidstats(resamples):
+    def rapidstats(resamples, sampling):
         from rapidstats import Bootstrap
 
         # It has no paired form, so the two models are resampled one after the other.
         for scores in (old, new):
-            Bootstrap(iterations=resamples, seed=0).roc_auc(y.astype(bool), scores)
+            Bootstrap(iterations=resamples, seed=0, sampling_method=sampling).roc_auc(y.astype(bool), scores)
 
     ours(64)  # loads the compiled kernel
     own = cpu_ms(ours, RESAMPLES)
     print(f"\nPaired AUC, {ROWS:,} rows, {len(np.unique(old)):,} distinct scores; CPU ms a resample")
-    print(f"  paired_interval  {own:7.3f}")
-    for peer in (scipy, rapidstats):
+    print(f"  {'paired_interval':23}  {own:7.3f}")
+    peers = {f"rapidstats, {way}": partial(rapidstats, sampling=way) for way in ("multinomial", "poisson")}
+    for name, peer in ({"scipy": scipy} | peers).items():
         try:
             peer(2)
         except ModuleNotFoundError:
-            print(f"  {peer.__name__} is not installed")
+            print(f"  {name} is not installed")
             continue
         cost = cpu_ms(peer, PEER_RESAMPLES)
-        print(f"  {peer.__name__:15}  {cost:7.3f}  {cost / own:.0f} times as much")
+        print(f"  {name:23}  {cost:7.3f}  {cost / own:.0f} times as much")
 
 
 def write_predictions(folder):

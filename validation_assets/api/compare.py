@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -20,7 +20,7 @@ from validation_assets.stages.saved_swap import Saved, backend_of, joined
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
-Side = pd.DataFrame | str | Path
+Side: TypeAlias = pd.DataFrame | str | Path
 
 
 def compare(

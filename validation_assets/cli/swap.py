@@ -51,7 +51,13 @@ def command(
 ) -> None:
     """Decide whether a candidate may replace the incumbent, from predictions that already exist."""
     given = locals()
-    arguments = {"run": run, "baseline": baseline, "positive": positive, "task": task, "name": name}
+    arguments: dict[str, object] = {
+        "run": run,
+        "baseline": baseline,
+        "positive": positive,
+        "task": task,
+        "name": name,
+    }
     arguments |= {"thresholds": swap_options.thresholds(given), "read": options.reading(given)}
     arguments |= {"categorical": options.comma_list(categorical)}
 

@@ -8,7 +8,6 @@ import pandas as pd
 from validation_assets.data.labels import unlabelled
 from validation_assets.records.dataset import Array
 from validation_assets.records.errors import InputError, listed, unknown_name
-from validation_assets.records.grouping import derive_group
 
 KEYS = ("id", "split", "group")
 _ROUNDING = 0.005
@@ -20,7 +19,7 @@ class PredictionTable:
     name: str
     """What messages call it."""
     frame: pd.DataFrame
-    """With the keys as text."""
+    """Its keys are text, as `of` expects them, and its answers floats."""
     answers: tuple[str, ...]
     """`prediction`, or the `p_<label>` columns."""
 
@@ -37,8 +36,7 @@ class PredictionTable:
             problems.append("It has no rows.")
         else:
             numbers = {column: _numbers(frame[column]) for column in answers}
-            keys = {column: derive_group(frame[column], None) for column in KEYS if column in frame}
-            checked = frame.assign(**numbers, **keys)
+            checked = frame.assign(**numbers)
             problems = _near_keys(frame) + _gaps(frame, checked, answers) or _inconsistent(checked, answers)
         if problems:
             raise InputError(*(f"{name}: {problem}" for problem in problems))

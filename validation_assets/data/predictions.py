@@ -49,18 +49,16 @@ class Predictions(Source):
 
     def load(self, in_memory: Mapping[str, pd.DataFrame] | None = None) -> Dataset:
         """`in_memory` holds tables, by role, that stand in for their files."""
-        frames = dict(in_memory or {})
-        paths = {role: path for role, path in self.predictions if role not in frames}
-        frames |= {
-            role: read_table(path, self.read, (*KEYS, *self.categorical)) for role, path in paths.items()
+        text = (*KEYS, *self.categorical)
+        frames = {
+            role: frame.assign(**{name: derive_group(frame[name], None) for name in text if name in frame})
+            for role, frame in (in_memory or {}).items()
         }
+        paths = {role: path for role, path in self.predictions if role not in frames}
+        frames |= {role: read_table(path, self.read, text) for role, path in paths.items()}
         columns = {*frames["incumbent"], *frames["candidate"]}
         if absent := [name for name in self.categorical if name not in columns]:
             raise InputError(f"categorical: {unknown_name(absent[0], 'a column', sorted(columns))}")
-        for role, frame in frames.items():
-            frames[role] = frame.assign(
-                **{name: derive_group(frame[name], None) for name in self.categorical if name in frame}
-            )
         dataset = self._dataset([frames[role] for role in ROLES])
         sources = {str(path): file_hash(path) for path in paths.values()}
         return replace(dataset, facts=dataset.facts.model_copy(update={"sources": sources}))

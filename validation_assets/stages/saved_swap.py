@@ -46,7 +46,7 @@ class Saved:
         }
         if swap.get("primary", earlier.get("primary")) != earlier.get("primary"):
             earlier = {key: value for key, value in earlier.items() if not key.endswith("_drop")}
-        own = {
+        own: dict[str, Any] = {
             "swap": earlier | swap,
             "expect": [],
             "resampling_seed": seed or self.settings.get("resampling_seed", 0),

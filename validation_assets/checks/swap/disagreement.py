@@ -63,7 +63,7 @@ class Disagreement(SwapCheck):
         near = None
         if evidence.facts.classes:
             near = np.minimum(np.subtract(*top_two(old)), np.subtract(*top_two(new))) < self.near_margin
-            counts["near the boundary"] = np.count_nonzero(near & changes.differs)
+            counts["near the boundary"] = int((near & changes.differs).sum())
         details = {key.replace(" ", "_"): value for key, value in counts.items()}
         yield self.judged(rate, self.limit, said, share=True, noun=pairing.unit_noun, details=details)
         if changes.differs.any():
