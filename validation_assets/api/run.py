@@ -5,14 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from validation_assets.loading.case import Case
+from validation_assets.loading.live import live_from
 from validation_assets.loading.overrides import Overrides
 from validation_assets.loading.pack import load_cases
 from validation_assets.loading.profile import load_execution
 from validation_assets.loading.substitution import Substitution
+from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.records.result import CaseResult, Result
 from validation_assets.stages.answered import conclude_answered
 from validation_assets.stages.prepare import load_dataset
+from validation_assets.stages.regrade import with_saved_outputs
 from validation_assets.stages.selection import Selection
 from validation_assets.stages.worker import warm_up
 from validation_assets.store.store import Store
@@ -26,6 +29,10 @@ def run(
     prepare: str | Callable[..., Any] | None = None,
     backend: str | Mapping[str, Any] | None = None,
     regressor: str | Mapping[str, Any] | None = None,
+    battery: str | None = None,
+    allow_remote: bool = False,
+    live: Mapping[str, Any] | None = None,
+    outputs_from: str | Path | None = None,
     **execution: Any,
 ) -> Result:
     """Run a case file, a folder of them or a bundled pack, and freeze a run for each case.
@@ -36,10 +43,23 @@ def run(
 
     `execution` takes `device`, `jobs`, `timeout`, `memory_mb`, `retry_failed`, `smoke`, `release` and
     `profile`. Bad input raises `InputError` before anything is written.
+
+    For a document pack, `battery` picks one, `live` names models in place of its own (`endpoint`, `models`,
+    `judge_model`, ...), and `outputs_from` is a run whose outputs are graded again. Case data leaves this
+    machine only with `allow_remote`.
     """
     own = Substitution.of(prepare, backend, regressor)
-    overrides = Overrides(cases=(case,) if isinstance(case, str) else tuple(case or ()), substitution=own)
+    names = (case,) if isinstance(case, str) else tuple(case or ())
+    overrides = Overrides(
+        cases=names, substitution=own, battery=battery, live=live_from(live), allow_remote=allow_remote
+    )
     cases = load_cases([path] if isinstance(path, str | Path) else path, overrides).or_raise()
+    if outputs_from is not None:
+        if len(cases) > 1 or not cases[0].grading or overrides.live.models:
+            raise InputError(
+                "--outputs-from takes one battery of a document pack (--battery), and no --model."
+            )
+        cases = [with_saved_outputs(cases[0], Path(outputs_from))]
     own.refuse_if_idle(cases)
     return launch(cases, load_execution(out=out, **execution))
 

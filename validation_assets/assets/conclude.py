@@ -103,6 +103,8 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
             smoke=plan.smoke,
             release=catalog.execution.release,
         )
+        for cell in run.result.cells if run.result.complete else ():
+            catalog.store.drop_journal(cell.fingerprint)
         context.add_output_metadata(metadata.run_metadata(run))
         record = {"run": catalog.store.name_of(run.path)}
         return Bundle(fingerprint("report", record), record)

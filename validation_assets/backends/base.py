@@ -26,7 +26,9 @@ class Training:
     threads: int
     device: Device
     journal: Path
-    """A folder for partial work. It outlives a kill or a failure, and is removed on success."""
+    """A folder for partial work. It outlives a kill or a failure, and is removed on success.
+
+    A live backend's stays until its case has a complete run."""
 
 
 class Backend(Model):
@@ -57,6 +59,11 @@ class Backend(Model):
         Called before anything runs, so this is where a missing file or library raises `InputError`.
         """
         return self.model_dump(mode="json", exclude={"name"})
+
+    @property
+    def stamps(self) -> tuple[str, ...]:
+        """Short warnings for the top of the dossier, such as "Dry run"."""
+        return ()
 
     @property
     def live(self) -> bool:

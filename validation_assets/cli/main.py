@@ -15,7 +15,7 @@ from validation_assets.records.errors import InputError
 VERBS = {
     "Get a verdict": ["demo", "audit", "swap", "rules", "run"],
     "Write cases": ["new", "lint", "schema"],
-    "Use the evidence": ["verify", "report", "publish"],
+    "Use the evidence": ["grade", "verify", "report", "publish"],
     "Operate": ["ui", "backfill"],
 }
 

@@ -9,8 +9,10 @@ from pydantic.json_schema import SkipJsonSchema
 from validation_assets.backends.base import BACKENDS, Backend
 from validation_assets.checks.base import CHECKS, Check
 from validation_assets.data.base import SOURCES, Source
+from validation_assets.data.documents.bank import CaseBank
 from validation_assets.data.split import Split
 from validation_assets.loading.declarations import Expectation, Review
+from validation_assets.loading.grading import Grading
 from validation_assets.loading.rules import Rules
 from validation_assets.loading.section import Section
 from validation_assets.loading.swap import Swap
@@ -39,6 +41,7 @@ class Case(Model):
     backends: tuple[Annotated[Backend, BACKENDS], ...] = Field(DEFAULT_BACKENDS, validate_default=True)
     checks: tuple[Annotated[Check, CHECKS], ...] = ()
     """Checks beyond the defaults, or defaults with other settings. A check named here is required."""
+    grading: Grading | None = None
     swap: Swap | None = None
     rules: Rules | None = None
     default_checks: bool = True
@@ -98,6 +101,8 @@ class Case(Model):
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
+        if isinstance(self.data, CaseBank) != (self.grading is not None):
+            raise ValueError('"grading" and a "casebank" under "data" go together: one is missing.')
         names = [*(backend.name for backend in self.backends), *self.data.own_backends()]
         for section in self.sections:
             for name in section.backends_named():
@@ -120,6 +125,8 @@ class Case(Model):
         """The source's, the defaults, the sections', then those named. Naming a check replaces its default."""
         named = {check.check for check in self.checks}
         asked = [check for section in self.sections for check in section.checks()]
+        if self.swap and (self.grading or self.swap.max_item_drop is not None):
+            asked.append(self.swap.item_check())
         if self.unavailable:
             asked.append(CHECKS.parse({"check": "unavailable_column", "columns": self.unavailable}))
         defaults = [

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from validation_assets.loading.case import Case
+from validation_assets.loading.documents.pack import DocumentPack, is_document_pack
 from validation_assets.loading.messages import explain
 from validation_assets.loading.overrides import Overrides
 from validation_assets.loading.translate import translated
@@ -46,10 +47,14 @@ class Loaded:
 def load_cases(places: Sequence[str | Path], overrides: Overrides | None = None) -> Loaded:
     """Each place is a case file, a folder of them, or the name of a bundled pack."""
     overrides = overrides or Overrides()
-    loaded, seen = Loaded(), []
+    loaded, seen, has_documents = Loaded(), list[str](), False
     for place in places:
         try:
             path = locate(place)
+            if is_document_pack(path):
+                has_documents = True
+                seen += _load_batteries(DocumentPack(path), overrides, loaded)
+                continue
             pack, pack_file = _pack(path if path.is_dir() else path.parent)
             files = _case_files(path, loaded.problems) if path.is_dir() else [read_yaml(path)]
         except InputError as error:
@@ -63,6 +68,8 @@ def load_cases(places: Sequence[str | Path], overrides: Overrides | None = None)
                 except InputError as error:
                     loaded.problems += error.problems
     loaded.problems += [unknown_name(name, "a case", seen) for name in overrides.cases if name not in seen]
+    if (overrides.battery or overrides.live.is_given) and not has_documents:
+        loaded.problems.append("--battery, --endpoint and --model would do nothing without a document pack.")
     _refuse_namesakes(loaded)
     loaded.problems = list(dict.fromkeys(loaded.problems))
     return loaded
@@ -78,6 +85,20 @@ def locate(place: str | Path) -> Path:
     if str(place) in bundled_packs():
         return PACKS / place
     raise InputError(unknown_name(place, "a file, a folder or a bundled pack", bundled_packs()))
+
+
+def _load_batteries(pack: DocumentPack, overrides: Overrides, loaded: Loaded) -> list[str]:
+    """Gives the names of all its cases, loaded or not."""
+    if overrides.battery not in (None, *pack.batteries):
+        raise InputError(unknown_name(overrides.battery, f"a battery of {pack.manifest.id}", pack.batteries))
+    names = {each: pack.case_name(each) for each in pack.batteries if overrides.battery in (None, each)}
+    for battery, name in names.items():
+        if not overrides.cases or name in overrides.cases:
+            try:
+                loaded.cases.append(pack.case(battery, overrides))
+            except InputError as error:
+                loaded.problems += error.problems
+    return list(names.values())
 
 
 def _pack(folder: Path) -> tuple[Pack, YamlFile]:
@@ -135,7 +156,7 @@ def _case(file: YamlFile, pack: Pack, pack_file: YamlFile, overrides: Overrides)
     settings |= {"name": _name(file), "pack": pack.name, "origin": file.where(["data"])}
     try:
         settings = overrides.applied_to(translated(settings, file.path.parent))
-        return Case.model_validate(settings, context={"folder": file.path.parent})
+        return Case.model_validate(settings, context=overrides.context(file.path.parent))
     except InputError as error:
         raise InputError(*(f"{file.where(['data'])}: {problem}" for problem in error.problems)) from None
     except ValidationError as error:

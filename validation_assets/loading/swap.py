@@ -7,6 +7,7 @@ from typing import Any, Self
 from pydantic import Field, ValidationInfo, model_validator
 
 from validation_assets.checks.base import CHECKS, Check
+from validation_assets.checks.swap.item_drop import ItemDrop
 from validation_assets.checks.swap.worst_slice import FEWEST_ROWS
 from validation_assets.loading.section import Section
 from validation_assets.loading.thresholds import Thresholds, thresholds_from
@@ -82,6 +83,10 @@ class Swap(Thresholds, Section):
             CHECKS.classes[name](**pair, **{key: value for key, value in own.items() if value is not None})
             for name, own in settings.items()
         ]
+
+    def item_check(self) -> Check:
+        """For a case that has a rubric."""
+        return ItemDrop(incumbent=self.incumbent, candidate=self.candidate, limit=self.max_item_drop)
 
     def validate_against(self, dataset: Dataset) -> None:
         facts = dataset.facts

@@ -30,6 +30,8 @@ class Thresholds(Model):
     """The share of rows on which both may be sure of different classes."""
     max_slice_drop: Limit | None = None
     """The drop allowed in any slice, on the scale of `max_quality_drop`."""
+    max_item_drop: Limit | None = None
+    """For each item of a rubric, as a share of its full marks."""
     max_ece_increase: Limit | None = None
     """The rise allowed in expected calibration error."""
     max_latency_ratio: Positive | None = None

@@ -52,6 +52,11 @@ class Probe(Model):
         return self.model_dump(mode="json")
 
     @property
+    def stamps(self) -> tuple[str, ...]:
+        """Short warnings for the top of the dossier, such as "Dry run"."""
+        return ()
+
+    @property
     def live(self) -> bool:
         """It calls a service whose answers may change, so a finished result is never reused."""
         return False

@@ -24,7 +24,7 @@ class RubricItem(Model):
     """A score of 0 is a critical omission."""
     evidence_required: bool = False
     """The judge is asked to quote the words that earn the score."""
-    max_score: float = Field(1, gt=0, le=1000)
+    max_score: float = Field(1, gt=0, le=100)
     target: Literal["output", "trace"] = "output"
     """A trace item grades an agent's tool calls, and does not apply to any other model."""
 

@@ -36,7 +36,12 @@ class Assessment:
             if isinstance(output, Finding):
                 self.findings.append(output)
             elif isinstance(output, MetricEstimate):
-                self.metrics.append(output)
+                # A check may know better than the general method how to estimate its own metric.
+                key = output.backend, output.metric
+                self.metrics = [
+                    *(each for each in self.metrics if (each.backend, each.metric) != key),
+                    output,
+                ]
             elif isinstance(output, Export):
                 self.exports.append(output)
             else:

@@ -87,6 +87,10 @@ def report(
     release: str | None,
 ) -> Run:
     evidence.metrics, evidence.findings = assessment.metrics, assessment.findings
+    stamps = [stamp for part in (*case.backends, *case.all_probes()) for stamp in part.stamps]
+    facts = evidence.facts.model_copy(
+        update={"stamps": tuple(dict.fromkeys((*stamps, *evidence.facts.stamps)))}
+    )
     content = Report(
         result=result_of(case, evidence, assessment, smoke=smoke),
         pack=case.pack,
@@ -94,7 +98,7 @@ def report(
         out_of_scope=case.out_of_scope,
         design=case.split.describe(evidence.facts),
         expected=tuple(f"{expectation}." for expectation in case.expect),
-        facts=evidence.facts,
+        facts=facts,
         exhibits=(*standard_exhibits(evidence), *assessment.exhibits),
         signatures=case.signatures,
         precision=case.precision,

@@ -12,6 +12,7 @@ import pandas as pd
 from validation_assets.records.cell import Cell
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import fingerprint
+from validation_assets.records.human_grade import human_grades_table
 from validation_assets.records.verdict import Outcome
 from validation_assets.stages.assess import evidence_for
 from validation_assets.stages.fit import MODEL_FILE
@@ -19,6 +20,7 @@ from validation_assets.stages.job import cell_of
 from validation_assets.stages.plan import Plan
 from validation_assets.stages.predict import planned_probes
 from validation_assets.store.entry import Entry
+from validation_assets.store.grades import GradeBook
 from validation_assets.store.store import Store
 from validation_assets.store.tables import LazyTables
 
@@ -67,6 +69,9 @@ def gather(plan: Plan, entries: Iterable[Entry], store: Store, contrasts: Entry 
     if contrasts:
         tables.sources |= contrasts.tables.sources
         cells += [Cell.model_validate(cell) for cell in contrasts.record["cells"]]
+    if plan.case.grading and (grades := GradeBook.of(store, plan.case.grading.judging.key).read()):
+        tables.sources["human_grades"] = partial(human_grades_table, grades)
+        results.append(("human_grades", Outcome.OK, [fingerprint(grades)]))
     basis = fingerprint(plan.screen.fingerprint, results)
     return Gathered(evidence_for(plan.case, plan.facts, tables, cells), models, basis)
 

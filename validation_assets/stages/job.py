@@ -30,6 +30,8 @@ class Job:
     live: bool = False
     siblings: int = 1
     """How many like it the case has. They share the cores, however many of them are left to run."""
+    journal_of: tuple[str, str] | None = None
+    """A probe's journal lies in its fit's, under the probe's identity, so that it outlives new answers."""
     portable: tuple[Backend, str] | None = None
     """For work that another machine may do: the backend, and the identity that it must have there too."""
 

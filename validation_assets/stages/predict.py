@@ -21,7 +21,14 @@ from validation_assets.store.tables import write_table
 def probe_jobs(plan: Plan, fits: Mapping[str, Entry], slots: Sequence[Slot]) -> list[Job]:
     """`fits` holds entries by fingerprint."""
     return [
-        Job(cell, _Probing(probe), (plan.data, plan.split, fit), probe.live, 2)
+        Job(
+            cell,
+            _Probing(probe),
+            (plan.data, plan.split, fit),
+            probe.live,
+            2,
+            journal_of=(fit.fingerprint, fingerprint(probe.identity(), _code(probe))),
+        )
         for probe, fit, cell in planned_probes(plan, fits, slots)
     ]
 
@@ -31,7 +38,7 @@ def planned_probes(
 ) -> Iterator[tuple[Probe, Entry, Cell]]:
     """Each probe with each finished fit that it applies to, and its cell before it runs."""
     for probe in plan.case.all_probes():
-        code = own_code("variants", "grading", "stages/predict.py"), plugin_code(probe)
+        code = _code(probe)
         for backend in plan.case.backends:
             for slot in slots if probe.every_cell else [slot for slot in slots if slot == plan.slots[0]]:
                 cell = plan.cell(backend, slot)
@@ -44,6 +51,10 @@ def planned_probes(
                     informed = probe.informed(plan.earlier_runs, Probed(backend.name, version, fitted))
                     own = fingerprint(informed.identity(), code, fitted)
                     yield informed, fit, cell.model_copy(update={"step": probe.probe, "fingerprint": own})
+
+
+def _code(probe: Probe) -> object:
+    return own_code("variants", "grading", "stages/predict.py"), plugin_code(probe)
 
 
 @dataclass(frozen=True)

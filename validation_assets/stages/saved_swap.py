@@ -121,5 +121,11 @@ def _refuse_other_evidence(old: Run, new: Run) -> None:
         "sources": not same("examples")
         and len({tuple(sorted(each.sources.values())) or id(each) for each in facts}) > 1,
     }
+    if all("grades" in run.tables for run in (old, new)):
+        judges = {key for run in (old, new) for key in run.tables["grades"]["judge"].unique()}
+        differences |= {
+            "gold answers or documents": not same("cases") or not same("examples"),
+            "rubrics or judges (grade one again with --outputs-from)": len(judges) > 1,
+        }
     if found := [name for name, differs in differences.items() if differs]:
         raise InputError(f"The two runs cannot be paired: they have different {listed(found, 6)}.")

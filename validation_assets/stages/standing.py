@@ -48,7 +48,8 @@ def smoke_finding() -> Finding:
 
 def is_complete(findings: Sequence[Finding]) -> bool:
     return not any(
-        "crash" in each.details or (each.check == CELLS_FINISHED and each.is_open) for each in findings
+        each.details.keys() & {"crash", "incomplete"} or (each.check == CELLS_FINISHED and each.is_open)
+        for each in findings
     )
 
 

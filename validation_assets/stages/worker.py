@@ -57,7 +57,8 @@ def execute(job: Job, store: Store, allowance: Allowance, cancelled: threading.E
         }
     )
     with store.staging() as folder:
-        place = Workplace(job.inputs, folder, store.journal(cell.fingerprint), allowance.threads)
+        journal = store.journal(*job.journal_of or (cell.fingerprint,))
+        place = Workplace(job.inputs, folder, journal, allowance.threads)
         log = folder.with_name(LOG_FILE)
         cell, repeatable = _supervise(job, cell, place, log, allowance, cancelled or threading.Event())
         if cell.outcome is not Outcome.OK:
@@ -67,7 +68,8 @@ def execute(job: Job, store: Store, allowance: Allowance, cancelled: threading.E
                 log.rename(folder / LOG_FILE)
         record = {"cell": cell.model_dump(mode="json"), "reusable": repeatable and not job.live}
         entry = store.commit(folder, cell.fingerprint, record)
-    if cell.outcome is Outcome.OK:
+    # A live result is never reused, so only its journal saves paying again if a later stage is killed.
+    if cell.outcome is Outcome.OK and not job.live:
         shutil.rmtree(place.journal, ignore_errors=True)
     return entry
 

@@ -1,6 +1,7 @@
-"""The evidence store. `runs/` is the evidence; every other folder only saves time.
+"""The evidence store. `runs/` and `grades/` are the evidence; every other folder only saves time.
 
 runs/<case>/<time>-<run id>/     write-once runs
+grades/<judge>.jsonl             human grades, only ever appended to
 cache/<fingerprint>/<attempt>/   finished work; the latest attempt counts
 current/                         which entry each Dagster partition last gave
 journal/<fingerprint>/           partial work that a killed worker resumes from
@@ -10,6 +11,7 @@ smoke/                           a store of its own, for smoke runs
 """
 
 import json
+import shutil
 import time
 import uuid
 from contextlib import AbstractContextManager
@@ -97,8 +99,11 @@ class Store:
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
-    def journal(self, fingerprint: str) -> Path:
-        return self.root / "journal" / fingerprint[:_NAME_DIGITS]
+    def journal(self, *fingerprints: str) -> Path:
+        return self.root.joinpath("journal", *(each[:_NAME_DIGITS] for each in fingerprints))
+
+    def drop_journal(self, fingerprint: str) -> None:
+        shutil.rmtree(self.journal(fingerprint), ignore_errors=True)
 
     def runs(self, case: str = "*") -> list[Path]:
         """Run folders by case, oldest first."""

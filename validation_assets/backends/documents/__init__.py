@@ -1,0 +1,1 @@
+"""Models that read documents and answer in text."""

@@ -1,0 +1,1 @@
+"""Checks of what a judge made of a model's outputs."""

@@ -1,0 +1,1 @@
+"""Cases made of documents, and the distortions under which a model is shown them."""

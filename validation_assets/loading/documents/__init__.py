@@ -1,0 +1,1 @@
+"""Reads a document pack, in validrig's format, into ordinary cases: one a battery."""

@@ -1,0 +1,32 @@
+"""A person's score for one rubric item of one output: the rows of `human_grades`."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from validation_assets.records.model import Model
+
+
+class HumanGrade(Model):
+    judge: str
+    """The key of the rubric, prompt and judge model that it calibrates."""
+    output: str
+    """The key of the case and the output that were graded."""
+    case: str
+    item: str
+    grader: str
+    score: float
+    max_score: float
+    note: str = ""
+    judge_score: float
+    """What the judge gave, so that the pair outlives the run."""
+    served_by: str = ""
+    """The model that the judge's service said had answered."""
+    dry_run: bool = False
+    """The output was a stand-in's, so it says nothing of how the judge treats a real one."""
+    run_id: str = ""
+    recorded: str = ""
+
+
+def human_grades_table(grades: Sequence[HumanGrade]) -> pd.DataFrame:
+    return pd.DataFrame([grade.model_dump() for grade in grades], columns=list(HumanGrade.model_fields))
