@@ -19,6 +19,6 @@ data:
 checks:
   - positive_rate
   - exact_windows
-  - planted_feature_in_top_k_importance
+  - {check: planted_feature_in_top_k_importance, k: 3}
   - noise_not_in_top_importance
   - score_near_best

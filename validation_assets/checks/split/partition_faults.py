@@ -59,6 +59,8 @@ def _of_one_split(evidence: Evidence, train: Array, test: Array) -> Iterator[tup
 
 def _spared(evidence: Evidence, train: Array, test: Array) -> Array:
     """Rows that a split in time leaves out by design: the purge gap, and the test rows of later folds."""
+    if "sweep" in evidence.facts.known:  # each split is a dataset of its own
+        return np.ones(len(evidence.rows), dtype=bool)
     if "time" not in evidence.rows or not (len(train) and len(test)):
         return np.zeros(len(evidence.rows), dtype=bool)
     times = evidence.rows["time"].to_numpy()

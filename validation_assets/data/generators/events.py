@@ -25,7 +25,7 @@ _MARGIN = 30
 
 
 class Dimension(Model):
-    """A lookup table, whose key `<table>_id` is also a column of the entity table."""
+    """A lookup table, whose key `<table>_code` is also a column of the entity table."""
 
     rows: int = Field(200, ge=2, le=limits.ROWS)
     features: dict[str, Feature] = Field(min_length=1)
@@ -71,7 +71,7 @@ class EventTables(EntityTable):
         joins = {
             "cutoff": "cutoff",
             "events": tuple(Events(table=t, time="date", windows=k.windows) for t, k in self.events.items()),
-            "lookups": tuple(Lookup(table=table, key=f"{table}_id") for table in self.lookups),
+            "lookups": tuple(Lookup(table=table, key=f"{table}_code") for table in self.lookups),
             "label": LabelWindow(table=self.label_from, time="date", days=self.horizon),
         }
         return super().task().model_copy(update=joins)
@@ -83,7 +83,7 @@ class EventTables(EntityTable):
         for table, dimension in self.lookups.items():
             tables[table] = _lookup_table(table, dimension, seed)
             chosen = tables[table].take(stream(seed, table).integers(0, dimension.rows, self.rows))
-            keys[f"{table}_id"] = chosen.pop(f"{table}_id").to_numpy()
+            keys[f"{table}_code"] = chosen.pop(f"{table}_code").to_numpy()
             joined |= dict(chosen.reset_index(drop=True).items())
         pasts = {table: self._past(table, seed) for table in self.events}
         for table, past in pasts.items():
@@ -125,4 +125,4 @@ def _lookup_table(table: str, dimension: Dimension, seed: int) -> pd.DataFrame:
         name: spec.values(stream(seed, table, name).standard_normal(dimension.rows))
         for name, spec in dimension.features.items()
     }
-    return pd.DataFrame({f"{table}_id": serial_keys(table, dimension.rows), **columns})
+    return pd.DataFrame({f"{table}_code": serial_keys(table, dimension.rows), **columns})
