@@ -1,15 +1,16 @@
 """What the leak checks share: a bounded sample of the table, as arrays."""
 
+from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from validation_assets.checks.base import Check
+from validation_assets.checks.base import Check, Output
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
-from validation_assets.records.finding import Finding
 from validation_assets.records.hashing import stream
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.association import codes_of, ranks
@@ -74,18 +75,29 @@ def sample_of(evidence: Evidence) -> Sample:
     return sample
 
 
-def nothing_to_screen(check: Check, evidence: Evidence) -> Finding | None:
-    """The finding of a check that relates features to the target, where the table does not allow that."""
-    if not evidence.facts.features or evidence.facts.task == "generation":
-        return check.finding(Verdict.NOT_APPLICABLE, "There are no feature columns to relate to a target.")
-    sample = sample_of(evidence)
-    if not sample.is_enough(np.ones(len(sample.y), dtype=bool)):
-        return check.finding(
-            Verdict.NOT_CHECKED,
-            f"Telling a leak from chance takes {FEWEST_ROWS} rows and a target that varies"
-            + (f", with {FEWEST_IN_CLASS} rows in each of two classes." if sample.has_classes else "."),
-        )
-    return None
+class Screen(Check):
+    """A default check that relates features to the target before any fit, and can only raise a suspicion."""
+
+    family = "leak"
+    phase = "data"
+    default = True
+    reviewable = True
+
+    @abstractmethod
+    def screen(self, evidence: Evidence) -> Iterator[Output]:
+        """Called only where the table has features and enough rows."""
+
+    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
+        if not evidence.facts.features or evidence.facts.task == "generation":
+            yield self.finding(Verdict.NOT_APPLICABLE, "There are no feature columns to relate to a target.")
+        elif (sample := sample_of(evidence)).is_enough(np.ones(len(sample.y), dtype=bool)):
+            yield from self.screen(evidence)
+        else:
+            yield self.finding(
+                Verdict.NOT_CHECKED,
+                f"Telling a leak from chance takes {FEWEST_ROWS} rows and a target that varies"
+                + (f", with {FEWEST_IN_CLASS} rows in each of two classes." if sample.has_classes else "."),
+            )
 
 
 def held_out_splits(evidence: Evidence) -> list[tuple[Array, Array]]:

@@ -69,7 +69,8 @@ def priced(finding: Finding, evidence: Evidence) -> Finding:
     if finding.contrast.without:
         change = f"with {listed(finding.contrast.without)} and {after:.3f} without"
     else:
-        unit = f"each {finding.contrast.group}" if finding.contrast.group else "equal rows"
+        group = "group" if finding.contrast.pattern else finding.contrast.group
+        unit = f"each {group}" if group else "equal rows"
         change = f"on this split and {after:.3f} with {unit} kept on one side"
     cost = {"backend": backend, "metric": metric, "before": float(before), "after": float(after)}
     message = f"{finding.message} {label} is {before:.3f} {change} ({backend})."

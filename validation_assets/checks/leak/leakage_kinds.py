@@ -76,7 +76,11 @@ def _measured(evidence: Evidence, *checks: str) -> _Row:
             for name in found.subject or [found.check]
         ]
         settled = f" Settled by review: {listed(dict.fromkeys(reviewed))}." if reviewed else ""
-        return worst, f"Measured by {listed(dict.fromkeys(found.check for found in deciding))}.{settled}"
+        gaps = "".join(f" {found.message}" for found in findings if found.verdict is Verdict.NOT_CHECKED)
+        return (
+            worst,
+            f"Measured by {listed(dict.fromkeys(found.check for found in deciding))}.{settled}{gaps}",
+        )
     if worst in (Verdict.NOT_CHECKED, Verdict.NOT_APPLICABLE):
         return worst, " ".join(dict.fromkeys(finding.message for finding in deciding))
     named = (

@@ -4,8 +4,8 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from validation_assets.checks.base import Check, Output
-from validation_assets.checks.screening import nothing_to_screen
+from validation_assets.checks.base import Output
+from validation_assets.checks.screening import Screen
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Contrast
@@ -21,7 +21,7 @@ class _Sign(NamedTuple):
     sentence: str
 
 
-class MissingnessLeak(Check):
+class MissingnessLeak(Screen):
     """Detects a feature that is filled in, or left empty, almost only for one outcome.
 
     A lifeboat number exists only for survivors: the values may mean nothing while the gaps give the answer.
@@ -33,15 +33,7 @@ class MissingnessLeak(Check):
     """How many times more often one outcome must have the value, or the gap, than the others do. In
     regression an outcome is the rows above or below a decile."""
 
-    family = "leak"
-    phase = "data"
-    default = True
-    reviewable = True
-
-    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
-        if finding := nothing_to_screen(self, evidence):
-            yield finding
-            return
+    def screen(self, evidence: Evidence) -> Iterator[Output]:
         masks = ((name, evidence.examples[name].isna().to_numpy()) for name in evidence.facts.features)
         gaps = {name: mask for name, mask in masks if mask.any() and not mask.all()}
         if not gaps:

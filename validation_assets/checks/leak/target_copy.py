@@ -4,8 +4,8 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from validation_assets.checks.base import Check, Output
-from validation_assets.checks.screening import FEWEST_IN_CLASS, Sample, nothing_to_screen, sample_of
+from validation_assets.checks.base import Output
+from validation_assets.checks.screening import FEWEST_IN_CLASS, Sample, Screen, sample_of
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Contrast
@@ -25,7 +25,7 @@ class _Score(NamedTuple):
     measure: str
 
 
-class TargetCopy(Check):
+class TargetCopy(Screen):
     """Detects a feature that gives the target almost exactly, whether as numbers, recoded or with noise.
 
     Such a column is often recorded with the outcome or after it, and a model that leans on it fails in use.
@@ -41,15 +41,7 @@ class TargetCopy(Check):
     r2: float = Field(default=0.98, gt=0, lt=1)
     """And one that explains this share of a regression target."""
 
-    family = "leak"
-    phase = "data"
-    default = True
-    reviewable = True
-
-    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
-        if finding := nothing_to_screen(self, evidence):
-            yield finding
-            return
+    def screen(self, evidence: Evidence) -> Iterator[Output]:
         sample, target = sample_of(evidence), evidence.facts.target
         scores = {name: score for name in sample.columns if (score := self._score(sample, name))}
         ranked = sorted(scores, key=lambda name: -scores[name].nearness)

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 import numpy as np
 from pydantic import Field
 
-from validation_assets.checks.base import Check, Output
-from validation_assets.checks.screening import Sample, nothing_to_screen, sample_of
+from validation_assets.checks.base import Output
+from validation_assets.checks.screening import Sample, Screen, sample_of
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Contrast
@@ -17,7 +17,7 @@ _SHORTLIST = 5
 _MOST_QUADRANT_CLASSES = 4
 
 
-class TargetFromPair(Check):
+class TargetFromPair(Screen):
     """Detects two features that together determine the target, though neither does alone.
 
     It tries sums with any weights, products, ratios, a threshold on each column (AND, OR, XOR) and the
@@ -31,15 +31,7 @@ class TargetFromPair(Check):
     r2: float = Field(default=0.99, gt=0.5, lt=1)
     """Or if it explains this share of a regression target."""
 
-    family = "leak"
-    phase = "data"
-    default = True
-    reviewable = True
-
-    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
-        if finding := nothing_to_screen(self, evidence):
-            yield finding
-            return
+    def screen(self, evidence: Evidence) -> Iterator[Output]:
         sample, target = sample_of(evidence), evidence.facts.target
         usable = [name for name in sample.columns if _is_usable(sample, name)]
         names = usable[:_MOST_COLUMNS]

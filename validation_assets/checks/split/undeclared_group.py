@@ -105,7 +105,8 @@ def _suspects(evidence: Evidence) -> Iterator[_Suspect]:
         if name in (facts.target, facts.group):
             continue
         is_plain_feature = name in facts.features and not named_like_an_id(name)
-        suspect = _judged(evidence, *(originals if is_plain_feature else (table, y)), name, None)
+        own_table, own_y = originals if is_plain_feature else (table, y)
+        suspect = _judged(evidence, own_table, own_y, name, None)
         if not suspect and (pattern := _stem_pattern(column)):
             suspect = _judged(evidence, table, y, name, pattern)
         if suspect:
