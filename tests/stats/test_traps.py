@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 from scipy.special import expit
 
 from benchmarks.error_rates.study import Scenario, measure
@@ -102,6 +103,19 @@ def test_a_candidate_that_is_ahead_by_luck_does_not_pass():
         ahead, passed = ahead + (drop.value <= 0.01), passed + (gap_verdict(drop, 0.01) == "PASS")
     assert ahead > 20
     assert passed <= 2
+
+
+def test_errors_that_drift_in_time_do_not_count_as_independent():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(150):
+        pairing = paired(np.zeros(2500), *lfilter([1], [1, -0.9], rng.normal(size=(2, 2500))))
+        drops = (
+            gap_interval(METRICS["mae"], each) for each in (pairing, pairing.in_periods(np.arange(2500)))
+        )
+        covered.append([drop.low <= 0 <= drop.high for drop in drops])
+    by_row, by_period = np.mean(covered, axis=0)
+    assert by_row < 0.7
+    assert by_period >= 0.92
 
 
 def test_folds_of_one_row_still_have_their_variance():

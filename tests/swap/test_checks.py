@@ -84,6 +84,14 @@ def test_the_method_follows_the_design(metric, fields, method):
     assert first("quality_drop", against(TWIN, **fields), primary=metric).method == method
 
 
+def test_in_a_split_by_time_the_unit_is_a_period():
+    evidence = against(TWIN, 900, split_by="time")
+    evidence.rows["time"] = np.datetime64("2024-01-01") + np.arange(900)[::-1]
+    finding = first("quality_drop", evidence, max_quality_drop=0)
+    assert finding.details["units"] == 30
+    assert "periods of 30 rows" in finding.message
+
+
 def test_too_few_units_can_fail_but_never_pass():
     groups = np.arange(ROWS) % 6
     doubt = first("quality_drop", against(TWIN, groups=groups), max_quality_drop=1)

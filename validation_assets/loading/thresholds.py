@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 
 from validation_assets.checks.swap.base import Limit, Positive, Share
 from validation_assets.loading.messages import dotted, explain
-from validation_assets.loading.yaml_file import YamlFile, read_yaml, shown_path
+from validation_assets.loading.yaml_file import read_yaml, shown_path
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.model import Model
@@ -52,15 +52,19 @@ class Thresholds(Model):
 
 def thresholds_from(given: Mapping[str, Any] | str | Path | None) -> dict[str, Any]:
     """The keys that a mapping, or a JSON or YAML file, sets. Raises `InputError`."""
+    source = ""
     if isinstance(given, str | Path):
-        path = Path(given).expanduser()
-        file = YamlFile(path, _json(path)) if path.suffix.lower() == ".json" else read_yaml(path)
-        return file.parse(Thresholds).model_dump(exclude_defaults=True)
+        if (path := Path(given).expanduser()).suffix.lower() != ".json":
+            return read_yaml(path).parse(Thresholds).model_dump(exclude_defaults=True)
+        source, given = f"{shown_path(path)}  ", _json(path)
     try:
-        return Thresholds.model_validate({} if given is None else given).model_dump(exclude_defaults=True)
+        return Thresholds.model_validate(given if source or given is not None else {}).model_dump(
+            exclude_defaults=True
+        )
     except ValidationError as error:
+        problems = explain(error, given)
         raise InputError(
-            *(f"{dotted(at) or 'thresholds'}: {text}" for at, text in explain(error, given))
+            *(f"{source}{dotted(at) or 'thresholds'}: {text}" for at, text in problems)
         ) from None
 
 

@@ -1,5 +1,6 @@
 """Two backends' answers to the same rows, and how much independent evidence they hold."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,6 +26,7 @@ class Pairing:
     groups: Array | None = None
     learners: bool = False
     """At least one of the two was fitted anew in each split."""
+    group_noun: str = "groups"
 
     def answers(self, fold: Fold) -> tuple[Array, Array]:
         return fold.predictions[self.incumbent], fold.predictions[self.candidate]
@@ -34,7 +36,7 @@ class Pairing:
 
     @property
     def unit_noun(self) -> str:
-        return "rows" if self.groups is None else "groups"
+        return "rows" if self.groups is None else self.group_noun
 
     @cached_property
     def tested(self) -> Array:
@@ -59,6 +61,12 @@ class Pairing:
                 answers = {name: fold.predictions[name][kept] for name in (self.incumbent, self.candidate)}
                 folds.append(replace(fold, rows=fold.rows[kept], predictions=answers))
         return replace(self, folds=folds)
+
+    def in_periods(self, times: Array) -> "Pairing":
+        """Neighbours in time err alike, so the unit becomes a run of about √n of the n tested rows."""
+        ordered, size = np.sort(times[self.tested]), math.isqrt(len(self.tested))
+        periods = np.searchsorted(ordered, times) // size
+        return replace(self, groups=periods, group_noun=f"periods of {size:,} rows")
 
     def scarcest(self, metric: Metric) -> int:
         """How many units hold the class that the metric can least spare; all units where there is none."""

@@ -28,7 +28,10 @@ def pairing_of(evidence: Evidence, incumbent: str, candidate: str) -> Pairing:
         folds = [fold for fold in evidence.folds([incumbent, candidate]) if len(fold.rows)]
         learners = not {incumbent, candidate} <= evidence.fixed_backends
         y = evidence.y if "y" in evidence.rows else evidence.rows.index.to_numpy()
-        evidence.memo[key] = Pairing(y, folds, incumbent, candidate, evidence.groups, learners)
+        pairing = Pairing(y, folds, incumbent, candidate, evidence.groups, learners)
+        if folds and evidence.split_by == "time" and evidence.groups is None:
+            pairing = pairing.in_periods(evidence.rows["time"].to_numpy())
+        evidence.memo[key] = pairing
     found: Pairing = evidence.memo[key]
     return found
 
@@ -115,9 +118,9 @@ class SwapCheck(Check):
             )
             if noun and (more := units_to_settle(estimate, applied)):
                 message += f" About {more:,} more {noun} would settle it."
-                details = details | {f"more_{noun.split()[-1]}": more}
+                details = details | {f"more_{noun.removeprefix('such ').split()[0]}": more}
             elif noun and estimate.low is not None:
-                message += f" It is so near the limit that no practical number of more {noun} would."
+                message += f" No practical number of more {noun} would settle it."
         finding = self.against_limit(
             estimate,
             applied,
