@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
 
 from validation_assets.api.run import launch
 from validation_assets.api.tables import as_file
 from validation_assets.loading.case import DEFAULT_BACKENDS, Case
-from validation_assets.loading.profile import load_execution
+from validation_assets.loading.profile import load_execution, require_writable
 from validation_assets.loading.translate import build_case, given
+from validation_assets.loading.yaml_file import yaml_text
 from validation_assets.records.errors import InputError
 from validation_assets.records.model import as_name
 from validation_assets.records.result import Result
@@ -62,8 +62,11 @@ def audit(
         raise InputError("A swap and its limits need both --incumbent and --candidate.")
     if swap and backends is None:
         backends = list(dict.fromkeys([*DEFAULT_BACKENDS, *swap.values()]))
+    if save_case:
+        _require_new_file(Path(save_case))
     how = load_execution(out=out, **execution)
-    with as_file(table, Store.of(how)) as file, as_file(test, Store.of(how)) as test_file:
+    store = Store.of(how)
+    with as_file(table, store) as file, as_file(test, store, "the test table") as test_file:
         data = {
             "file": file,
             "test_file": test_file,
@@ -89,8 +92,6 @@ def audit(
             "swap": swap | {"thresholds": thresholds} if swap else None,
         }
         case = build_case(own | dict(settings or {}))
-        if save_case and Path(save_case).exists():
-            raise InputError(f"{save_case} already exists. Name a new file for the case.")
         result = launch([case], how)
     if save_case:
         write_atomically(Path(save_case), case_yaml(case, Path(save_case).resolve().parent))
@@ -103,11 +104,19 @@ def case_yaml(case: Case, folder: Path) -> str:
     for key in ("file", "test_file"):
         if key in settings["data"]:
             settings["data"][key] = os.path.relpath(settings["data"][key], folder)
+    if described := settings["data"].get("described_by"):
+        settings["data"]["described_by"] = [os.path.relpath(path, folder) for path in described]
     settings["backends"] = [
         each["backend"] if each == {"backend": each["name"], "name": each["name"]} else each
         for each in settings["backends"]
     ]
-    return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    return yaml_text(settings)
+
+
+def _require_new_file(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} already exists. Name a new file for the case.")
+    require_writable(path.resolve().parent, f"The case file {path}")
 
 
 def _as_list(names: Any) -> Any:

@@ -1,7 +1,8 @@
 """Tables in memory, as the files that a case names."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -13,14 +14,20 @@ from validation_assets.store.store import Store
 
 
 @contextmanager
-def as_file(table: pd.DataFrame | str | Path | None, store: Store) -> Iterator[str | Path | None]:
-    """A case names files, so a table in memory is kept in the store, unless it turns out to be bad input."""
-    if not isinstance(table, pd.DataFrame):
+def as_file(
+    table: pd.DataFrame | str | Path | None, store: Store, called: str = "the table"
+) -> Iterator[str | Path | None]:
+    """A case names files, so a table in memory is kept in the store, unless it turns out to be bad input.
+
+    Messages then name it as `called`.
+    """
+    if table is None or isinstance(table, str | os.PathLike):
         yield table
         return
     frame = storable(table)
     path = store.root / "inputs" / f"{table_hash(frame)[:32]}.parquet"
     is_new = not path.exists()
+    new_folders = [folder for folder in (store.root / "tmp", *path.parents) if not folder.exists()]
     if is_new:
         path.parent.mkdir(parents=True, exist_ok=True)
         with store.staging() as folder:
@@ -28,7 +35,10 @@ def as_file(table: pd.DataFrame | str | Path | None, store: Store) -> Iterator[s
             (folder / path.name).replace(path)
     try:
         yield path
-    except InputError:
+    except InputError as error:
         if is_new:
             path.unlink()
-        raise
+        for folder in new_folders:
+            with suppress(OSError):  # another command has begun to use it
+                folder.rmdir()
+        raise InputError(*(each.replace(path.name, called) for each in error.problems)) from error

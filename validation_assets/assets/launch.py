@@ -68,7 +68,10 @@ def _run_case(catalog: Catalog, selection: Selection, instance: dg.DagsterInstan
 
     def execute(job: str, tags: dict[str, str], **scope: Any) -> dg.ExecuteInProcessResult:
         tags = {"assay/case": case.name, **tags}
-        return definitions.resolve_job_def(job).execute_in_process(_QUIET, instance, tags=tags, **scope)
+        try:
+            return definitions.resolve_job_def(job).execute_in_process(_QUIET, instance, tags=tags, **scope)
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
 
     execute("prepare", {}, partition_key=case.name)
     chosen = (

@@ -2,23 +2,24 @@
 
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import FiniteFloat, model_validator
 
 from validation_assets.records.dataset import Task
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.model import Model
 from validation_assets.records.verdict import Verdict
+from validation_assets.stats.metrics import MetricName
 
 
 class Condition(Model):
     """Holds when all of its parts do."""
 
     task: Task | None = None
-    metric: str | None = None
+    metric: MetricName | None = None
     """Holds if this metric is `above` or `below` the given value for any backend, or for `backend`."""
     backend: str | None = None
-    above: float | None = None
-    below: float | None = None
+    above: FiniteFloat | None = None
+    below: FiniteFloat | None = None
     check: str | None = None
     """Holds if a finding of this check has `verdict`."""
     verdict: Verdict | None = None
@@ -27,6 +28,8 @@ class Condition(Model):
     def _is_whole(self) -> Self:
         if (self.metric is None) != (self.above is None and self.below is None):
             raise ValueError('"metric" goes with "above" or "below".')
+        if self.above is not None and self.below is not None and self.above >= self.below:
+            raise ValueError(f"can never hold: nothing is above {self.above:g} and below {self.below:g}.")
         if (self.check is None) != (self.verdict is None):
             raise ValueError('"check" goes with "verdict".')
         if self.backend and not self.metric:

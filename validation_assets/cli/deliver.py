@@ -16,8 +16,15 @@ if TYPE_CHECKING:
 
 def deliver(work: Callable[[], Result], *, as_json: bool, afterword: str = "") -> NoReturn:
     # A user's own code may print, and standard output belongs to the result.
-    with redirect_stdout(sys.stderr), progress_bar():
-        result = work()
+    try:
+        with redirect_stdout(sys.stderr), progress_bar():
+            result = work()
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. Finished cells are kept, and the same command goes on from them.", err=True)
+        raise
+    except (SystemExit, EOFError) as error:
+        # Typer would turn these into exit codes that read as verdicts.
+        raise RuntimeError(f"code that the case runs ended the command with {error!r}") from None
     if as_json:
         typer.echo(json.dumps(result.to_dict(), indent=1, allow_nan=False))
     else:

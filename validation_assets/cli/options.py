@@ -65,9 +65,11 @@ Missing = Annotated[
 
 def comma_list(text: str | None) -> list[str] | None:
     """Names parted by commas. One that holds a comma goes in double quotes, as in a CSV file."""
-    return (
-        None if text is None else [name for name in next(csv.reader([text], skipinitialspace=True)) if name]
-    )
+    if text is None:
+        return None
+    return [
+        name for line in csv.reader(text.splitlines(True), skipinitialspace=True) for name in line if name
+    ]
 
 
 def execution(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -49,6 +49,8 @@ def _sentence(problem: ErrorDetails) -> str:
     kind, value = problem["type"], problem["input"]
     if kind == "missing":
         return "is required."
+    if kind in ("too_short", "string_too_short") and value in ("", [], (), {}):
+        return "cannot be empty."
     if kind in ("value_error", "unknown_key"):
         return problem["msg"].removeprefix("Value error, ")
     if kind in ("literal_error", "enum"):

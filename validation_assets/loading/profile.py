@@ -25,9 +25,12 @@ def load_execution(profile: str | Path | None = None, **arguments: Any) -> Execu
         execution = Execution.model_validate(settings)
     except ValidationError as error:
         raise argument_error(error, settings) from None
-    nearest = next(folder for folder in (execution.out, *execution.out.parents) if folder.exists())
-    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
-        raise InputError(
-            f"The evidence store cannot be written: {nearest} is not a folder that you may write to."
-        )
+    require_writable(execution.out, "The evidence store")
     return execution
+
+
+def require_writable(folder: Path, what: str) -> None:
+    """`folder` is absolute, and need not exist yet."""
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"{what} cannot be written: {nearest} is not a folder that you may write to.")

@@ -57,7 +57,10 @@ def write_pack(folder: Path, table: Path | None, target: str | None) -> list[Pat
         DOMAIN_FILE: draft_domain(dataset),
         SCHEMA_FILE: case_schema(),
     }
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create {folder}: {error.strerror}.") from None
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
     return [folder / name for name in files]

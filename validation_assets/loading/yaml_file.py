@@ -16,12 +16,34 @@ from validation_assets.records.errors import InputError
 Settings = TypeVar("Settings", bound=BaseModel)
 
 _TAG = "tag:yaml.org,2002:"
+_HINTS = {
+    "'\\t'": " Indent with spaces, not tabs.",
+    "another document": ' Remove the "---", or give each part a file of its own.',
+    "mapping values are not allowed": ' Check the indentation, and put text that holds ": " in quotes.',
+}
+_PLAIN_TAGS = ("null", "bool", "int", "float", "str", "seq", "map")
 
 
 class _Loader(yaml.SafeLoader):
     """YAML 1.2 scalars: `1e6` is a number, while `Yes`, `NO`, `007`, `12:30` and dates stay text."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            if node.tag.removeprefix(_TAG) not in _PLAIN_TAGS:
+                raise ValueError(f'the tag "{node.tag.replace(_TAG, "!!")}" is not read')
+            value = super().construct_object(node, deep)
+            # JSON writes a character beyond 16 bits as two escapes, which PyYAML leaves apart.
+            return (
+                value.encode("utf-16", "surrogatepass").decode("utf-16") if isinstance(value, str) else value
+            )
+        except (ValueError, LookupError) as error:
+            raise yaml.MarkedYAMLError(problem=str(error)[:100], problem_mark=node.start_mark) from None
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes any text that either version of YAML would read as something else."""
 
 
 for _name, _pattern in {
@@ -31,7 +53,8 @@ for _name, _pattern in {
     "float": r"[-+]?(([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+|\.inf)",
     "merge": r"<<",
 }.items():
-    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"^(?:{_pattern})$"), None)
+    for _side in (_Loader, _Dumper):
+        _side.add_implicit_resolver(_TAG + _name, re.compile(f"^(?:{_pattern})$"), None)
 
 
 @dataclass(frozen=True)
@@ -60,6 +83,11 @@ def shown_path(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
+def yaml_text(data: Any) -> str:
+    """Text that `read_yaml` reads back as `data`."""
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
 def read_yaml(path: Path) -> YamlFile:
     name = shown_path(path)
     try:
@@ -75,9 +103,12 @@ def read_yaml(path: Path) -> YamlFile:
         raise InputError(f"Cannot read {name}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
-        raise InputError(f"{name}:{line}  This is not valid YAML: {error.problem}.{hint}") from None
+        hint = next((hint for sign, hint in _HINTS.items() if sign in str(error.problem)), "")
+        problem = str(error.problem).removeprefix("but ")
+        raise InputError(f"{name}:{line}  This is not valid YAML: {problem}.{hint}") from None
     except yaml.reader.ReaderError as error:
+        if error.encoding == "unicode":
+            raise InputError(f"{name} holds the control character U+{error.character:04X}.") from None
         raise InputError(f"{name} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
 
 

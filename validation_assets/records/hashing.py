@@ -28,6 +28,8 @@ def table_hash(table: pd.DataFrame) -> str:
     for name, column in table.items():
         digest.update(json.dumps([str(name), str(column.dtype)]).encode())
         digest.update(pd.util.hash_pandas_object(column, index=False, categorize=False).to_numpy().tobytes())
+        if column.dtype.kind == "O":  # pandas hashes a gap as the text "None" or "nan"
+            digest.update(column.isna().to_numpy().tobytes())
     return digest.hexdigest()
 
 

@@ -1,6 +1,7 @@
 """The base of every record and setting, and the field types that case files share."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -52,7 +53,9 @@ class Model(BaseModel):
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     folder = (info.context or {}).get("folder", Path.cwd())
-    return Path(folder, path.expanduser()).resolve()
+    with suppress(RuntimeError):  # "~" before something that names no user, as in Excel's "~$book.xlsx"
+        path = path.expanduser()
+    return Path(folder, path).resolve()
 
 
 def _valid_name(name: str) -> str:

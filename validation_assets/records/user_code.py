@@ -4,6 +4,8 @@ import importlib
 import importlib.util
 import re
 import sys
+import sysconfig
+from collections.abc import Iterable, Mapping
 from functools import reduce
 from importlib import metadata
 from pathlib import Path
@@ -11,8 +13,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
+from validation_assets.records.bundled import PACKAGE
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import code_hash, library_version
+
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
 def _valid_import_path(path: str) -> str:
@@ -30,6 +35,11 @@ def import_object(path: str) -> Any:
     search_working_directory()
     try:
         return reduce(getattr, name.split("."), importlib.import_module(module))
+    except SystemExit as error:  # its code must not become the verdict
+        raise InputError(
+            f'Cannot import "{path}": importing it calls sys.exit({error.code!r}). '
+            'Put the script\'s own work under `if __name__ == "__main__":`.'
+        ) from error
     except Exception as error:
         raise InputError(f'Cannot import "{path}": {type(error).__name__}: {error}') from error
 
@@ -47,6 +57,34 @@ def code_identity(path: str) -> str:
         return ",".join(f"{name}=={library_version(name)}" for name in sorted(set(names)))
     # A lone module may import its neighbours, so they count too.
     return code_hash(*(folders or sorted(origin.parent.glob("*.py"))))
+
+
+def local_code(modules: Iterable[str]) -> dict[str, str | None]:
+    """The identity of those imported `modules` that are the user's own, by their top-level name."""
+    files = {name: getattr(sys.modules.get(name), "__dict__", {}).get("__file__") for name in modules}
+    own = {
+        name.partition(".")[0] for name, file in files.items() if isinstance(file, str) and _is_local(file)
+    }
+    return {name: _identity_if_found(name) for name in sorted(own)}
+
+
+def is_unchanged(code: Mapping[str, str | None]) -> bool:
+    """Whether the same imports would find the code that `local_code` saw."""
+    return all(known is not None and known == _identity_if_found(name) for name, known in code.items())
+
+
+def _is_local(file: str) -> bool:
+    path = Path(file)
+    installed = {"site-packages", "dist-packages"} & set(path.parts)
+    is_source = path.is_absolute() and path.suffix == ".py"
+    return is_source and not installed and not any(map(path.is_relative_to, (_STANDARD_LIBRARY, PACKAGE)))
+
+
+def _identity_if_found(module: str) -> str | None:
+    try:
+        return code_identity(module)
+    except (ValueError, OSError):
+        return None
 
 
 def search_working_directory() -> None:
