@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 SLOW := e2e or browser or cluster or live
 
-.PHONY: install demo ui test test-e2e test-cluster lint constraints
+.PHONY: install demo ui test test-e2e test-cluster lint lint-workflow constraints
 
 install: $(VENV)/.installed
 
@@ -36,6 +36,11 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# actionlint is not a Python package; conda-forge has it, and brings shellcheck for the workflow's scripts.
+lint-workflow:
+	test -x .tools/actionlint/bin/actionlint || micromamba create --quiet --yes -p $(CURDIR)/.tools/actionlint -c conda-forge actionlint shellcheck
+	PATH="$(CURDIR)/.tools/actionlint/bin:$$PATH" actionlint validation_assets/api/starters/workflow.yml
 
 constraints: install
 	echo uv | $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

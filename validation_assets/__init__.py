@@ -10,6 +10,7 @@ _PUBLIC = {
     "audit": "api.audit",
     "compare": "api.compare",
     "check_rules": "api.check_rules",
+    "gate": "api.gate",
     "paired_interval": "stats.paired",
     "prepare_table": "data.prepare",
     "Result": "records.result",

@@ -33,7 +33,6 @@ def test_a_sound_split_passes_all_three():
 @pytest.mark.parametrize(
     ("splits", "kind"),
     [
-        ([], "no_split"),
         ([([0, 1, 2, 3, 4, 5], [])], "empty_side"),
         ([([0, 1, 2, 3], [4, 5]), ([], [])], "empty_side"),
         ([([0, 1, 2, 3], [4, 5, -1])], "unknown_ids"),
@@ -50,6 +49,13 @@ def test_an_invalid_partition_fails_and_leaves_the_rest_unknown(splits, kind):
     assert found("valid_partition", given).details["kinds"] == [kind]
     for name in PROOFS[1:]:
         assert (found(name, given).verdict, found(name, given).value) == ("INCONCLUSIVE", None)
+
+
+def test_without_any_split_nothing_is_known():
+    given = evidence(group=PAIRS, time=range(6))
+    assert {(found(name, given).verdict, found(name, given).value) for name in PROOFS} == {
+        ("INCONCLUSIVE", None)
+    }
 
 
 def test_a_blank_group_is_invalid():

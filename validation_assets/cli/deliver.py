@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from validation_assets.records.result import Result
 
 
-def deliver(work: Callable[[], Result], *, as_json: bool, afterword: str = "") -> NoReturn:
+def deliver(
+    work: Callable[[], Result], *, as_json: bool, afterword: str | Callable[[Result], str] = ""
+) -> NoReturn:
     # A user's own code may print, and standard output belongs to the result.
     try:
         with redirect_stdout(sys.stderr), progress_bar():
@@ -32,7 +34,7 @@ def deliver(work: Callable[[], Result], *, as_json: bool, afterword: str = "") -
 
         print_result(result)
         if afterword:
-            typer.echo(afterword)
+            typer.echo(afterword(result) if callable(afterword) else afterword)
     raise typer.Exit(result.exit_code)
 
 

@@ -13,10 +13,10 @@ from validation_assets.records.errors import InputError
 
 # Each verb is the function `command` of the module with its name.
 VERBS = {
-    "Get a verdict": ["demo", "audit", "swap", "rules", "run"],
+    "Get a verdict": ["demo", "audit", "swap", "rules", "gate", "run"],
     "Write cases": ["new", "lint", "schema"],
-    "Use the evidence": ["grade", "verify", "report", "publish"],
-    "Operate": ["ui", "backfill"],
+    "Use the evidence": ["grade", "verify", "report", "diff", "explain", "publish"],
+    "Operate": ["ui", "backfill", "mcp"],
 }
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

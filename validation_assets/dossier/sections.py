@@ -48,6 +48,8 @@ def _summary(report: Report) -> Section:
         ("Independent unit", Entry(facts.group or "row", f"time: {facts.time}" if facts.time else "")),
         ("Backends", Entry(f"{len(backends):,}", listed(backends, 4))),
     ]
+    if not facts.target:  # only a split was examined
+        tiles = [tile for tile in tiles if tile[0] not in ("Target", "Backends")]
     if best := best_estimate(case):
         note = ", ".join(filter(None, [best.backend, interval(best, report.precision)]))
         tiles.append((f"Best {label(best.metric)}", Entry(number(best.value, report.precision), note)))

@@ -12,6 +12,7 @@ from validation_assets.data.base import SOURCES, Source
 from validation_assets.data.documents.bank import CaseBank
 from validation_assets.data.split import Split
 from validation_assets.loading.declarations import Expectation, Review
+from validation_assets.loading.gate import Gate
 from validation_assets.loading.grading import Grading
 from validation_assets.loading.rules import Rules
 from validation_assets.loading.section import Section
@@ -44,6 +45,7 @@ class Case(Model):
     grading: Grading | None = None
     swap: Swap | None = None
     rules: Rules | None = None
+    gate: Gate | None = None
     default_checks: bool = True
     """Whether a table gets the data, split and leak checks without naming them."""
     unavailable: tuple[str, ...] = ()

@@ -60,7 +60,7 @@ def verdict_of(findings: list[Finding]) -> Verdict:
 
 
 def result_of(case: Case, evidence: Evidence, assessment: Assessment, *, smoke: bool) -> CaseResult:
-    chosen = (section.primary_metric() for section in case.sections)
+    facts, chosen = evidence.facts, (section.primary_metric() for section in case.sections)
     return CaseResult(
         case=case.name,
         verdict=verdict_of(assessment.findings),
@@ -68,7 +68,7 @@ def result_of(case: Case, evidence: Evidence, assessment: Assessment, *, smoke: 
         complete=is_complete(assessment.findings),
         smoke=smoke,
         rows=len(evidence.rows),
-        primary_metric=next(filter(None, chosen), default_metric(evidence.facts.task)),
+        primary_metric=next(filter(None, chosen), default_metric(facts.task) if facts.target else None),
         cells=tuple(evidence.fits),
         extra_cells=tuple(cell for cell in evidence.cells if cell.step != "fit"),
         metrics=tuple(assessment.metrics),

@@ -25,6 +25,9 @@ class ValidPartition(Check):
         if evidence.split_by == "none":
             yield self.finding(Verdict.NOT_APPLICABLE, "Every row is a test row; nothing is split.")
             return
+        if not evidence.partitions:
+            yield self.finding(Verdict.INCONCLUSIVE, "There is no split to check.", halts=True)
+            return
         if not (faults := partition_faults(evidence)):
             count = len(evidence.partitions)
             which = "The split puts" if count == 1 else f"All {count:,} splits put"
@@ -41,7 +44,7 @@ class ValidPartition(Check):
             subject=(evidence.facts.group,) if "blank_groups" in first else (),
             value=len(faults),
             details={"kinds": list(first), "faults": [_told(fault) for fault in faults[:_MOST_DETAILS]]},
-            halts=bool(first.keys() & {"no_split", "empty_side", "unknown_ids"}),
+            halts=bool(first.keys() & {"empty_side", "unknown_ids"}),
         )
 
 

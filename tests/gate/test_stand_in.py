@@ -1,0 +1,69 @@
+from collections import namedtuple
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from validation_assets.stages.gate.inside.assay_gate_call import sides_of
+from validation_assets.stages.gate.inside.assay_gate_leak import leaky
+from validation_assets.stages.gate.inside.assay_gate_preprocessing import measure
+
+IDS = [f"r{row}" for row in range(40)]
+FRAME = pd.DataFrame(
+    {"row_id": IDS, "patient": np.arange(40) // 4, "x": np.arange(40.0) % 7, "site": list("ab" * 20)},
+    index=IDS,
+)
+TRAIN, TEST = FRAME.iloc[:28], FRAME.iloc[28:]
+SETTINGS = {"id": "row_id", "group": "patient", "pattern": None}
+SHAPES = {
+    "index": lambda side: side.index,
+    "list": lambda side: list(side.index),
+    "set": lambda side: set(side.index),
+    "array": lambda side: side.index.to_numpy(),
+    "series": lambda side: side["row_id"],
+    "frame": lambda side: side,
+    "renumbered frame": lambda side: side.reset_index(drop=True),
+    "frame without the group": lambda side: side[["x"]],
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_the_stand_in_leaks_and_keeps_the_shape(shape):
+    real = namedtuple("Sides", "train test")(shape(TRAIN), shape(TEST))
+    result = leaky(real, FRAME, SETTINGS)
+    train, test = sides_of(result, "row_id").values()
+    assert (type(result), type(result.test), len(test)) == (type(real), type(real.test), 12)
+    assert sorted(train + test) == sorted(IDS)
+    assert set(FRAME.patient[train]) & set(FRAME.patient[test])
+
+
+def test_groups_of_one_row_cannot_leak():
+    with pytest.raises(ValueError, match="no group has two rows"):
+        leaky((TRAIN.index, TEST.index), FRAME.assign(patient=range(40)), SETTINGS)
+
+
+@pytest.mark.parametrize("result", [None, (IDS,), (IDS, IDS, IDS), (FRAME.x > 1, FRAME.x <= 1), ("a", "b")])
+def test_what_is_no_pair_of_sides_is_refused(result):
+    with pytest.raises(TypeError, match="should"):
+        sides_of(result, "row_id")
+
+
+def outcomes(fit):
+    tried = measure(lambda train, test: (fit(train, pd.concat([train, test])), test), TRAIN, TEST, ["row_id"])
+    return [outcome for _, outcome, _ in tried]
+
+
+@pytest.mark.parametrize(
+    "fit",
+    [
+        lambda train, seen: train.x - seen.x.mean(),
+        lambda train, seen: train.x / seen.x.max(),
+        lambda train, seen: (train.x - seen.x.min()).to_numpy() * 1e-15,
+        lambda train, seen: pd.get_dummies(seen.site).loc[train.index],
+        lambda train, seen: train.site.map(seen.groupby("site").x.mean()),
+    ],
+)
+def test_preprocessing_is_caught_exactly_when_it_is_fitted_on_test_rows(fit):
+    first, *changes = outcomes(fit)
+    assert first == "same" and "changed" in changes
+    assert set(outcomes(lambda train, _: fit(train, train))) == {"same"}

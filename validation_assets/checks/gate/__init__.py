@@ -1,0 +1,1 @@
+"""Checks of what `assay gate` saw in a repository."""

@@ -1,0 +1,134 @@
+"""The leaky stand-in: the real split, with rows exchanged between its sides.
+
+Sizes, types, order, repeatability and, where it can, the balance of classes stay as they were, so that a test
+of those does not pass for a guard.
+"""
+
+from __future__ import annotations
+
+import functools
+import json
+import re
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_HOME = Path(__file__).resolve().parents[1]
+_ATTEMPTS = 20
+_MOST_CLASSES = 10
+_MOST_BALANCED_COLUMNS = 6
+
+
+def stand_in(function: Any) -> Any:
+    settings = json.loads((_HOME / "leak.json").read_bytes())
+
+    @functools.wraps(function)
+    def split(*arguments: Any, **keywords: Any) -> Any:
+        result = function(*arguments, **keywords)
+        if not settings["leak"]:
+            return result
+        frames = [each for each in (*arguments, *keywords.values()) if isinstance(each, pd.DataFrame)]
+        note = {}
+        try:
+            result = leaky(result, frames[0] if frames else None, settings)
+        except Exception as error:  # a test must never fail because of the stand-in itself
+            note = {"unable": str(error)}
+        with (_HOME / "leaks.jsonl").open("a", encoding="utf-8") as log:
+            log.write(json.dumps(note) + "\n")
+        return result
+
+    return split
+
+
+def leaky(result: Any, frame: pd.DataFrame | None, settings: dict[str, Any]) -> Any:
+    if not isinstance(result, (tuple, list)) or len(result) != 2:
+        raise TypeError("it did not return train and test")
+    train, test = result
+    if isinstance(train, pd.DataFrame):
+        pool = rows = pd.concat([train, test])
+        labels = list(pool.get(settings["id"], pool.index))
+    else:
+        labels = [label for side in result for label in _in_order(side)]
+        pool, rows = pd.concat(result) if isinstance(train, pd.Series) else labels, pd.DataFrame(index=labels)
+    positions = _positions(labels, frame, settings["id"])
+    if frame is not None and positions is not None and settings["group"] not in rows:
+        rows = frame.iloc[positions]
+    order = _exchanged(rows.reset_index(drop=True), len(train), zlib.crc32(repr(labels).encode()), settings)
+    sides = []
+    for like, own in zip(result, (slice(len(train)), slice(len(train), None))):  # noqa: B905
+        chosen = order[own]
+        if _is_sorted(labels[own]):
+            chosen = np.array(sorted(chosen, key=labels.__getitem__))
+        elif positions is not None and _is_sorted(list(positions[own])):
+            chosen = chosen[np.argsort(positions[chosen])]
+        sides.append(_shaped_like(like, pool, chosen))
+    return result._make(sides) if hasattr(result, "_make") else type(result)(sides)
+
+
+def _in_order(side: Any) -> list[Any]:
+    return sorted(side) if isinstance(side, (set, frozenset)) else list(side[:])
+
+
+def _is_sorted(values: list[Any]) -> bool:
+    return bool(pd.Index(values).is_monotonic_increasing)
+
+
+def _positions(labels: list[Any], frame: pd.DataFrame | None, id_column: str) -> Any:
+    """Where the labels are in the frame, by its index or its id column. None if they are in neither."""
+    for keys in [] if frame is None else [frame.index, frame.get(id_column, [])]:
+        index = pd.Index(keys).astype(str)
+        if index.is_unique and ((found := index.get_indexer(list(map(str, labels)))) >= 0).all():
+            return found
+    return None
+
+
+def _exchanged(rows: pd.DataFrame, size: int, seed: int, settings: dict[str, Any]) -> Any:
+    """An order of the rows whose first `size` are a training side that leaks."""
+    rng, groups = np.random.default_rng(seed), _groups(rows, settings)
+
+    def leakage(order: Any) -> int:
+        if groups is None:
+            return int((order[:size] >= size).sum())
+        return len(np.intersect1d(groups[order[:size]], groups[order[size:]]))
+
+    plain = max((rng.permutation(len(rows)) for _ in range(_ATTEMPTS)), key=leakage)
+    if not leakage(plain):
+        raise ValueError("one side is empty, or no group has two rows")
+    codes = [
+        pd.factorize(column.astype(str))[0] for name, column in rows.items() if name != settings["group"]
+    ]
+    classes = sorted((each for each in codes if 0 < each.max() < _MOST_CLASSES), key=np.max)
+    for count in range(min(len(classes), _MOST_BALANCED_COLUMNS), 0, -1):
+        for _ in range(3):
+            order = np.empty(len(rows), dtype=int)
+            order[np.lexsort(classes[:count])] = np.lexsort([rng.random(len(rows)), *classes[:count]])
+            if 2 * leakage(order) >= leakage(plain):
+                return order
+    return plain
+
+
+def _groups(rows: pd.DataFrame, settings: dict[str, Any]) -> Any:
+    if settings["group"] not in rows:
+        return None
+    names = rows[settings["group"]].astype(str)
+    if settings["pattern"]:
+        finder = re.compile(settings["pattern"])
+        names = names.map(lambda name: found[finder.groups] if (found := finder.search(name)) else name)
+    return pd.factorize(names)[0]
+
+
+def _shaped_like(like: Any, pool: Any, chosen: Any) -> Any:
+    if isinstance(like, (pd.DataFrame, pd.Series)):
+        was_renumbered = not pool.index.is_unique and like.index.equals(pd.RangeIndex(len(like)))
+        return pool.iloc[chosen].reset_index(drop=True) if was_renumbered else pool.iloc[chosen]
+    labels = [pool[at] for at in chosen]
+    if isinstance(like, pd.Index):
+        return pd.Index(labels, dtype=like.dtype, name=like.name)
+    if isinstance(like, np.ndarray):
+        return np.array(labels, dtype=None if like.dtype.kind in "US" else like.dtype)
+    if isinstance(like, pd.api.extensions.ExtensionArray):
+        return pd.array(labels, dtype=like.dtype)
+    return labels if isinstance(like, range) else type(like)(labels)
