@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit
 
@@ -140,6 +141,14 @@ def test_coverage_notices_skipped_rows():
     assert (finding.verdict, finding.value, finding.details["ids"]) == ("FAIL", 1, ["row7"])
     nothing = evidence_of(Y, {"old": np.full(ROWS, np.nan), "new": TWIN})
     assert standing("coverage", nothing) == ("NOT_CHECKED", True)
+
+
+@pytest.mark.parametrize(("status", "verdict"), [("refused", "FAIL"), ("ok", "INCONCLUSIVE")])
+def test_a_reply_without_a_grade_is_not_the_candidates_failure(status, verdict):
+    scores = {"old": np.ones(3), "new": np.array([1, np.nan, 1])}
+    replies = pd.DataFrame({"backend": "new", "row": range(3), "status": ["ok", status, "ok"]})
+    evidence = evidence_of(np.ones(3), scores, task="generation", tables={"outputs": replies})
+    assert standing("coverage", evidence) == (verdict, True)
 
 
 @pytest.mark.parametrize(("outcome", "verdict"), [("timeout", "FAIL"), ("missing", "INCONCLUSIVE")])

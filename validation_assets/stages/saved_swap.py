@@ -127,5 +127,13 @@ def _refuse_other_evidence(old: Run, new: Run) -> None:
             "gold answers or documents": not same("cases") or not same("examples"),
             "rubrics or judges (grade one again with --outputs-from)": len(judges) > 1,
         }
+    if facts[0].task == facts[1].task == "generation":
+        differences["gold answers"] = "cases" in old.tables and "cases" in new.tables and not same("cases")
+        differences["rubrics or judges"] = _graders(old) != _graders(new)
     if found := [name for name, differs in differences.items() if differs]:
-        raise InputError(f"The two runs cannot be paired: they have different {listed(found, 6)}.")
+        raise InputError(f"The two runs cannot be paired: they have different {listed(found, 8)}.")
+
+
+def _graders(run: Run) -> set[str]:
+    grades = run.tables.get("grades")
+    return set(grades["judge"]) if grades is not None else set()

@@ -5,6 +5,7 @@ import numpy as np
 
 from validation_assets.checks.base import Output
 from validation_assets.checks.swap.base import SwapCheck
+from validation_assets.records.dataset import Array
 from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.verdict import Outcome, Verdict
@@ -51,9 +52,18 @@ class Coverage(SwapCheck):
         ids = evidence.rows["id"].take(rows)
         causes = [f"{cells} {outcome}" for outcome, cells in outcomes.items() if outcome is not Outcome.OK]
         where = f"cells: {listed(causes)}" if causes else f"ids {listed(ids)}"
+        if ungraded := set(outcomes) == {Outcome.OK} and self._replied(evidence, rows):
+            where = f"it replied, but has no grade for {where}"
         yield self.finding(
-            Verdict.INCONCLUSIVE if set(outcomes) <= set(_NEVER_TRIED) else Verdict.FAIL,
+            Verdict.INCONCLUSIVE if ungraded or set(outcomes) <= set(_NEVER_TRIED) else Verdict.FAIL,
             f"{self.candidate} lacks {count:,} of {self.incumbent}'s {total:,} answers ({where}).",
             details={"splits": sorted({split for split, _ in lost}), "ids": list(ids[:20])},
             **figures,
         )
+
+    def _replied(self, evidence: Evidence, rows: Array) -> bool:
+        """A sound reply that the judge left ungraded is not the candidate's failure."""
+        if (outputs := evidence.tables.get("outputs")) is None or "status" not in outputs:
+            return False
+        own = outputs[(outputs["backend"] == self.candidate) & outputs["row"].isin(rows)]
+        return own["row"].nunique() == len(rows) and bool((own["status"] == "ok").all())
