@@ -35,14 +35,16 @@ class InformationValue(Check):
         if not (backends := scores.judged(evidence)):
             return
         planned, findings = set(evidence.examples["withheld"]), []
-        ablates = planned != {scores.NOTHING_WITHHELD} or self.at_least is not None
         for document in evidence.facts.known["documents"]:
             name, critical = document["name"], document["critical"]
             if json.dumps([name]) in planned:
                 findings += [self._of(evidence, backend, name, critical) for backend in backends]
             elif critical:
                 message = f'"{name}" is marked critical, and this battery never withholds it alone.'
-                findings.append(self.finding(Verdict.NOT_CHECKED, message, subject=[name], required=ablates))
+                findings.append(self.finding(Verdict.NOT_CHECKED, message, subject=[name]))
+        if self.at_least is not None and not any(each.required for each in findings):
+            message = "information_value_min is set, and no document is marked critical."
+            findings.append(self.finding(Verdict.NOT_CHECKED, message))
         yield from findings or [self.finding(Verdict.NOT_APPLICABLE, "No document is withheld alone.")]
         if measured := [each for each in findings if each.value is not None]:
             yield Table(

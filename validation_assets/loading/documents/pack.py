@@ -118,7 +118,7 @@ class DocumentPack:
                 "unread_thresholds": self.unread,
             },
             # What a pack declares of its own stand-ins must not excuse a real model.
-            "expect": () if live.is_given else self.acceptance.expect,
+            "expect": () if live.is_given else (*self.acceptance.expect, *battery.expect),
         }
 
     def _data(self, battery: schema.Battery, cases: Sequence[schema.CaseFile]) -> dict[str, Any]:

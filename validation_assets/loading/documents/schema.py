@@ -114,6 +114,7 @@ class Battery(Model):
     judge: str | None = None
     # Ours:
     swap: dict[str, Any] | None = None
+    expect: tuple[Expectation, ...] = ()
 
 
 class Batteries(Model):
