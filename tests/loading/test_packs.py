@@ -36,7 +36,7 @@ def test_lint_reports_every_error_at_once_with_file_and_line(pack, capsys):
         'pack.yaml:2  defaults.seeds: "0" is listed 2 times.',
         'first.yaml:6  backends[1]: "lightgmb" is not a backend. Did you mean "lightgbm"?',
         'first.yaml:7  checs: "checs" is not a setting here. Did you mean "checks"?',
-        "second.yaml:2  data:",
+        'second.yaml:4  data.target: "lable" is not a column',
         "third.yaml:2  This is not valid YAML",
     ):
         assert expected in ended.err
@@ -52,7 +52,10 @@ def test_lint_fails_on_a_bad_split_without_writing(pack, capsys, tmp_path):
 
 
 def test_a_case_is_laid_over_its_packs_defaults(pack):
-    pack(pack="defaults:\n  data: {file: table.csv}\n  backends: [weak]\n", one="data: {target: label, positive: no}\n")
+    pack(
+        pack="defaults:\n  data: {file: table.csv}\n  backends: [weak]\n",
+        one="data: {target: label, positive: no}\n",
+    )
     (case,) = load_cases(["one.yaml"]).or_raise()
     assert (case.name, case.data.file.name, case.data.positive) == ("one", "table.csv", "no")
     assert [backend.name for backend in case.backends] == ["weak"]
@@ -69,7 +72,10 @@ def test_a_case_is_laid_over_its_packs_defaults(pack):
         ("", "data: is required"),
         ("a: &a [*a]", "refers to itself"),
         ("a: " + "[" * 5000 + "]" * 5000, "levels of nesting"),
-        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)), "aliases"),
+        (
+            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
+            "aliases",
+        ),
         ("data: !!python/object/apply:os.getcwd []", "not valid YAML"),
     ],
     ids=range(10),
@@ -84,7 +90,9 @@ def test_a_bad_file_is_refused_by_its_cause(pack, text, message):
 def test_scalars_read_as_they_were_typed(tmp_path, encoding):
     path = tmp_path / "values.yaml"
     path.write_bytes("a: [1e6, Yes, NO, 007, 12:30, 2024-01-02, true, -.5, größe]\r\n".encode(encoding))
-    assert read_yaml(path).data == {"a": [1e6, "Yes", "NO", "007", "12:30", "2024-01-02", True, -0.5, "größe"]}
+    assert read_yaml(path).data == {
+        "a": [1e6, "Yes", "NO", "007", "12:30", "2024-01-02", True, -0.5, "größe"]
+    }
 
 
 def test_a_new_pack_lints_and_matches_its_schema(tmp_path, capsys):

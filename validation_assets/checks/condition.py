@@ -2,20 +2,21 @@
 
 from typing import Self
 
-from pydantic import FiniteFloat, model_validator
+from pydantic import FiniteFloat, field_validator, model_validator
 
 from validation_assets.records.dataset import Task
+from validation_assets.records.errors import unknown_name
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.model import Model
 from validation_assets.records.verdict import Verdict
-from validation_assets.stats.metrics import MetricName
+from validation_assets.stats.metrics import METRICS
 
 
 class Condition(Model):
     """Holds when all of its parts do."""
 
     task: Task | None = None
-    metric: MetricName | None = None
+    metric: str | None = None
     """Holds if this metric is `above` or `below` the given value for any backend, or for `backend`."""
     backend: str | None = None
     above: FiniteFloat | None = None
@@ -23,6 +24,14 @@ class Condition(Model):
     check: str | None = None
     """Holds if a finding of this check has `verdict`."""
     verdict: Verdict | None = None
+
+    @field_validator("metric")
+    @classmethod
+    def _is_reported(cls, name: str | None) -> str | None:
+        reported = [*METRICS, "critical_omission_rate"]  # its check estimates that one
+        if name is not None and name not in reported:
+            raise ValueError(unknown_name(name, "a metric", reported))
+        return name
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

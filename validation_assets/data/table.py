@@ -68,8 +68,13 @@ class TableSettings(Source):
     def date_format(self) -> str | None:
         return None
 
-    def dataset(self, frame: pd.DataFrame, sources: Mapping[str, str] | None = None) -> Dataset:
-        """`sources` holds the hash of each file read, by path. Messages count the rows of `frame` from 1."""
+    def dataset(
+        self, frame: pd.DataFrame, sources: Mapping[str, str] | None = None, first_file: int | None = None
+    ) -> Dataset:
+        """`sources` holds the hash of each file read, by path. Messages count the rows of `frame` from 1.
+
+        Where `frame` joins two files, each may number its own rows: `first_file` is the length of the first.
+        """
         self.require_columns(frame)
         reading = frame.attrs.get("notes", ())
         frame = frame.copy(deep=False)
@@ -83,7 +88,7 @@ class TableSettings(Source):
             rows["group"] = group_names(frame, self.grouping)
         if self.time:
             columns[self.time] = rows["time"] = times(frame[self.time], self.date_format)
-        features, left_out = self._features(columns, notes)
+        features, left_out = self._features(columns, notes, first_file)
         facts = Facts(
             target=self.target,
             task=labels.task,
@@ -129,7 +134,7 @@ class TableSettings(Source):
         return frame[~missing], [f"Dropped {which} whose label is missing or infinite."]
 
     def _features(
-        self, columns: dict[str, pd.Series], notes: list[str]
+        self, columns: dict[str, pd.Series], notes: list[str], first_file: int | None
     ) -> tuple[dict[str, ColumnKind], dict[str, str]]:
         """Gives each feature in `columns` its type, and adds to `notes` what that assumed."""
         roles = self._roles()
@@ -149,7 +154,10 @@ class TableSettings(Source):
                 kind, typed = "category", as_category(column)
             else:
                 kind, typed = as_feature(column, self.date_format)
-                if name not in self.keep and (reason := reason_to_leave_out(name, kind, typed)):
+                reason = reason_to_leave_out(name, kind, typed)
+                if first_file and kind == "number":
+                    reason = reason or reason_to_leave_out(name, kind, typed[typed.index < first_file])
+                if name not in self.keep and reason:
                     left_out[name] = reason
                     continue
                 if kind == "category" and is_mostly_numbers(typed):
@@ -224,12 +232,19 @@ class TableFile(TableSettings):
             for name in (name for name in mixed if name not in (self.target, *self.drop)):
                 values = as_values(name, pa.chunked_array([frame[name]], pa.string()), self.read)
                 frame[name] = frame[name] if values is None else values
-            dataset = self.dataset(frame)
+            dataset = self.dataset(frame, first_file=len(train))
         except InputError as error:
             raise InputError(
                 *error.problems, f"Rows from {len(train) + 1} on are those of {test_file.name}."
             ) from error
         is_test = (np.arange(len(frame)) >= len(train))[~unlabelled(frame[self.target])]
+        if dataset.facts.classes:
+            trained, tested = (sorted(dataset.rows["y"][side].unique()) for side in (~is_test, is_test))
+            if len(trained) > 1 and tested and not set(trained) & set(tested):
+                raise InputError(
+                    f'"{self.target}" is {listed(trained)} in {self.file.name}, but {listed(tested)} in '
+                    f"{test_file.name}. Spell the labels the same way in both."
+                )
         splits = splits_table({"holdout": (np.flatnonzero(~is_test), np.flatnonzero(is_test))})
         return replace(dataset, tables={"splits": splits})
 

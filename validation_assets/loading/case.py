@@ -61,6 +61,8 @@ class Case(Model):
     pack: SkipJsonSchema[str | None] = None
     origin: SkipJsonSchema[str] = Field("", exclude=True)
     """The file and line that a problem with the data is reported against."""
+    places: SkipJsonSchema[dict[str, str]] = Field(default_factory=dict, exclude=True, repr=False)
+    """The file and line of each setting, by its dotted key."""
 
     @field_validator("split")
     @classmethod
@@ -106,10 +108,14 @@ class Case(Model):
         if isinstance(self.data, CaseBank) != (self.grading is not None):
             raise ValueError('"grading" and a "casebank" under "data" go together: one is missing.')
         names = [*(backend.name for backend in self.backends), *self.data.own_backends()]
-        for section in self.sections:
-            for name in section.backends_named():
-                if name not in names:
-                    raise ValueError(unknown_name(name, "a backend of this case", names))
+        conditions = [check.when for check in self.checks if check.when]
+        named = [name for section in self.sections for name in section.backends_named()]
+        for name in (*named, *(when.backend for when in conditions if when.backend)):
+            if name not in names:
+                raise ValueError(unknown_name(name, "a backend of this case", names))
+        for name in (when.check for when in conditions if when.check):
+            if name not in CHECKS.classes:
+                raise ValueError(unknown_name(name, "a check", CHECKS.classes))
         cells = len(self.slots) * len(self.backends)
         limits.refuse_above(limits.CELLS, cells, "cells (splits x seeds x backends)")
         return self
@@ -124,7 +130,7 @@ class Case(Model):
         return [(split, seed) for split in self.split.names(self.data) for seed in self.seeds]
 
     def all_checks(self) -> list[Check]:
-        """The source's, the defaults, the sections', then those named. Naming a check replaces its default."""
+        """The source's, the defaults, the sections', then those named, which replace their defaults."""
         named = {check.check for check in self.checks}
         asked = [check for section in self.sections for check in section.checks()]
         if self.swap and (self.grading or self.swap.max_item_drop is not None):

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 
 from validation_assets.loading.case import Case
 from validation_assets.loading.documents.pack import DocumentPack, is_document_pack
-from validation_assets.loading.messages import explain
+from validation_assets.loading.messages import Location, dotted, explain
 from validation_assets.loading.overrides import Overrides
 from validation_assets.loading.translate import translated
 from validation_assets.loading.yaml_file import YamlFile, read_yaml, shown_path
@@ -18,9 +18,10 @@ from validation_assets.records.bundled import PACKS
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.model import Model, as_name
 
-PACK_FILE = "pack.yaml"
-_NOT_CASES = {PACK_FILE, "disclosures.yaml"}
+_PACK_FILES = ("pack.yaml", "pack.yml")
+_NOT_CASES = {*_PACK_FILES, "disclosures.yaml"}
 _MERGED_BY_KEY = ("data", "split")
+_TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
 
 
 class Pack(Model):
@@ -80,8 +81,10 @@ def bundled_packs() -> list[str]:
 
 
 def locate(place: str | Path) -> Path:
-    if Path(place).exists():
-        return Path(place).resolve()
+    if (path := Path(place)).exists():
+        if path.suffix.lower() in _TABLES or path.name == "dataset.json":
+            raise InputError(f"{place} is data, not a case. Try: assay audit {place} --target COLUMN")
+        return path.resolve().parent if path.name in _PACK_FILES else path.resolve()
     if str(place) in bundled_packs():
         return PACKS / place
     raise InputError(unknown_name(place, "a file, a folder or a bundled pack", bundled_packs()))
@@ -102,8 +105,10 @@ def _load_batteries(pack: DocumentPack, overrides: Overrides, loaded: Loaded) ->
 
 
 def _pack(folder: Path) -> tuple[Pack, YamlFile]:
-    path = folder / PACK_FILE
-    file = read_yaml(path) if path.exists() else YamlFile(path, {})
+    found = [folder / name for name in _PACK_FILES if (folder / name).exists()]
+    if len(found) > 1:
+        raise InputError(f"{shown_path(folder)} holds both {' and '.join(_PACK_FILES)}. Keep one.")
+    file = read_yaml(found[0]) if found else YamlFile(folder / _PACK_FILES[0], {})
     pack = file.parse(Pack)
     return pack.model_copy(update={"name": pack.name or folder.name}), file
 
@@ -153,19 +158,22 @@ def _case(file: YamlFile, pack: Pack, pack_file: YamlFile, overrides: Overrides)
     for key in _MERGED_BY_KEY:
         if isinstance(pack.defaults.get(key), dict) and isinstance(file.data.get(key), dict):
             settings[key] = pack.defaults[key] | file.data[key]
-    settings |= {"name": _name(file), "pack": pack.name, "origin": file.where(["data"])}
+
+    def where(at: Location) -> str:
+        own = at[: 2 if at and at[0] in _MERGED_BY_KEY else 1]
+        inherited = own not in file.lines and ("defaults", *own) in pack_file.lines
+        return pack_file.where(("defaults", *at)) if inherited else file.where(at)
+
+    keys = [*file.lines, *(at[1:] for at in pack_file.lines if at[0] == "defaults")]
+    places = {dotted(at): where(at) for at in keys if 0 < len(at) <= 2}
+    settings |= {"name": _name(file), "pack": pack.name, "origin": file.where(["data"]), "places": places}
     try:
         settings = overrides.applied_to(translated(settings, file.path.parent))
         return Case.model_validate(settings, context=overrides.context(file.path.parent))
     except InputError as error:
         raise InputError(*(f"{file.where(['data'])}: {problem}" for problem in error.problems)) from None
     except ValidationError as error:
-        problems = []
-        for at, text in explain(error, settings):
-            own = at[: 2 if at and at[0] in _MERGED_BY_KEY else 1]
-            inherited = own not in file.lines and ("defaults", *own) in pack_file.lines
-            problems.append(f"{pack_file.where(('defaults', *at)) if inherited else file.where(at)}: {text}")
-        raise InputError(*problems) from None
+        raise InputError(*(f"{where(at)}: {text}" for at, text in explain(error, settings))) from None
 
 
 def _refuse_namesakes(loaded: Loaded) -> None:

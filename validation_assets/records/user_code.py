@@ -59,13 +59,16 @@ def code_identity(path: str) -> str:
     return code_hash(*(folders or sorted(origin.parent.glob("*.py"))))
 
 
-def local_code(modules: Iterable[str]) -> dict[str, str | None]:
-    """The identity of those imported `modules` that are the user's own, by their top-level name."""
+def local_code(modules: Iterable[str], since: float) -> dict[str, str | None]:
+    """The identity of those imported `modules` that are the user's own, by their top-level name.
+
+    It is None where it cannot be known, as for a file edited after `since`, the time before the imports.
+    """
     files = {name: getattr(sys.modules.get(name), "__dict__", {}).get("__file__") for name in modules}
-    own = {
-        name.partition(".")[0] for name, file in files.items() if isinstance(file, str) and _is_local(file)
-    }
-    return {name: _identity_if_found(name) for name in sorted(own)}
+    own = {name: Path(file) for name, file in files.items() if isinstance(file, str) and _is_local(file)}
+    code = {top: _identity_if_found(top) for top in {name.partition(".")[0] for name in own}}
+    edited = (name for name, file in own.items() if not file.exists() or file.stat().st_mtime > since)
+    return code | {name.partition(".")[0]: None for name in edited}
 
 
 def is_unchanged(code: Mapping[str, str | None]) -> bool:

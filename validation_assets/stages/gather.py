@@ -16,7 +16,7 @@ from validation_assets.records.human_grade import human_grades_table
 from validation_assets.records.verdict import Outcome
 from validation_assets.stages.assess import evidence_for
 from validation_assets.stages.fit import MODEL_FILE
-from validation_assets.stages.job import cell_of
+from validation_assets.stages.job import cell_of, is_current
 from validation_assets.stages.plan import Plan
 from validation_assets.stages.predict import planned_probes
 from validation_assets.store.entry import Entry
@@ -42,7 +42,7 @@ def gather(plan: Plan, entries: Iterable[Entry], store: Store, contrasts: Entry 
 
     def looked_up(cells: list[Cell]) -> list[Cell]:
         absent = {cell.fingerprint for cell in cells if cell.outcome is Outcome.MISSING} - found.keys()
-        found.update({key: entry for key in absent if (entry := store.find(key))})
+        found.update({key: entry for key in absent if (entry := store.find(key)) and is_current(entry)})
         return cells
 
     planned = looked_up([plan.cell(backend, slot) for backend in plan.case.backends for slot in plan.slots])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from validation_assets.backends.base import Backend
 from validation_assets.records.cell import Cell
+from validation_assets.records.user_code import is_unchanged
 from validation_assets.records.verdict import Outcome
 from validation_assets.store.entry import Entry
 
@@ -47,8 +48,13 @@ def cell_of(entry: Entry, planned: Cell) -> Cell:
     return cell.model_copy(update={"backend": planned.backend, "reused": entry.reused, "device": device})
 
 
+def is_current(entry: Entry) -> bool:
+    """No fingerprint can know beforehand which of the user's modules a pickle or an estimator will import."""
+    return is_unchanged(entry.record.get("code", {}))
+
+
 def is_reusable(entry: Entry, *, retry_failed: bool, missing_only: bool = False) -> bool:
     """Results and a model's own errors are; a lost worker, a timeout or a storage failure is not."""
     if retry_failed and entry.record["cell"]["outcome"] != Outcome.OK:
         return False
-    return missing_only or bool(entry.record["reusable"])
+    return (missing_only or bool(entry.record["reusable"])) and is_current(entry)

@@ -54,7 +54,7 @@ def planned_probes(
 
 
 def _code(probe: Probe) -> object:
-    return own_code("variants", "grading", "stages/predict.py"), plugin_code(probe)
+    return own_code("variants", "grading", "stats", "stages/predict.py"), plugin_code(probe)
 
 
 @dataclass(frozen=True)

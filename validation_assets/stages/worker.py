@@ -60,13 +60,13 @@ def execute(job: Job, store: Store, allowance: Allowance, cancelled: threading.E
         journal = store.journal(*job.journal_of or (cell.fingerprint,))
         place = Workplace(job.inputs, folder, journal, allowance.threads)
         log = folder.with_name(LOG_FILE)
-        cell, repeatable = _supervise(job, cell, place, log, allowance, cancelled or threading.Event())
+        cell, repeatable, code = _supervise(job, cell, place, log, allowance, cancelled or threading.Event())
         if cell.outcome is not Outcome.OK:
             shutil.rmtree(folder)
             folder.mkdir()
             if log.exists():
                 log.rename(folder / LOG_FILE)
-        record = {"cell": cell.model_dump(mode="json"), "reusable": repeatable and not job.live}
+        record = {"cell": cell.model_dump(mode="json"), "reusable": repeatable and not job.live, "code": code}
         entry = store.commit(folder, cell.fingerprint, record)
     # A live result is never reused, so only its journal saves paying again if a later stage is killed.
     if cell.outcome is Outcome.OK and not job.live:
@@ -76,7 +76,7 @@ def execute(job: Job, store: Store, allowance: Allowance, cancelled: threading.E
 
 def _supervise(
     job: Job, cell: Cell, place: Workplace, log: Path, allowance: Allowance, cancelled: threading.Event
-) -> tuple[Cell, bool]:
+) -> worker_child.Ending:
     answer, their_answer = _CONTEXT.Pipe(duplex=False)
     their_lifeline, lifeline = _CONTEXT.Pipe(duplex=False)
     arguments = (
@@ -97,13 +97,13 @@ def _supervise(
             if ending is None:
                 with suppress(EOFError, OSError):
                     if answer.poll():
-                        finished: tuple[Cell, bool] = answer.recv()
+                        finished: worker_child.Ending = answer.recv()
                         return finished
                 process.join(5)
                 ending = Outcome.WORKER_EXIT, _exit_reason(process.exitcode)
         finally:
             _stop(process)
-    return cell.model_copy(update={"outcome": ending[0], "reason": ending[1]}), False
+    return cell.model_copy(update={"outcome": ending[0], "reason": ending[1]}), False, {}
 
 
 def _start(process: BaseProcess) -> None:

@@ -4,7 +4,9 @@ import errno
 import fcntl
 import os
 import signal
+import sys
 import threading
+import time
 import traceback
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -15,10 +17,14 @@ from threadpoolctl import threadpool_limits
 
 from validation_assets.records.cell import Cell
 from validation_assets.records.errors import UnsupportedError
+from validation_assets.records.user_code import local_code
 from validation_assets.records.verdict import Outcome
 from validation_assets.stages.job import Workplace
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+
+Ending = tuple[Cell, bool, dict[str, str | None]]
+"""The finished cell, whether it would end the same way again, and the user's own code that it imported."""
 
 
 def work(
@@ -30,7 +36,7 @@ def work(
     answer: Connection,
     lifeline: Connection,
 ) -> None:
-    """Sends back the finished cell, and whether the same job would end the same way again."""
+    """Sends back an `Ending`."""
     os.setsid()
     _die_with_parent(lifeline)
     with log.open("wb") as file:
@@ -42,15 +48,17 @@ def work(
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     pyarrow.set_cpu_count(place.threads)
     threadpool_limits(place.threads)
+    preloaded, started = set(sys.modules), time.time()
     try:
         finished = cloudpickle.loads(pickled_work)(cell, place)
-        answer.send((finished.model_copy(update={"outcome": Outcome.OK, "reason": ""}), True))
+        finished, repeatable = finished.model_copy(update={"outcome": Outcome.OK, "reason": ""}), True
     except Exception as error:
         traceback.print_exc()
         outcome = _outcome_of(error)
         reason = str(error) if isinstance(error, UnsupportedError) else f"{type(error).__name__}: {error}"
-        failed = cell.model_copy(update={"outcome": outcome, "reason": reason[:2000]})
-        answer.send((failed, outcome is not Outcome.OUT_OF_MEMORY and not _is_environmental(error)))
+        finished = cell.model_copy(update={"outcome": outcome, "reason": reason[:2000]})
+        repeatable = outcome is not Outcome.OUT_OF_MEMORY and not _is_environmental(error)
+    answer.send((finished, repeatable, local_code(set(sys.modules) - preloaded, started)))
 
 
 def _outcome_of(error: Exception) -> Outcome:
