@@ -24,8 +24,8 @@ def nightly_definitions(packs: Loaded, execution: Execution, *, running: bool) -
 
     # Each case is its usual three runs. One process starts them all, which saves a chain of sensors.
     @dg.op
-    def run_every_case(context: dg.OpExecutionContext) -> list[str]:
-        """Gives what went wrong: a case that cannot run must not stop the others, or the hub."""
+    def run_cases_and_rebuild_hub(context: dg.OpExecutionContext) -> None:
+        """A case that cannot run fails this step, but only after the other cases and the hub."""
         problems = list(packs.problems)
         for case in (case for case in packs.cases if case.backends):
             try:
@@ -33,10 +33,6 @@ def nightly_definitions(packs: Loaded, execution: Execution, *, running: bool) -
             except Exception as error:
                 context.log.exception(f"{case.name} broke")
                 problems.append(f"{case.name}: {error}")
-        return problems
-
-    @dg.op
-    def rebuild_hub(context: dg.OpExecutionContext, problems: list[str]) -> None:
         if store.runs():
             publish(store.root, store.root / "hub")
             context.add_output_metadata({"hub": dg.MetadataValue.path(store.root / "hub" / "index.html")})
@@ -46,7 +42,7 @@ def nightly_definitions(packs: Loaded, execution: Execution, *, running: bool) -
     @dg.job(executor_def=dg.in_process_executor)
     def nightly() -> None:
         """Runs every case of the configured packs, then rebuilds the hub."""
-        rebuild_hub(run_every_case())
+        run_cases_and_rebuild_hub()
 
     status = dg.DefaultScheduleStatus.RUNNING if running else dg.DefaultScheduleStatus.STOPPED
     schedule = dg.ScheduleDefinition(

@@ -29,7 +29,9 @@ def serve(packs: Sequence[Path], execution: Execution, profile: str | None, port
     location = ["-m", "validation_assets.definitions", "--host", HOST, "--port", str(port)]
     folders = [execution.out / "cases", *(pack if pack.is_dir() else pack.parent for pack in packs)]
     seen = _state(folders)
-    dagster = subprocess.Popen([sys.executable, "-m", "dagster", "dev", *location], env=environment)
+    # Its successor, `dg dev`, is another package and wants a project of its own layout.
+    python = [sys.executable, "-W", "ignore:Function `dev_command` is superseded"]
+    dagster = subprocess.Popen([*python, "-m", "dagster", "dev", *location], env=environment)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: dagster.terminate())
     while True:
