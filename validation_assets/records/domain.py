@@ -41,7 +41,7 @@ class Variable(Described):
     values: tuple[Value, ...] = ()
     formula: Formula | None = None
     """Recomputes it from other columns, at the start and at every point tried."""
-    variation_limits: tuple[Fraction, Fraction] = (1e-6, 1)
+    variation_limits: tuple[Fraction, Fraction] = (1e-9, 1)
     """The smallest and the largest move, as fractions of the range's width."""
     insignificant_variation: Fraction = 0
     """A move that counts as none, as a fraction of the width. On the target it is the tolerance."""

@@ -23,7 +23,7 @@ class Adaptive(Searcher):
     def first(self, state: State, shape: tuple[int, int, int], random: np.random.Generator) -> Array:
         rows, size, dimensions = shape
         state.update(shift=random.random((rows, 1, dimensions)), drawn=np.zeros((rows, 1)))
-        corners = min(2**dimensions, size // 4)
+        corners = 2**dimensions if 2**dimensions <= 2 * size // 3 else size // 4
         units = _evenly(state, np.broadcast_to(np.arange(size) >= corners, (rows, size)))
         if corners == 2**dimensions:
             units[:, :corners] = np.arange(corners)[:, None] >> np.arange(dimensions) & 1
@@ -75,9 +75,6 @@ def _begin(state: State, units: Array, scores: Array) -> None:
         step=np.full((rows, 2), _FIRST_STEP),
         failures=np.zeros((rows, 2)),
     )
-    # Where all score the same there is nothing to climb.
-    state["score"][state["spread"][:, 0] == 0] = scores.max(axis=1, keepdims=True)[state["spread"][:, 0] == 0]
-    state["failures"][state["spread"][:, 0] == 0] = _PATIENCE
 
 
 def _follow(state: State, units: Array, scores: Array) -> None:
@@ -90,7 +87,10 @@ def _follow(state: State, units: Array, scores: Array) -> None:
     step = np.where(elsewhere, _FIRST_STEP, np.sqrt(length * state["step"]))
     state["step"] = np.where(better, step, state["step"] / 3)
     state["momentum"] = np.where((better & ~elsewhere)[..., None], move, 0)
-    state["failures"] = np.where(worthwhile, 0, state["failures"] + 1)
+    # There is nothing to climb on level ground, and little reason to expect more beside a corner.
+    level = top <= np.where(np.isfinite(scores), scores, np.inf).min(axis=2) + _WORTHWHILE * state["spread"]
+    head_start = np.where(level, _PATIENCE, (candidates % 1 == 0).all(axis=2))
+    state["failures"] = np.where(worthwhile, head_start, state["failures"] + 1)
     state["best"] = np.where(better[..., None], candidates, state["best"])
     state["score"] = np.maximum(top, state["score"])
 
