@@ -49,6 +49,8 @@ def _preflight(cases: Sequence[Case], execution: Execution) -> dict[str, Dataset
     for case in cases:
         announce(Progress(case.name, "data"))
         try:
+            if case.watch and not case.backends:
+                raise InputError(f"{case.name} has no backend to run: it only watches for new versions.")
             DevicePolicy.of(execution).resolve(case)
             datasets[case.name] = preflight(case, smoke=execution.smoke)
         except InputError as error:

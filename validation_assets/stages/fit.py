@@ -37,7 +37,7 @@ def fit_jobs(plan: Plan, backends: Sequence[Backend], slots: Sequence[Slot]) -> 
 def fit_job(plan: Plan, fit: "Fit", cell: Cell, split: Entry, siblings: int) -> Job:
     # A model that learns nothing stays on this machine, with its files, keys and journal.
     portable = (fit.backend, plan.identities[fit.backend.name]) if fit.backend.learns else None
-    return Job(cell, fit, (plan.data, split), fit.backend.live, siblings, portable)
+    return Job(cell, fit, (plan.data, split), fit.backend.live, siblings, portable=portable)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from validation_assets.store.entry import Bundle, Entry
 def preflight(case: Case, *, smoke: bool = False) -> Dataset:
     """Everything that bad input can spoil, tried before anything is written. Raises all that it finds."""
     problems: list[str] = []
-    if not case.backends and not case.data.own_backends():
+    if not (case.backends or case.data.own_backends() or case.watch):
         problems.append(_placed(case, "backends", f"{case.name} has no backend to run."))
     for position, backend in enumerate(case.backends):
         with _collected(problems), _located(case, f"backends[{position}]"):
