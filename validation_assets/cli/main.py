@@ -13,8 +13,8 @@ from validation_assets.records.errors import InputError
 
 # Each verb is the function `command` of the module with its name.
 VERBS = {
-    "Get a verdict": ["demo", "audit", "swap", "rules", "gate", "run"],
-    "Write cases": ["new", "lint", "schema"],
+    "Get a verdict": ["demo", "audit", "swap", "rules", "gate", "run", "workbench"],
+    "Write cases": ["new", "generate", "lint", "schema"],
     "Use the evidence": ["grade", "verify", "report", "diff", "explain", "publish"],
     "Operate": ["ui", "backfill", "mcp"],
 }

@@ -16,6 +16,7 @@ class _Description(Model):
     file: str
     target: str
     task: Literal["classification", "regression"]
+    positive: str | None = None
     drop_columns: tuple[str, ...] | None = None
     categorical_columns: tuple[str, ...] | None = None
     time_column: str | None = None
@@ -37,6 +38,7 @@ def dataset_sections(path: Path) -> dict[str, Any]:
         "file": str(table),
         "target": described.target,
         "task": described.task,
+        "positive": described.positive,
         "drop": list(dropped),
         "categorical": [name for name in described.categorical_columns or () if name not in dropped],
         "time": described.time_column,

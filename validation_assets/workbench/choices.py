@@ -1,0 +1,133 @@
+"""From the fields of the first two steps to a case.
+
+Every key of the case is written out here, and every backend is one of `METHODS`. That is why nothing sent
+by a browser can name a file, an import path or a pickle.
+"""
+
+import csv
+import shlex
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from validation_assets.records.errors import InputError, unknown_name
+from validation_assets.records.model import as_name
+from validation_assets.workbench.form import Form, as_number, filled
+from validation_assets.workbench.shelf import Table
+
+_MARKS = ("separator", "encoding", "decimal", "thousands", "sheet", "date_format")
+_SKIPS = ("skip_rows", "units_rows", "skip_footer")
+_LISTS = ("columns", "missing")
+_ROLES = ("target", "task", "positive", "group", "time")
+_USES = ("drop", "categorical", "keep")
+LIMITS = (
+    "max_quality_drop",
+    "max_slice_drop",
+    "max_disagreement",
+    "max_ece_increase",
+    "max_latency_ratio",
+    "max_memory_ratio",
+)
+READING_FIELDS = (*_MARKS, *_SKIPS, *_LISTS)
+DATA_FIELDS = (*READING_FIELDS, *_ROLES, *_USES, "group_pattern", "drop_missing_labels")
+RUN_FIELDS = (
+    *("name", "backends", "split", "cv", "seeds", "purge_gap", "smoke"),
+    *("incumbent", "candidate", "primary", "slices", *LIMITS),
+    *("reviewed", "reviewed_score", "review_reason"),
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    help: str
+    library: str | None = None
+    """Where it needs one that Assay does not bring."""
+
+    @property
+    def is_installed(self) -> bool:
+        return self.library is None or find_spec(self.library) is not None
+
+
+METHODS = {
+    "dummy": Method("Ignores every column. The floor that a model must beat."),
+    "linear": Method("Logistic or ridge regression. Fast, and hard to beat on small tables."),
+    "histgb": Method("Gradient-boosted trees from scikit-learn."),
+    "lightgbm": Method("Gradient-boosted trees. A strong default for tables."),
+    "xgboost": Method("Gradient-boosted trees, from another library.", "xgboost"),
+    "autogluon": Method("A weighted ensemble of several models. Slow."),
+    "weak": Method("Poor on purpose: shows what a failing swap looks like."),
+    "mlp": Method("A small neural network.", "torch"),
+    "tabpfn": Method("Pretrained, for small tables. Downloads its weights.", "tabpfn"),
+    "tabicl": Method("Pretrained, for larger tables. Downloads its weights.", "tabicl"),
+}
+
+
+def reading(form: Form) -> dict[str, Any]:
+    marks = {name: form[name] for name in _MARKS}
+    skips = {name: as_number(form[name]) or None for name in _SKIPS}
+    return filled(marks | skips | {name: comma_list(form[name]) for name in _LISTS})
+
+
+def data_section(table: Table, form: Form) -> dict[str, Any]:
+    if not form["target"]:
+        raise InputError("Choose the target: the column that the models are to predict.")
+    data: dict[str, Any] = {name: form[name] for name in _ROLES}
+    if form["group"] and form["group_pattern"]:
+        data["group"] = {"column": form["group"], "pattern": form["group_pattern"]}
+    data |= {use: [name for name in form.every(use) if name != form["target"]] for use in _USES}
+    data["keep"] = [name for name in data["keep"] if name not in data["drop"]]
+    data["categorical"] = [name for name in data["categorical"] if name not in data["drop"]]
+    data |= {"drop_missing_labels": bool(form["drop_missing_labels"]) or None, "read": reading(form)}
+    return table.source | filled(data)
+
+
+def case_settings(table: Table, form: Form) -> dict[str, Any]:
+    """The content of the case file. Raises `InputError`."""
+    swap = _swap(form)
+    backends = list(dict.fromkeys([*form.every("backends"), *filter(None, map(swap.get, _SIDES))]))
+    if unknown := [name for name in backends if name not in METHODS]:
+        raise InputError(unknown_name(unknown[0], "a backend that the workbench offers", METHODS))
+    if not backends:
+        raise InputError("Choose at least one backend.")
+    split = {"by": form["split"], "cv": form["cv"], "purge_gap": as_number(form["purge_gap"]) or None}
+    return filled(
+        {
+            "name": as_name(form["name"].strip() or table.title),
+            "data": data_section(table, form),
+            "split": filled(split),
+            "seeds": [as_number(seed) for seed in form["seeds"].replace(",", " ").split()],
+            "backends": backends,
+            "swap": swap,
+            "reviewed": _reviews(form),
+        }
+    )
+
+
+def command(case_file: str | Path, store: Path, *, smoke: bool) -> str:
+    return shlex.join(["assay", "run", str(case_file), "--out", str(store), *(["--smoke"] * smoke)])
+
+
+def comma_list(text: str) -> list[str]:
+    """A name that holds a comma goes in double quotes."""
+    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    return [name.strip() for row in rows for name in row if name.strip()]
+
+
+_SIDES = ("incumbent", "candidate")
+
+
+def _swap(form: Form) -> dict[str, Any]:
+    named = {name: form[name] for name in (*_SIDES, "primary")}
+    swap = filled(named | {name: as_number(form[name]) for name in LIMITS} | {"slices": form.every("slices")})
+    if swap and not all(side in swap for side in _SIDES):
+        raise InputError("A swap and its limits need both an incumbent and a candidate.")
+    return swap
+
+
+def _reviews(form: Form) -> list[dict[str, Any]]:
+    reviews: list[dict[str, Any]] = [{"columns": form.every("reviewed")}] if form["reviewed"] else []
+    reviews += [{"check": "suspicious_score"}] if form["reviewed_score"] else []
+    if reviews and not form["review_reason"].strip():
+        raise InputError("Give the reason for what you marked as reviewed. It is printed in the dossier.")
+    return [review | {"reason": form["review_reason"].strip()} for review in reviews]

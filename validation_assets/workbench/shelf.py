@@ -1,0 +1,106 @@
+"""The tables to choose from: the bundled examples, and the folders in the store's `datasets/`."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Any, BinaryIO
+
+from validation_assets.loading.dataset_folder import dataset_sections
+from validation_assets.records.errors import InputError, listed
+from validation_assets.records.hashing import file_hash
+from validation_assets.records.model import as_name
+from validation_assets.store.store import Store
+from validation_assets.workbench.form import Form
+from validation_assets.workbench.visit import folders_in, not_found
+
+FOLDER = "datasets"
+SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xlsm")
+_WHERE_FROM = ("file", "described_by", "synthetic")
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    """Its name in addresses."""
+    title: str
+    about: str
+    source: dict[str, Any]
+    """The part of a case's `data` that says where the table is. Nothing in it comes from the browser."""
+    usual: Form
+    """The choices that the table itself suggests."""
+    folder: Path | None = None
+
+    @property
+    def is_synthetic(self) -> bool:
+        return bool(self.source.get("synthetic"))
+
+
+def _example(name: str, title: str, about: str, **usual: str) -> Table:
+    return Table(f"example.{name}", title, about, {"example": name}, Form.of({"target": "target", **usual}))
+
+
+EXAMPLES = (
+    _example("breast_cancer", "Breast cancer", "Two classes · 569 biopsies", positive="malignant"),
+    _example("diabetes", "Diabetes", "Regression · 442 patients"),
+    _example("wine", "Wine", "Three classes · 178 wines"),
+    _example("iris", "Iris", "Three classes · 150 flowers"),
+)
+
+
+def saved(store: Path) -> list[Table]:
+    """The newest first. A folder that cannot be read is listed with the reason."""
+    tables = []
+    for folder in sorted(_folders(store).values(), key=lambda path: -path.stat().st_mtime):
+        try:
+            tables.append(_in_folder(folder))
+        except InputError:
+            tables.append(Table(folder.name, folder.name, "Cannot be read", {}, Form(), folder))
+    return tables
+
+
+def find(store: Path, key: str) -> Table:
+    if example := next((table for table in EXAMPLES if table.key == key), None):
+        return example
+    if folder := _folders(store).get(key):
+        return _in_folder(folder)
+    raise not_found("dataset")
+
+
+def keep_upload(store: Path, filename: str, content: BinaryIO) -> str:
+    """Its key. The same file uploaded again is the same dataset."""
+    given = PureWindowsPath(filename)  # takes both kinds of slash
+    if (suffix := given.suffix.lower()) not in SUFFIXES:
+        raise InputError(f'"{given.name}" is not a table that can be read. Use {listed(SUFFIXES, 9)}.')
+    stem = as_name(given.stem)[:60]
+    with Store(store).staging() as staged:
+        with (file := staged / f"{stem}{suffix}").open("wb") as copy:
+            shutil.copyfileobj(content, copy)
+        folder = store / FOLDER / f"{stem}-{file_hash(file)[:8]}"
+        if not folder.exists():
+            folder.parent.mkdir(exist_ok=True)
+            staged.rename(folder)
+    return folder.name
+
+
+def _folders(store: Path) -> dict[str, Path]:
+    return folders_in(store / FOLDER, store)
+
+
+def _in_folder(folder: Path) -> Table:
+    if any(not path.resolve().is_relative_to(folder.resolve()) for path in folder.iterdir()):
+        raise InputError(f"{folder.name} holds a link that leads out of it. Copy the file there instead.")
+    if (folder / "dataset.json").is_file():
+        sections = dataset_sections(folder)
+        data, split = sections["data"], sections["split"]
+        source = {key: data.pop(key) for key in _WHERE_FROM if key in data}
+        usual = Form.of(data | {"split": split.get("by"), "purge_gap": split.get("purge_gap")})
+        about = "Scenario · synthetic" if source.get("synthetic") else "Dataset folder"
+        return Table(folder.name, folder.name, about, source, usual, folder)
+    files = [path for path in folder.iterdir() if path.suffix in SUFFIXES]
+    if len(files) != 1:
+        raise InputError(f"{folder.name} should hold one table, or a dataset.json that names one.")
+    size = files[0].stat().st_size / 1024
+    about = f"{files[0].suffix[1:].upper()} · " + (
+        f"{size / 1024:,.1f} MB" if size > 999 else f"{size:,.0f} kB"
+    )
+    return Table(folder.name, files[0].stem, about, {"file": str(files[0])}, Form(), folder)
