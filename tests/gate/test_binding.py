@@ -29,7 +29,7 @@ def test_a_dirty_tree_is_refused_and_nothing_is_written(repository, tmp_path, ho
 def test_assay_names_its_own_commit_and_refuses_its_own_edits(repository, tmp_path, monkeypatch):
     checkout = repos.commit(tmp_path / "assay", {"validation_assets/a.py": ""})
     monkeypatch.setattr(binding, "PACKAGE", checkout / "validation_assets")
-    assert binding.bind(Git(repository), None, "python", []).assay_commit == repos.git(
+    assert binding.bind(Git(repository), None, None, "python", []).assay_commit == repos.git(
         checkout, "rev-parse", "HEAD"
     )
     repos.write(checkout, {"validation_assets/a.py": "edited = True"})
@@ -52,6 +52,13 @@ def test_bad_arguments_are_refused(repository, monkeypatch, arguments, words):
     monkeypatch.chdir(repository)
     with pytest.raises(InputError, match=words):
         gate(**arguments)
+
+
+def test_a_branch_cannot_be_its_own_base(repository):
+    main = repos.git(repository, "rev-parse", "HEAD")
+    repos.git(repository, "switch", "--quiet", "--create", "change")
+    bound = binding.bind(Git(repos.commit(repository, {})), None, "HEAD", "python", [])
+    assert (bound.base_ref, bound.base) == ("main", main)
 
 
 def test_renaming_the_configuration_hides_no_weakening(repository):

@@ -16,6 +16,7 @@ from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.user_code import ImportPath
 
 ONLY_THE_GATE = "This case examines a repository. Run it with: assay gate REPO --config FILE"
+_NO_FLAGS = 'The gate takes such options from its configuration, under "read": --skip-rows is skip_rows.'
 
 
 def _portable(path: str) -> str:
@@ -72,7 +73,10 @@ class RepositorySplit(Source):
 
     def unsplit(self, folder: Path) -> Dataset:
         """The metadata of the repository in `folder`. There is no target, since nothing is fitted."""
-        frame = read_table(folder / self.metadata, self.read, [self.id])
+        try:
+            frame = read_table(folder / self.metadata, self.read, [self.id])
+        except InputError as error:
+            raise InputError(*error.problems, *([_NO_FLAGS] if " --" in str(error) else [])) from None
         group = self.grouping.column if self.grouping else None
         if absent := [name for name in (self.id, group, self.time) if name and name not in frame]:
             raise InputError(*(unknown_name(name, f"a column of {self.metadata}", frame) for name in absent))

@@ -13,9 +13,15 @@ from validation_assets.stages.identity import own_code
 _MAIN_BRANCHES = ("origin/HEAD", "origin/main", "main", "origin/master", "master")
 
 
-def bind(git: Git, base_ref: str | None, python: str, outputs: Sequence[Path]) -> Binding:
+def bind(
+    git: Git, asked: str | None, configured: str | None, python: str, outputs: Sequence[Path]
+) -> Binding:
+    """The base is the one `asked` for by the caller, else the `configured` one, else the main branch."""
     commit = clean_commit(git, outputs)
-    base_ref, base = _base(git, commit, base_ref)
+    base_ref, base = _base(git, commit, asked or configured)
+    # A change must not escape comparison by naming itself as its base.
+    if base == commit and not asked and (main := _base(git, commit, None))[1] not in ("", commit):
+        base_ref, base = main
     return Binding(
         commit=commit,
         base=base,

@@ -35,7 +35,7 @@ class Examination:
 
     def of_the_commit(self, base_ref: str | None) -> tuple[Case, Evidence]:
         target, ours = self.target, [self.store.root, *self.outputs]
-        binding = bind(target.git, base_ref or target.configured.gate.base_ref, self.python, ours)
+        binding = bind(target.git, base_ref, target.configured.gate.base_ref, self.python, ours)
         case, evidence = self._observe(STEPS, binding)
         hashes = list(Observations.of(evidence.tables).hashes)
         if clean_commit(target.git, ours) != binding.commit or target.hashes() != hashes:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,7 +60,7 @@ class Scratch:
             )
             yield own
 
-    def run(self, arguments: Sequence[str], variables: Mapping[str, str] | None = None) -> Ending:
+    def run(self, arguments: Sequence[str]) -> Ending:
         """Start the repository's interpreter in the copy, whose modules hide any installed ones."""
         environment = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         paths = [
@@ -68,10 +68,7 @@ class Scratch:
             self.tools,
             os.environ.get("PYTHONPATH"),
         ]
-        environment |= {
-            "PYTHONPATH": os.pathsep.join(str(path) for path in paths if path),
-            **(variables or {}),
-        }
+        environment["PYTHONPATH"] = os.pathsep.join(str(path) for path in paths if path)
         with (self.home / "output.log").open("w+b") as log:
             child = psutil.Popen(
                 [self.python, *arguments],
