@@ -1,6 +1,6 @@
 """The ways in which one gate configuration asks less than another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from validation_assets.loading.gate_case import GateCase
 from validation_assets.records.errors import listed
@@ -19,7 +19,7 @@ def weakenings(before: GateCase, after: GateCase) -> Iterator[str]:
     if before.gate.unseen and not after.gate.unseen:
         yield "test groups no longer have to be unseen"
     tests = after.gate.regression_tests
-    dropped = {
+    dropped: dict[str, Sequence[str]] = {
         "required steps": [step for step in before.gate.required if step not in after.gate.required],
         "required tests": [test for test in before.gate.regression_tests if not is_among(test, tests)],
         "seeds": [str(seed) for seed in before.data.seeds if seed not in after.data.seeds],

@@ -2,16 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
+from typing import ClassVar
 
-from validation_assets.checks.base import Check, Output
+from validation_assets.checks.base import Check, Output, Phase
 from validation_assets.records.evidence import Evidence
+from validation_assets.records.finding import Family
 from validation_assets.records.observations import Observations
 from validation_assets.records.verdict import Verdict
 
 
 class RepositoryCheck(Check):
-    family = "split"
-    phase = "data"
+    family: ClassVar[Family] = "split"
+    phase: ClassVar[Phase] = "data"
 
     def evaluate(self, evidence: Evidence) -> Iterable[Output]:
         if "gate_hashes" not in evidence.tables:

@@ -79,7 +79,7 @@ class Scratch:
                 stderr=log,
             )
             try:
-                code = child.wait(self.timeout)
+                child.wait(self.timeout)
             except psutil.TimeoutExpired:
                 return Ending(None, f"it was stopped at the timeout of {self.timeout:g} seconds.")
             finally:
@@ -88,7 +88,8 @@ class Scratch:
             lines = [
                 line.strip() for line in log.read().decode(errors="replace").splitlines() if line.strip()
             ]
-        return Ending(int(code), self.portable(f"it exited with {int(code)}: {' '.join(lines[-3:])}"))
+        code = int(child.returncode)
+        return Ending(code, self.portable(f"it exited with {code}: {' '.join(lines[-3:])}"))
 
     def portable(self, text: str) -> str:
         """Short, and without the copy's own path, which differs from run to run."""

@@ -65,7 +65,8 @@ def leaky(result: Any, frame: pd.DataFrame | None, settings: dict[str, Any]) -> 
         elif positions is not None and _is_sorted(list(positions[own])):
             chosen = chosen[np.argsort(positions[chosen])]
         sides.append(_shaped_like(like, pool, chosen))
-    return result._make(sides) if hasattr(result, "_make") else type(result)(sides)
+    kind: Any = type(result)
+    return getattr(kind, "_make", kind)(sides)
 
 
 def _in_order(side: Any) -> list[Any]:
