@@ -21,7 +21,7 @@ from validation_assets.dossier.findings import cards, in_words
 from validation_assets.dossier.metrics import best_estimate, label, metric_blocks
 from validation_assets.dossier.wording import counted, interval, moment, number
 from validation_assets.records.errors import listed
-from validation_assets.records.exhibit import Plot, Table
+from validation_assets.records.exhibit import Exhibit, Plot, Table
 from validation_assets.records.result import Report
 from validation_assets.records.verdict import Verdict
 
@@ -159,10 +159,14 @@ def _provenance(report: Report) -> Section:
 
 
 def _exhibits(report: Report, where: str) -> Iterator[Block]:
-    for exhibit in (each for each in report.exhibits if each.section == where):
+    return exhibit_blocks([each for each in report.exhibits if each.section == where], report.precision)
+
+
+def exhibit_blocks(exhibits: Sequence[Exhibit], digits: int) -> Iterator[Block]:
+    for exhibit in exhibits:
         title, caption = exhibit.title, exhibit.caption
         if isinstance(exhibit, Table):
-            columns = [_column(values, report.precision) for values in zip_longest(*exhibit.rows)]
+            columns = [_column(values, digits) for values in zip_longest(*exhibit.rows)]
             rows = list(zip(*columns, strict=True))
             yield Grid(
                 title=title, caption=caption, columns=exhibit.columns, rows=rows, text="" if rows else "None."

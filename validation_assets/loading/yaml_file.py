@@ -46,10 +46,6 @@ class _Dumper(yaml.SafeDumper):
     """Quotes any text that either version of YAML would read as something else."""
 
 
-class _Dumper(yaml.SafeDumper):
-    """Also quotes the text that only `_Loader` would take for a number, such as a column named `1e6`."""
-
-
 for _name, _pattern in {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
