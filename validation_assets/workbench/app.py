@@ -15,11 +15,11 @@ from starlette.staticfiles import StaticFiles
 
 from validation_assets.records.endpoint import Endpoint
 from validation_assets.records.errors import InputError
-from validation_assets.workbench.pages import compare, configure, data, results, scenarios
+from validation_assets.workbench.pages import compare, configure, data, grading, results, scenarios
 from validation_assets.workbench.safety import Guard
 from validation_assets.workbench.visit import refusal
 
-_PAGES = (data, scenarios, configure, results, compare)
+_PAGES = (data, scenarios, configure, results, compare, grading)
 
 
 def build_app(store: Path, drafter: Endpoint | None = None) -> Starlette:

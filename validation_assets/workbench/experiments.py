@@ -16,7 +16,6 @@ from typing import Any, Literal, TypeVar
 
 import psutil
 
-from validation_assets.loading.pack import PACK_FILE
 from validation_assets.loading.yaml_file import yaml_text
 from validation_assets.records.errors import InputError
 from validation_assets.records.model import Model
@@ -71,7 +70,7 @@ class Experiment:
         now = datetime.now(UTC)
         experiment = cls(store / FOLDER / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}")
         write_atomically(experiment.case_file, yaml_text(settings))
-        write_atomically(experiment.folder / PACK_FILE, "name: workbench\n")
+        write_atomically(experiment.folder / "pack.yaml", "name: workbench\n")
         experiment.write(Start(name=settings["name"], created=now, **start))
         return experiment
 

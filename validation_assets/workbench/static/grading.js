@@ -1,0 +1,50 @@
+// Keys for the grading page, which also saves each grade as it is given.
+"use strict";
+
+const desk = document.querySelector(".desk");
+const criteria = all(".criterion");
+const saved = document.getElementById("saved");
+let saving = Promise.resolve();
+
+const focusOn = (criterion) => (criterion?.querySelector(":checked") ?? criterion?.querySelector("input"))?.focus();
+
+// One after another, so that an earlier grade never arrives last.
+function save() {
+  saved.textContent = "Saving…";
+  const mine = (saving = saving.then(async () => {
+    const body = new URLSearchParams([...new FormData(desk), ["stay", "yes"]]);
+    const response = await fetch(desk.action, { method: "POST", body }).catch(() => null);
+    if (mine !== saving) return;
+    saved.textContent = response?.ok ? "Saved" : "Not saved. Is the workbench running?";
+    saved.className = response?.ok ? "PASS" : "FAIL";
+  }));
+}
+
+desk.addEventListener("change", save);
+desk.addEventListener("submit", (event) => {
+  event.preventDefault();
+  saving.then(() => desk.submit());
+});
+on("click", "[rel=prev]", (link, event) => {
+  event.preventDefault();
+  saving.then(() => location.assign(link.href));
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  const at = criteria.indexOf(event.target.closest(".criterion"));
+  const key = event.key.toLowerCase();
+  if (at >= 0 && /^\d$/.test(key)) {
+    const level = all("input", criteria[at])[Number(key)];
+    if (!level || event.repeat) return;
+    level.click();
+    focusOn(criteria[at + 1] ?? criteria[at]);
+  } else if (at >= 0 && (key === "arrowdown" || key === "arrowup")) focusOn(criteria[at + (key === "arrowup" ? -1 : 1)]);
+  else if (key === "d") document.getElementById("documents").toggleAttribute("open");
+  else if (key === "p") document.querySelector("[rel=prev]")?.click();
+  else if (key === "enter" && !event.target.closest("a, button, summary")) desk.requestSubmit();
+  else return;
+  event.preventDefault();
+});
+
+if (matchMedia("(min-width: 901px)").matches) focusOn(criteria.find((each) => !each.querySelector(":checked")) ?? criteria[0]);
