@@ -2,11 +2,13 @@
 
 import argparse
 import time
+from collections import Counter
 
 from threadpoolctl import threadpool_limits
 
 from benchmarks.planted_truth.direct import objections, pack, run_directly
 from benchmarks.planted_truth.pipelines import BROKEN, renamed_and_rescaled
+from validation_assets import prepare_table
 from validation_assets.records.verdict import Verdict
 
 
@@ -16,7 +18,7 @@ def matrix(_options):
     print(f"| Broken pipeline | Cases of {len(cases)} | Checks that fail, in so many cases |\n|---|---|---|")
     for function in BROKEN:
         checks = []
-        for case in pack(function):
+        for case in (case for case in pack(function) if _is_touched(case, function)):
             undeclared, _ = objections(case, run_directly(case))
             checks.append({each.check for each in undeclared if each.verdict is Verdict.FAIL})
         counts = {name: sum(name in own for own in checks) for name in sorted(set().union(*checks))}
@@ -26,21 +28,25 @@ def matrix(_options):
         print(f"| `{function.__name__}` | {sum(map(bool, checks))} | {ranked} |", flush=True)
 
 
+def _is_touched(case, function):
+    """Where a fault does not arise, the table is the correct one, which `seeds` has tried."""
+    tables, task = case.data.generate.plant(case.data.seed).tables, case.data.generate.task()
+    return not function(tables, task).equals(prepare_table(tables, task))
+
+
 def seeds(options):
     """Anything short of ending as declared is a false alarm, an INCONCLUSIVE too."""
-    for function in (None, renamed_and_rescaled):
-        runs = alarms = 0
-        for seed in range(options.first, options.first + options.seeds):
+    runs, alarms = Counter(), Counter()
+    for seed in range(options.first, options.first + options.seeds):
+        for name, function in (("prepare_table", None), ("renamed_and_rescaled", renamed_and_rescaled)):
             for case in pack(function, seed, options.case, options.backend):
                 undeclared, unmet = objections(case, run_directly(case))
-                runs, alarms = runs + 1, alarms + bool(undeclared or unmet)
-                for text in (
-                    *(f"{each.verdict} {each.check}: {each.message}" for each in undeclared),
-                    *unmet,
-                ):
-                    print(f"  seed {seed}, {case.name}: {text}", flush=True)
-        name = function.__name__ if function else "prepare_table"
-        print(f"{name}: {alarms} false alarms in {runs} case runs over {options.seeds} seeds", flush=True)
+                runs[name] += 1
+                alarms[name] += bool(undeclared or unmet)
+                for text in (*(f"{each.verdict} {each.check}: {each.message}" for each in undeclared), *unmet):
+                    print(f"  {name}, {case.name}: {text}")
+        so_far = ", ".join(f"{name} {alarms[name]} of {runs[name]}" for name in runs)
+        print(f"False alarms in case runs up to seed {seed}: {so_far}", flush=True)
 
 
 def speed(_options):

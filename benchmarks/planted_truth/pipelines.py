@@ -11,7 +11,7 @@ def _features(table, task):
 
 
 def renamed_and_rescaled(tables, task):
-    """Correct: anonymous names, standardised numbers, one-hot categories, rows and columns in another order."""
+    """Correct: other names, rescaled numbers, one-hot categories, rows and columns in another order."""
     table = prepare_table(tables, task)
     keys = [lookup.key for lookup in task.lookups]
     features = pd.get_dummies(table[_features(table, task)].drop(columns=keys), dtype=float)

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import BeforeValidator, model_validator
 
 from validation_assets.data.dates import as_dates
-from validation_assets.data.labels import unlabelled
+from validation_assets.data.labels import labels_of, unlabelled
 from validation_assets.data.pipeline.trial import (
     DEFAULT_PREPARE,
     TRIAL_CHECKS,
@@ -76,27 +76,35 @@ class Tables(TableSettings):
         roles = self.model_dump(
             include=set(TableSettings.model_fields) - {"target", "task"}, exclude_defaults=True
         )
-        is_ours, labels, classes = self.prepare == DEFAULT_PREPARE, None, tuple[str, ...]()
-        # Our own join goes first, so that a fault of the files is reported as one and not blamed on a function.
-        if is_ours or task.label or task.target in tables[task.entities]:
-            usual = prepare_table(
-                tables, task if is_ours else task.model_copy(update={"events": (), "lookups": ()})
+        assignment = self._with_usual_labels(Assignment(tables, task, roles))
+        if not (self.group or self.time or tables[task.entities][task.key].is_unique):
+            raise InputError(
+                f'{task.key} has several rows, which a random split would put on both sides. Make it the "group", '
+                f'or make {task.cutoff} the "time".'
             )
-            settings = roles if is_ours else {"positive": self.positive}
-            checked = usual if is_ours else usual[[task.target]].assign(**{"\0": 0.5})
-            facts = Frame(frame=checked, target=task.target, task=task.kind, **settings).load().facts
-            if not is_ours:
-                labels, classes = usual[task.target], facts.classes
-                task = task.model_copy(update={"kind": facts.task})
-        else:
-            prepare_table(tables, task.model_copy(update={"events": (), "lookups": (), "target": task.key}))
-        tried = try_prepare(self.prepare, Assignment(tables, task, roles, labels, classes))
+        tried = try_prepare(self.prepare, assignment)
         about = {
             "known": {"trials": [tried.trial.model_dump(mode="json")]},
             "sources": {str(each.file): file_hash(each.file) for each in self.tables.values()},
             "notes": (*notes, *_unfinished(tables, task), *tried.dataset.facts.notes),
         }
         return replace(tried.dataset, facts=tried.dataset.facts.model_copy(update=about))
+
+    def _with_usual_labels(self, assignment: Assignment) -> Assignment:
+        """Our own join goes first, so that a fault of the files is not blamed on the function under test."""
+        tables, task = assignment.tables, assignment.task
+        if self.prepare == DEFAULT_PREPARE:
+            Frame(frame=prepare_table(tables, task), target=task.target, task=task.kind, **assignment.roles).load()
+            return assignment
+        holders = (task.entities, *(lookup.table for lookup in task.lookups))
+        if not task.label and all(task.target not in tables[name] for name in holders):
+            prepare_table(tables, task.model_copy(update={"target": task.key}))
+            return assignment
+        labels = prepare_table(tables, task)[task.target]
+        if (gaps := unlabelled(labels)).any():
+            raise InputError(f'The target "{task.target}" is missing in {gaps.sum():,} rows of {task.entities}.')
+        usual = labels_of(labels, task.kind, self.positive)
+        return replace(assignment, task=task.model_copy(update={"kind": usual.task}), labels=labels, classes=usual.classes)
 
     @property
     def _dated(self) -> list[Events | LabelWindow]:
@@ -154,6 +162,6 @@ def _unfinished(tables: dict[str, pd.DataFrame], task: PrepareTask) -> list[str]
     if pd.isna(last) or not (count := int((ends > last).sum())):
         return []
     return [
-        f"The label window of {count:,} rows ends after the last event in {task.label.table} ({last:%Y-%m-%d}). "
-        "If the file stops there, their labels are incomplete."
+        f"The label window of {count:,} rows ends after the last event in {task.label.table} "
+        f"({last:%Y-%m-%d}). If the file stops there, their labels are incomplete."
     ]

@@ -57,7 +57,7 @@ class Truth(Model):
     noise: tuple[str, ...] = ()
     """Features that have no effect and are correlated with nothing that has."""
     shares: dict[str, float] = Field(default_factory=dict)
-    """Each class's planted share of the rows. In a binary task the positive class is the second."""
+    """Each class's planted share of the rows."""
     lineage: dict[str, str] = Field(default_factory=dict)
     """For a column of the training table, the generated feature that it is derived from."""
     windows: tuple[Window, ...] = ()

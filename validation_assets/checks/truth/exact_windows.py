@@ -9,7 +9,7 @@ from validation_assets.records.verdict import Verdict
 class ExactWindows(Check):
     """Detects an aggregate whose window is off by a day at either end.
 
-    Such a feature is nearly right, so no score shows it, but it differs from what production computes. Columns
+    Such a feature is nearly right, so no score shows it, but it is not what production computes. Columns
     are compared by the order of their values, which survives renaming and rescaling. The window of `w` days
     is `cutoff - w <= time < cutoff`.
     """

@@ -92,4 +92,5 @@ class KnownAnswer(Check):
 
     def _message(self, what: str, value: float | None) -> str:
         found = "undefined" if value is None else f"{value:,.10g}"
-        return f"{what} is {found}, and should be {self.equals:,.10g}{f' ± {self.tolerance:g}' * bool(self.tolerance)}."
+        margin = f" ± {self.tolerance:g}" if self.tolerance else ""
+        return f"{what} is {found}, and should be {self.equals:,.10g}{margin}."

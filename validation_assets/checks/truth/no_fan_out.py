@@ -7,8 +7,8 @@ from validation_assets.records.verdict import Verdict
 class NoFanOut(TrialCheck):
     """Detects keys that have several rows in the training table.
 
-    A join to a table with several rows a key multiplies rows. Those entities then weigh more, and land on both
-    sides of a split. Aggregate before joining.
+    A join to a table with several rows a key multiplies rows. Those entities then weigh more, and land on
+    both sides of a split. Aggregate before joining.
     """
 
     check: str = "no_fan_out"

@@ -21,7 +21,9 @@ class FeaturesIgnoreTheFuture(TrialCheck):
                 Verdict.NOT_APPLICABLE, "The target has one value, so there is none to foresee."
             )
         if trial.foresight is None:
-            return self.finding(Verdict.NOT_CHECKED, trial.foresight_note or "The table was not usable.")
+            nothing = "The source tables hold no label and no event after the last cutoff to change."
+            tried = bool(trial.foresight_note)
+            return self.finding(Verdict.NOT_CHECKED, trial.foresight_note or nothing, required=tried)
         if not trial.foresight:
             return self.finding(Verdict.PASS, f"No feature changed with {trial.foresight_note}.", value=0)
         message = f"{listed(trial.foresight)} changed with {trial.foresight_note}, and so used the future."

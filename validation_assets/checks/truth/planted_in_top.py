@@ -72,7 +72,7 @@ def _exhibit(ranking: pd.DataFrame, truth: Truth, backend: str) -> Table:
     roles = dict.fromkeys(truth.noise, "noise") | dict.fromkeys(truth.drivers, "driver")
     return Table(
         title=f"What {backend} relies on",
-        caption="The rise in held-out loss when a feature is shuffled, with its 95% interval, in the first split.",
+        caption="The rise in the first split's held-out loss when it is shuffled, with a 95% interval.",
         columns=("Rank", "Feature", "Planted as", "Columns", "Importance", "Low", "High"),
         rows=[
             (

@@ -32,7 +32,8 @@ class PositiveRate(Check):
             yield self.finding(Verdict.NOT_CHECKED, "Only a whole generated table has a planted rate.")
         else:
             shares, rounding = list(truth.shares.items()), len(evidence.facts.known["trials"]) / len(labels)
-            for label, share in shares[1:] if len(shares) == 2 else shares:
+            negative = evidence.facts.classes[:1] if len(evidence.facts.classes) == 2 else ()
+            for label, share in [each for each in shares if each[0] not in negative]:
                 rate = float((labels == label).mean())
                 message = f'{rate:.2%} of rows are "{label}", and {share:.2%} were planted.'
                 yield near(

@@ -74,7 +74,8 @@ class SweepResponse(ModelCheck):
                 )
         yield Plot(
             title=f"Sweep of {sweep.condition}",
-            caption=f"Means over {len(sweep.values) // len(values)} generated datasets, with 95% intervals for the models as fitted.",
+            caption=f"Means over {len(sweep.values) // len(values)} generated datasets, "
+            "with 95% intervals for the models as fitted.",
             x_label=_AXES[sweep.condition],
             y_label=metric.label[0].upper() + metric.label[1:],
             series=tuple(_series(name, values, curve) for name, curve in curves.items()),

@@ -14,8 +14,8 @@ from validation_assets.stats.means import mean_interval
 class PredictionsUnbiased(ModelCheck):
     """Detects predictions that are too high or too low on average.
 
-    A constant bias barely moves a ranking or R², but every total built on the predictions carries it. Look for
-    a transformed target that was not transformed back, or for class weights.
+    A constant bias barely moves a ranking or R², but every total built on the predictions carries it. Look
+    for a transformed target that was not transformed back, or for class weights.
     """
 
     check: str = "predictions_unbiased"

@@ -18,10 +18,10 @@ Tables = Mapping[str, pd.DataFrame]
 def foresight(
     function: Prepare, tables: Tables, task: PrepareTask, first: Matched
 ) -> tuple[tuple[str, ...] | None, str]:
-    """The features that moved, and what was changed; or None, and why it could not be tried."""
+    """The features that moved, and what was changed; or None, and what went wrong, if anything did."""
     other, change = _another_future(tables, task)
     if not change:
-        return None, "The source tables hold no outcome and no event after the last cutoff to change."
+        return None, ""
     try:
         moved = _moved(function, other, task, first)
         # A column that differs between two calls on the same input proves nothing.
@@ -34,12 +34,12 @@ def foresight(
 
 
 def _another_future(tables: Tables, task: PrepareTask) -> tuple[Tables, str]:
-    other, changes = dict(tables), []
+    other, changes = dict(tables), list[str]()
     entities, random = tables[task.entities], stream(0, "foresight")
-    if task.target in entities and entities[task.target].nunique() > 1:
-        shuffled = entities[task.target].take(random.permutation(len(entities))).set_axis(entities.index)
-        other[task.entities] = entities.assign(**{task.target: shuffled})
-        changes.append("the labels shuffled")
+    for name in (task.entities, *(lookup.table for lookup in task.lookups)):
+        if task.target in (table := tables[name]) and table[task.target].nunique() > 1:
+            shuffled = table[task.target].take(random.permutation(len(table))).set_axis(table.index)
+            other[name], changes = table.assign(**{task.target: shuffled}), ["the labels shuffled"]
     dated: list[Events | LabelWindow] = [*task.events, *([task.label] if task.label else [])]
     if dated:
         # Half keep their future, so that the target keeps both of its values.

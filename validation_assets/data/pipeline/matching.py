@@ -46,8 +46,15 @@ def match(returned: object, keys: pd.DataFrame, task: PrepareTask, labels: pd.Se
     else:
         raise InputError(f"No column holds {' and '.join(needed)}, so its rows cannot be told apart.")
     order = np.argsort(positions, kind="stable")[len(unknown) :]
-    table = table.drop(columns=[name for name in found.values() if name is not None])
-    return Matched(table.take(order).reset_index(drop=True), positions[order], unknown)
+    table, positions = table.take(order).reset_index(drop=True), positions[order]
+    # Another column of dates may look like the cutoff, and must stay a feature.
+    own = [
+        column
+        for name, column in found.items()
+        if column is not None
+        if column == name or name in needed or _equal(table[column], keys[name].take(positions))
+    ]
+    return Matched(table.drop(columns=own), positions, unknown)
 
 
 def respelled(returned: pd.Series, expected: pd.Series, classes: list[str]) -> pd.Series:
@@ -73,6 +80,10 @@ def disagree(returned: pd.Series, expected: pd.Series) -> Array:
         scale = np.abs(other[np.isfinite(other)]).max(initial=0)
         return np.asarray(~np.isclose(one, other, rtol=1e-6, atol=1e-9 * scale, equal_nan=True))
     return np.asarray(derive_group(returned, None).to_numpy() != derive_group(expected, None).to_numpy())
+
+
+def _equal(column: pd.Series, key: pd.Series) -> bool:
+    return np.array_equal(_comparable(column, key), _comparable(key, key))
 
 
 def _in_order(returned: pd.Series, labels: pd.Series | None) -> bool:

@@ -168,6 +168,7 @@ def _dataset(table: pd.DataFrame, positions: Array, assignment: Assignment) -> D
 def _without_features(assignment: Assignment) -> Dataset:
     entities, task = assignment.tables[assignment.task.entities], assignment.task
     roles = {role: name for role in ("group", "time") if (name := assignment.roles.get(role))}
+    roles = {role: name["column"] if isinstance(name, dict) else name for role, name in roles.items()}
     positions = np.arange(len(entities))
     # The splits still have to be made, so a role that only the lost table had is played by the row number.
     columns = {name: entities.get(name, positions) for name in roles.values() if name not in task.row_key}
