@@ -43,7 +43,10 @@ def seeds(options):
                 undeclared, unmet = objections(case, run_directly(case))
                 runs[name] += 1
                 alarms[name] += bool(undeclared or unmet)
-                for text in (*(f"{each.verdict} {each.check}: {each.message}" for each in undeclared), *unmet):
+                for text in (
+                    *(f"{each.verdict} {each.check}: {each.message}" for each in undeclared),
+                    *unmet,
+                ):
                     print(f"  {name}, {case.name}: {text}")
         so_far = ", ".join(f"{name} {alarms[name]} of {runs[name]}" for name in runs)
         print(f"False alarms in case runs up to seed {seed}: {so_far}", flush=True)

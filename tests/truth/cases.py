@@ -139,7 +139,9 @@ def single_precision(tables, task):
 def transformed(tables, task):
     table = prepare_table(tables, task)
     tenure = table.pop("tenure")
-    return table.assign(band=pd.qcut(tenure, 5, labels=list("vwxyz")), squared=tenure**2, steep=np.exp(tenure))
+    return table.assign(
+        band=pd.qcut(tenure, 5, labels=list("vwxyz")), squared=tenure**2, steep=np.exp(tenure)
+    )
 
 
 def unseeded(tables, task):

@@ -23,7 +23,11 @@ def test_the_positive_rate_is_hit_to_the_row(rate, noise):
 
 
 def test_class_shares_are_hit():
-    assert planted(TABLE | {"outcome": MULTICLASS}).labels.value_counts().to_dict() == {"x": 900, "y": 450, "z": 150}
+    assert planted(TABLE | {"outcome": MULTICLASS}).labels.value_counts().to_dict() == {
+        "x": 900,
+        "y": 450,
+        "z": 150,
+    }
 
 
 @pytest.mark.parametrize("base", [TABLE, TABLE | {"shape": "panel"}, EVENTS])
@@ -57,14 +61,22 @@ def test_the_best_prediction_is_calibrated_and_does_not_see_through_gaps():
     made = planted({"shape": "table", "rows": 40_000, "features": features, "outcome": outcome})
     best, hidden = pd.Series(made.best[:, 1]), made.features["tenure"].isna()
     for rows in (hidden, ~hidden):
-        bins = pd.DataFrame({"y": made.labels, "best": best})[rows].groupby(pd.qcut(best[rows], 4), observed=True)
+        bins = pd.DataFrame({"y": made.labels, "best": best})[rows].groupby(
+            pd.qcut(best[rows], 4), observed=True
+        )
         assert np.abs(bins["y"].mean() - bins["best"].mean()).max() < 0.04
     assert best[hidden].corr(made.features["proxy"][hidden]) > 0.9
     assert made.noise == ()
 
 
 def test_regression_noise_is_what_the_best_prediction_leaves():
-    outcome = {"task": "regression", "mean": 100, "scale": 10, "noise": 0.5, "effects": [{"quadratic": "tenure"}]}
+    outcome = {
+        "task": "regression",
+        "mean": 100,
+        "scale": 10,
+        "noise": 0.5,
+        "effects": [{"quadratic": "tenure"}],
+    }
     made = planted(TABLE | {"rows": 20_000, "outcome": outcome})
     assert (made.labels - made.best).std() == pytest.approx(5, rel=0.03)
     assert (made.labels.mean(), made.best.std()) == pytest.approx((100, 10), rel=0.05)
@@ -105,7 +117,13 @@ def test_the_shapes_are_registered():
         ({"rows": 19_000_000, "irrelevant": 100}, "above the limit"),
         ({"shape": "tabel"}, 'Did you mean "table"'),
         (
-            {"features": {"tenure": {"correlated": {"b": 0.9, "c": 0.9}}, "b": {"correlated": {"c": -0.9}}, "c": {}}},
+            {
+                "features": {
+                    "tenure": {"correlated": {"b": 0.9, "c": 0.9}},
+                    "b": {"correlated": {"c": -0.9}},
+                    "c": {},
+                }
+            },
             "cannot all hold",
         ),
     ],

@@ -20,7 +20,9 @@ def test_own_function_and_backends_reach_every_case():
     cases = load_cases(["planted-truth"], Overrides(substitution=own)).or_raise()
     backends = {case.name: [backend.name for backend in case.backends] for case in cases}
     assert len(cases) >= 14
-    assert {case.data.prepare for case in cases} == {"benchmarks.planted_truth.pipelines:renamed_and_rescaled"}
+    assert {case.data.prepare for case in cases} == {
+        "benchmarks.planted_truth.pipelines:renamed_and_rescaled"
+    }
     assert backends["null-swap"] == ["linear", "RandomForestClassifier"]
     assert backends["regression"] == backends["kpi-totals"] == ["histgb"]
 
@@ -66,7 +68,16 @@ def test_each_broken_pipeline_is_caught(tmp_path, function):
 @pytest.mark.e2e
 def test_a_crash_in_the_working_directorys_module_is_a_failure_with_a_dossier(tmp_path):
     (tmp_path / "features.py").write_text("def build(tables, task):\n    print('hello')\n    return 1 / 0\n")
-    command = ["run", "planted-truth", "--case", "panel", "--case", "noise-sweep", "--prepare", "features:build"]
+    command = [
+        "run",
+        "planted-truth",
+        "--case",
+        "panel",
+        "--case",
+        "noise-sweep",
+        "--prepare",
+        "features:build",
+    ]
     done = subprocess.run(
         [sys.executable, "-m", "validation_assets", *command, "--json"], cwd=tmp_path, capture_output=True
     )

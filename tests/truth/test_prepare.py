@@ -23,9 +23,17 @@ TASK = JOIN | {"target": "again"}
 def tables():
     days = ["2024-01-09", "2024-01-10", "2024-01-19 23:59", "2024-01-20", "2024-01-25", "2024-01-24 23:59"]
     return {
-        "customers": pd.DataFrame({"id": [2, 1, 3, 4], "as of": "2024-01-20", "store": ["s", "s", "t", None]}),
+        "customers": pd.DataFrame(
+            {"id": [2, 1, 3, 4], "as of": "2024-01-20", "store": ["s", "s", "t", None]}
+        ),
         "orders": pd.DataFrame(
-            {"id": ["1", "1", "1", "1", "2", "3"], "day": days, "Sum": [1, 2, 4, 8, 16, 32], "sum": 1.0, ODD: "a"}
+            {
+                "id": ["1", "1", "1", "1", "2", "3"],
+                "day": days,
+                "Sum": [1, 2, 4, 8, 16, 32],
+                "sum": 1.0,
+                ODD: "a",
+            }
         ),
         "stores": pd.DataFrame({"store": ["s"], "size": [7]}),
     }
@@ -56,7 +64,11 @@ def test_other_labels(tables, label, expected):
 def test_gaps_in_an_event_column_are_skipped(tables):
     tables["orders"].loc[1, ["sum", ODD]] = None
     row = prepare_table(tables, TASK).iloc[1]
-    assert (row["orders_sum_sum_10d"], row["orders_sum_mean_10d"], row[f"orders_{ODD}_distinct_10d"]) == (1, 1, 1)
+    assert (row["orders_sum_sum_10d"], row["orders_sum_mean_10d"], row[f"orders_{ODD}_distinct_10d"]) == (
+        1,
+        1,
+        1,
+    )
 
 
 @pytest.mark.parametrize(
@@ -81,7 +93,10 @@ def own_case(tmp_path):
     made.tables["entity"].assign(age=np.arange(800) % 50).to_csv(tmp_path / "a.csv", sep=";", index=False)
     made.tables["orders"].to_parquet(tmp_path / "b.parquet")
     join = {"entities": "people", "key": "entity_id", "cutoff": "cutoff"}
-    join |= {"events": [{"table": "orders", "time": "date"}], "label": {"table": "orders", "time": "date", "days": 30}}
+    join |= {
+        "events": [{"table": "orders", "time": "date"}],
+        "label": {"table": "orders", "time": "date", "days": 30},
+    }
     data = {"tables": {"people": tmp_path / "a.csv", "orders": tmp_path / "b.parquet"}, "join": join}
     return lambda **more: build_case({"name": "own", "data": data | {"target": "again"} | more})
 

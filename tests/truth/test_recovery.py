@@ -47,7 +47,9 @@ def test_a_model_that_learns_nothing_fails():
 
 @pytest.mark.parametrize(("audited", "verdict"), [(True, "PASS"), (False, "FAIL")])
 def test_a_leak_beats_the_best_and_must_be_warned_of(audited, verdict):
-    found = fitted(case_of(TABLE | {"leak": {"name": "refund"}}, None, [BEST, HIGH_AUC], default_checks=audited))
+    found = fitted(
+        case_of(TABLE | {"leak": {"name": "refund"}}, None, [BEST, HIGH_AUC], default_checks=audited)
+    )
     assert [each.verdict for each in found[BEST]] == ["PASS", "FAIL"]
     assert (found[HIGH_AUC][0].verdict, found[HIGH_AUC][0].kind) == (verdict, "conditional")
 
@@ -87,7 +89,8 @@ def test_known_answers():
 
 
 @pytest.mark.parametrize(
-    ("vary", "values"), [("rows", [200, 2000]), ("noise", [0.5, 4]), ("missing", [0, 0.6]), ("irrelevant", [0, 60])]
+    ("vary", "values"),
+    [("rows", [200, 2000]), ("noise", [0.5, 4]), ("missing", [0, 0.6]), ("irrelevant", [0, 60])],
 )
 def test_a_sweep_gives_each_dataset_its_own_split(vary, values):
     case = case_of(TABLE, data={"sweep": {"vary": vary, "values": values, "seeds": 2}})

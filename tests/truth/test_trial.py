@@ -103,7 +103,9 @@ def test_either_way_of_halting_on_a_degenerate_target_is_right(function):
     ],
 )
 def test_kpi_totals(function, expected):
-    assert [each.verdict for each in screened(case_of(LEDGER, function, ["kpi_totals"]))["kpi_totals"]] == expected
+    assert [
+        each.verdict for each in screened(case_of(LEDGER, function, ["kpi_totals"]))["kpi_totals"]
+    ] == expected
 
 
 def test_nothing_passes_on_a_table_that_no_function_made():

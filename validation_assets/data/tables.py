@@ -94,7 +94,9 @@ class Tables(TableSettings):
         """Our own join goes first, so that a fault of the files is not blamed on the function under test."""
         tables, task = assignment.tables, assignment.task
         if self.prepare == DEFAULT_PREPARE:
-            Frame(frame=prepare_table(tables, task), target=task.target, task=task.kind, **assignment.roles).load()
+            Frame(
+                frame=prepare_table(tables, task), target=task.target, task=task.kind, **assignment.roles
+            ).load()
             return assignment
         holders = (task.entities, *(lookup.table for lookup in task.lookups))
         if not task.label and all(task.target not in tables[name] for name in holders):
@@ -102,9 +104,16 @@ class Tables(TableSettings):
             return assignment
         labels = prepare_table(tables, task)[task.target]
         if (gaps := unlabelled(labels)).any():
-            raise InputError(f'The target "{task.target}" is missing in {gaps.sum():,} rows of {task.entities}.')
+            raise InputError(
+                f'The target "{task.target}" is missing in {gaps.sum():,} rows of {task.entities}.'
+            )
         usual = labels_of(labels, task.kind, self.positive)
-        return replace(assignment, task=task.model_copy(update={"kind": usual.task}), labels=labels, classes=usual.classes)
+        return replace(
+            assignment,
+            task=task.model_copy(update={"kind": usual.task}),
+            labels=labels,
+            classes=usual.classes,
+        )
 
     @property
     def _dated(self) -> list[Events | LabelWindow]:

@@ -14,9 +14,7 @@ from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.finding import Finding
 from validation_assets.records.truth import Truth, truth_of
 from validation_assets.records.verdict import Verdict, decide
-from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.metrics import METRICS, Metric
-from validation_assets.stats.pairing import Pairing
 
 BEST = "best attainable"
 """No backend can have this name, since it holds a space."""
@@ -65,12 +63,6 @@ def beside_best(evidence: Evidence, backend: str) -> list[Fold]:
         replace(fold, predictions=fold.predictions | {BEST: values[fold.rows]})
         for fold in evidence.folds([backend])
     ]
-
-
-def shortfall(evidence: Evidence, metric: Metric, folds: list[Fold], backend: str) -> Estimate:
-    """How far the backend is below the best attainable score, on the same rows."""
-    learns = backend not in evidence.fixed_backends
-    return gap_interval(metric, Pairing(evidence.y, folds, BEST, backend, evidence.groups, learns))
 
 
 def near(

@@ -8,13 +8,14 @@ from validation_assets.checks.truth.model_check import (
     ModelCheck,
     beside_best,
     scored_by,
-    shortfall,
     shown,
 )
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.truth import Truth
 from validation_assets.records.verdict import Verdict
+from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.metrics import MetricName
+from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.single import metric_interval
 
 
@@ -44,7 +45,8 @@ class ScoreNearBest(ModelCheck):
                 metric_interval(metric, evidence.y, folds, name, evidence.groups, learns=False)
                 for name in (backend, BEST)
             )
-            gap = shortfall(evidence, metric, folds, backend)
+            learns = backend not in evidence.fixed_backends
+            gap = gap_interval(metric, Pairing(evidence.y, folds, BEST, backend, evidence.groups, learns))
             scores = f"{backend} has {metric.label} {shown(own)}, and the best attainable is {shown(best)}."
             about = {"backend": backend, "details": {"score": own.value, "best": best.value}}
             message = f"{scores} It may fall short by {self.below:g}."

@@ -9,7 +9,6 @@ from validation_assets.checks.truth.model_check import (
     ModelCheck,
     beside_best,
     scored_by,
-    shortfall,
     shown,
 )
 from validation_assets.records.estimate import Estimate
@@ -17,7 +16,9 @@ from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Plot, Series
 from validation_assets.records.truth import SweepPoints, Truth
 from validation_assets.records.verdict import Verdict
+from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.metrics import Metric, MetricName
+from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.single import metric_interval
 
 _AXES = {
@@ -65,7 +66,8 @@ class SweepResponse(ModelCheck):
             fall, subject = _fall(metric, first, last), (sweep.condition,)
             yield self.against_limit(fall, -self.tolerance, message, subject=subject, **about)
             if with_best:
-                gap = shortfall(evidence, metric, folds, backend)
+                # The splits are separate datasets, and differ by design and not by retraining.
+                gap = gap_interval(metric, Pairing(evidence.y, folds, BEST, backend, evidence.groups))
                 message = (
                     f"Over the sweep, {backend} is below the best attainable {metric.label} by {shown(gap)}."
                 )
