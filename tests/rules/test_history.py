@@ -24,7 +24,15 @@ def test_stored_counterexamples_fail_the_next_version_where_its_search_is_blind(
     again = check(cliff, RULES, table(seed=5), store=store, version="2", **BLIND)
     assert again.finding.verdict == "FAIL"
     assert again.details["stored"] == again.details["replayed"] == again.details["still_violating"] >= 40
-    assert (again.details["revealing_rows"], again.details["found_only_by_replay"]) == (40, 40)
+    assert (again.details["revealing_rows"], again.details["other_rows_by_replay"]) == (0, 40)
+
+
+def test_replayed_rows_count_in_the_share_only_if_they_were_drawn():
+    check(cliff, RULES, store=(store := []))
+    half = pd.concat([table()[:10], table(10, seed=5)], ignore_index=True)
+    finding = check(cliff, RULES, half, store=store, version="2", allow=0.5, **BLIND).finding
+    assert (finding.value, finding.verdict) == (0.5, "PASS")
+    assert (finding.details["found_only_by_replay"], finding.details["other_rows_by_replay"]) == (10, 30)
 
 
 def test_a_mended_version_passes_and_says_what_was_replayed():

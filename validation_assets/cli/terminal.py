@@ -50,10 +50,9 @@ def _print_case(console: Console, case: CaseResult, most: int) -> None:
         console.print()
         console.print(_metrics(case, console.width))
     shown = [finding for finding in case.findings if finding.is_open]
-    # With nothing open, the intervals that cleared their limits are the answer.
-    shown = shown or [
-        f for f in case.findings if f.verdict is Verdict.PASS and f.limit is not None and interval(f)
-    ]
+    # With nothing open, the answer is the intervals that cleared their limits, and which rules were proved.
+    passed = [f for f in case.findings if f.verdict is Verdict.PASS and f.limit is not None]
+    shown = shown or [f for f in passed if interval(f) or f.family == "rule"]
     if shown:
         console.print()
         console.print(_findings(shown, most))

@@ -67,20 +67,20 @@ class Inputs(TableSettings):
         )
 
     def _labels(self, known: pd.Series) -> Labels:
-        if self.task == "regression" or not (self.task or self.classes or self.positive or len(known)):
+        task = self.task or ("classification" if self.classes or self.positive else None)
+        if task == "regression" or not (task or len(known)):
             return labels_of(known, "regression", None)
-        seen = set(map(code_of, derive_group(known, None)))
-        absent = [label for label in self.classes if code_of(label) not in seen]
-        if not absent:
-            labels = labels_of(known, self.task, self.positive)
-        else:
-            added = pd.Series(absent, index=-1 - np.arange(len(absent)))
-            every = pd.concat([derive_group(known, None), added]).rename(self.target)
-            labels = labels_of(every, self.task or "classification", self.positive)
-            said = [f'The positive class is "{labels.classes[-1]}".'] * (labels.task == "binary")
-            labels = replace(labels, notes=tuple(said))
-        if labels.task != "regression" and len(labels.classes) < 2:
+        if not task and (guess := labels_of(known, None, None)).task == "regression":
+            return guess
+        text = derive_group(known, None)
+        seen = {code_of(label): label for label in text.unique()}
+        every = [*text.unique(), *(label for label in self.classes if code_of(label) not in seen)]
+        if len(every) < 2:
             raise InputError(
                 f'The table does not show the classes of "{self.target}". List them under "classes".'
             )
-        return labels
+        # Each label counts once, so that the rows at hand cannot change which class a rule is about.
+        labels = labels_of(pd.Series(every, name=self.target), task or "classification", self.positive)
+        hint = "" if self.positive else " Choose the other with --positive."
+        notes = [f'The positive class is "{labels.classes[-1]}".{hint}'] * (labels.task == "binary")
+        return replace(labels, y=text.astype(labels.y.dtype), notes=tuple(notes))

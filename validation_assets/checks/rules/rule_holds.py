@@ -64,19 +64,24 @@ class RuleHolds(Check):
     def _judged(self, searched: Searched, domain: Domain, rule: str) -> Finding:
         tally: dict[str, Any] = searched.tally(rule=rule)
         verified, broken, limit = tally["verifications"], tally["inconsistent"], self.allow.get(rule, 0.0)
+        replay = searched.table("replays", rule=rule).iloc[0]
+        tally["other_rows_by_replay"] = others = int(replay["other_rows"])
+        if not limit and not broken:
+            # Rows that were chosen for failing would bias a share, but one is enough to refute "none".
+            verified, broken = verified + others, others
         share = broken / verified if verified else None
         verdict = decide(share, share, limit)
         if tally["unanswered"] and verdict is Verdict.PASS:
             verdict = Verdict.INCONCLUSIVE
-        is_proved = verdict is Verdict.PASS and tally["proved"] == verified
+        is_proved = verdict is Verdict.PASS and tally["proved"] == verified and not others
         details = {
             "rule": domain.rules[rule].statement,
             "searcher": searched.searcher(),
             "budget": int(searched.about()["pop_size"] * searched.about()["max_iters"]),
-            "status": "violated" if broken else "proved" if is_proved else "unproved",
+            "status": "violated" if broken or others else "proved" if is_proved else "unproved",
             "reason": " ".join(_caveats(searched, domain, rule, tally)),
         } | {name: value for name, value in tally.items() if name not in ("rules", "inconsistent")}
-        if (replay := searched.table("replays", rule=rule).iloc[0])["stored"]:
+        if replay["stored"]:
             details |= {
                 "stored": replay["stored"],
                 "replayed": replay["tried"],
@@ -111,6 +116,8 @@ def _outcome(tally: dict[str, Any]) -> str:
     verified, proved = tally["verifications"], tally["proved"]
     if tally["inconsistent"]:
         return f"{tally['inconsistent']:,} of {verified:,} starting rows have a counterexample."
+    if others := tally["other_rows_by_replay"]:
+        return f"none of {verified:,} starting rows has a counterexample, but {others:,} of earlier runs do."
     if not verified:
         return "no starting row could be verified."
     if proved == verified:
@@ -124,13 +131,13 @@ def _caveats(searched: Searched, domain: Domain, rule: str, tally: dict[str, Any
     if tally["out_of_domain"]:
         causes = listed(searched.table("exclusions").sort_values("rows", ascending=False)["constraint"], 3)
         yield f"Rows outside the domain: {tally['out_of_domain']:,} ({causes})."
-    rows = searched.table("rows", rule=rule)
     counts = {
-        "Mispredicted rows skipped": tally["starting_rows"] - int((rows["row"] >= 0).sum()),
+        "Mispredicted rows skipped": tally["starting_rows"] - len(searched.table("rows", rule=rule)),
         "Starting rows that cannot move as the rule asks": tally["cannot_move"],
         "Starting rows with no feasible point found": tally["no_feasible_point"],
         "Starting rows from which the model gave no number": tally["unanswered"],
-        "Rows shown only by a replayed counterexample": tally["found_only_by_replay"],
+        "Starting rows shown only by a replayed counterexample": tally["found_only_by_replay"],
+        "Other rows whose stored counterexample still violates the rule": tally["other_rows_by_replay"],
     }
     yield from (f"{what}: {count:,}." for what, count in counts.items() if count)
     about = searched.about()

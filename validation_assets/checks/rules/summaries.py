@@ -1,5 +1,6 @@
 """The tables that say what was searched, run by run and rule by rule."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -81,12 +82,14 @@ def summaries(searches: Sequence[Searched], domain: Domain) -> Iterator[Table | 
 
 
 def _overall(searched: Searched, runs: pd.DataFrame) -> Table:
-    names = {
-        "searcher": "Searcher",
-        "pop_size": "Population",
-        "max_iters": "Iterations",
-        "search_seed": "Seed",
-    }
+    shown = [searched.about(run) for run in searched.runs[-_SIDE_BY_SIDE:]]
+    settings = [{"Searcher": own["searcher"], **json.loads(own["parameters"])} for own in shown]
+    total = [None] * (len(runs) - len(shown))
+    how = [
+        (name, *(own.get(name) for own in settings), *total)
+        for name in dict.fromkeys(name for own in settings for name in own)
+    ]
+    names = {"pop_size": "Population", "max_iters": "Iterations", "search_seed": "Seed"}
     caption = (
         "A verification is one starting row under one rule. Consistency is the share of them without a "
         "counterexample, and compliance the share of evaluated points that obey."
@@ -102,7 +105,7 @@ def _overall(searched: Searched, runs: pd.DataFrame) -> Table:
             "",
             *(run[:8].capitalize() if " " in run or run == "total" else run[:8] for run in runs["run"]),
         ),
-        rows=tuple((label, *runs[name]) for name, label in (names | _OVERALL).items()),
+        rows=(*how, *((label, *runs[name]) for name, label in (names | _OVERALL).items())),
     )
 
 

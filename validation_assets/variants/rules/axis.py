@@ -44,7 +44,8 @@ class Axis:
         first, last, steps = self._steps(self.low[rows]), self._steps(self.high[rows]), self._steps(values)
         step = float(self.whole or self.values is not None)
         span = last - first + step
-        return np.nan_to_num(np.clip((steps - first + step / 2) / np.where(span > 0, span, 1), 0, 1))
+        unit = (steps - first + step / 2) / np.where(span > 0, span, 1)
+        return np.asarray(np.nan_to_num(np.clip(unit, 0, 1)))
 
     def nearest(self, rows: Array, values: Array) -> Array:
         """Values that the rows may take: those given, where they are allowed."""

@@ -37,7 +37,7 @@ def remember(
     stored = [table[table["source"] == "search"].drop(columns="run") for table in stored]
     stored = [table for at, table in enumerate(stored) if sum(map(len, stored[:at])) < _MOST_REPLAYED]
 
-    in_total = {}
+    in_total: dict[str, tuple[EarlierRun, pd.Series]] = {}
     for run, own in reversed(searches):
         if own["version_key"] == model.version:
             # Going back in time, rules may only vanish. One that appears was since removed or edited.

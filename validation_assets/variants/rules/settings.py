@@ -12,7 +12,7 @@ _LEAST_PROOF_CELLS = 5_000_000
 
 
 class Search(Model):
-    searcher: Annotated[Searcher, SEARCHERS] = Field("adaptive", validate_default=True)  # type: ignore[assignment]
+    searcher: Annotated[Searcher, SEARCHERS] = Field("adaptive", validate_default=True)
     """`adaptive`, `PSO`, `GA` or `RS`; with parameters, as in `{searcher: PSO, c_1: 1.5}`."""
     pop_size: int = Field(50, ge=1)
     max_iters: int = Field(20, ge=1)

@@ -25,7 +25,7 @@ def shrink(region: Region, rows: Array, points: Array, deviation: Array) -> Arra
         )
         first, any_ = will_do.argmax(axis=1), will_do.any(axis=1)
         points[which[any_], at] = trials[:, at].reshape(candidates.shape)[any_, first[any_]]
-        return np.where(any_, first, candidates.shape[1])
+        return np.asarray(np.where(any_, first, candidates.shape[1]))
 
     def away(at: int) -> Array:
         return np.flatnonzero(np.abs(points[:, at] - home[:, at]) > 0)
@@ -52,4 +52,4 @@ def _rounded(value: Array, start: Array) -> Array:
     scale = 10.0 ** np.minimum(np.abs(digits), 300)
     scaled = np.where(digits > 0, value * scale, value / scale)
     whole = np.where(up, np.ceil(scaled), np.floor(scaled))
-    return np.where(digits > 0, whole / scale, whole * scale)
+    return np.asarray(np.where(digits > 0, whole / scale, whole * scale))

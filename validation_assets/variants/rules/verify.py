@@ -7,7 +7,7 @@ import pandas as pd
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.hashing import stream
-from validation_assets.variants.rules.counterexamples import described, replay, response_curve
+from validation_assets.variants.rules.counterexamples import Replay, described, replay, response_curve
 from validation_assets.variants.rules.hunt import Hunt
 from validation_assets.variants.rules.proof import prove
 from validation_assets.variants.rules.region import Region
@@ -49,13 +49,22 @@ def verify(
         "rule_refusals": pd.DataFrame(
             {"constraint": pd.Series(list(refusals), dtype=object), "points": list(refusals.values())}
         ),
-        "rule_replays": pd.DataFrame(
-            [{"stored": replayed.stored, "tried": replayed.tried, "broken": len(replayed.broken)}]
-        ),
+        "rule_replays": pd.DataFrame([_replay_counts(replayed, names)]),
     }
     if len(examples):
         tables["rule_curves"] = response_curve(starts, region, examples.loc[examples["deviation"].idxmax()])
     return {name: table.assign(rule=rule) for name, table in tables.items()}
+
+
+def _replay_counts(replayed: Replay, names: pd.DataFrame) -> dict[str, int]:
+    """`other_rows` still have a counterexample, but were not drawn or have left the table."""
+    other_rows = len(set(replayed.broken.get("key", ())) - set(names["key"]))
+    return {
+        "stored": replayed.stored,
+        "tried": replayed.tried,
+        "broken": len(replayed.broken),
+        "other_rows": other_rows,
+    }
 
 
 def _outcomes(hunt: Hunt, clean: Array, names: pd.DataFrame, broken: pd.DataFrame) -> pd.DataFrame:
@@ -72,14 +81,7 @@ def _outcomes(hunt: Hunt, clean: Array, names: pd.DataFrame, broken: pd.DataFram
     )
     if not len(broken):
         return table
-    # A stored counterexample that still holds counts, even if its row was not drawn or has left the table.
     worst = broken.groupby("key")["deviation"].max()
-    others = pd.DataFrame(
-        {"key": worst.index.difference(table["key"]), "row": -1, "outcome": "", "replayed": True}
-    )
-    table = pd.concat(
-        [table, others.assign(deviation=0.0, **dict.fromkeys(hunt.counts, 0))], ignore_index=True
-    )
     only = table["key"].isin(worst.index) & (table["outcome"] != "violated")
     table.loc[only, "deviation"] = table.loc[only, "key"].map(worst)
     table.loc[only, ["outcome", "replayed"]] = "violated", True
