@@ -79,6 +79,11 @@ def test_a_table_is_sent_to_audit(capsys):
     assert "assay audit table.csv" in assay(capsys, "run", "table.csv").err
 
 
+def test_a_version_is_not_a_number(here):
+    (here / "case.yaml").write_text("{version: 1.10, limit: 1.10}")
+    assert read_yaml(here / "case.yaml").data == {"version": "1.10", "limit": 1.1}
+
+
 def test_json_escapes_read_as_their_character(here):
     (here / "case.yaml").write_text(json.dumps({"description": "😀"}))
     assert read_yaml(here / "case.yaml").data == {"description": "😀"}

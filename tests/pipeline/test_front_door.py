@@ -17,6 +17,7 @@ from validation_assets.loading.pack import load_cases
 from validation_assets.loading.translate import build_case
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import table_hash
+from validation_assets.store.run import manifest_text, run_id_of
 
 
 @pytest.fixture(autouse=True)
@@ -82,6 +83,7 @@ def test_an_interrupt_is_no_fail(here, stop):
         ),
         (["audit", "table.csv", "--target", "label", "--seeds", ""], "seeds: cannot be empty."),
         (["audit", "~nobody-at-all/table.csv", "--target", "label"], "cannot be read"),
+        (["audit", "table.csv", "--target", "label", "--out", "feature%2Fx"], "set DAGSTER_HOME"),
         (["new", "table.csv/pack"], "Cannot create"),
     ],
 )
@@ -102,6 +104,30 @@ def test_a_bad_table_in_memory_leaves_nothing(here, table, message):
     with pytest.raises(InputError, match=message):
         audit(table, target="label", out="new/store")
     assert list(here.iterdir()) == [here / "table.csv"]
+
+
+@pytest.mark.parametrize(
+    ("own", "dropped", "categorical"),
+    [
+        ({"drop": ["b"]}, ("leak", "b"), ("zip",)),
+        ({"drop": "zip", "categorical": ["a"]}, ("leak", "zip"), ("a",)),
+        ({"keep": ["leak"]}, (), ("zip",)),
+    ],
+)
+def test_arguments_add_to_what_a_dataset_folder_leaves_out(here, own, dropped, categorical):
+    described = {"file": "table.csv", "target": "label", "task": "classification", "time_column": "t"}
+    described |= {"drop_columns": ["leak"], "categorical_columns": ["zip"], "purge_gap": 5}
+    (here / "dataset.json").write_text(json.dumps(described))
+    case = build_case({"name": "c", "data": {"file": here} | own, "split": {"by": "random"}})
+    assert (case.data.drop, case.data.categorical, case.split.purge_gap) == (dropped, categorical, 0)
+
+
+def test_verify_notices_a_linked_folder(here, capsys):
+    (here / "run").mkdir()
+    (here / "run" / "manifest.json").write_text(manifest_text(run_id_of({}), {}))
+    (here / "run" / "models").symlink_to(here)
+    ended = assay(capsys, "verify", "run")
+    assert (ended.code, "models was added" in ended.out) == (1, True)
 
 
 def test_names_may_come_a_line_each():

@@ -83,8 +83,7 @@ def audit(
             "read": read or None,
         }
         own = {
-            "name": name
-            or ("table" if isinstance(table, pd.DataFrame) else as_name(Path(table).resolve().stem)),
+            "name": name or _name_of(table),
             "data": data,
             "split": {"by": split, "cv": cv, "purge_gap": purge_gap},
             "seeds": seeds,
@@ -119,5 +118,14 @@ def _require_new_file(path: Path) -> None:
     require_writable(path.resolve().parent, f"The case file {path}")
 
 
+def _name_of(table: pd.DataFrame | str | Path) -> str:
+    if isinstance(table, pd.DataFrame):
+        return "table"
+    path = Path(table).resolve()
+    return as_name((path.parent if path.name == "dataset.json" else path).stem)
+
+
 def _as_list(names: Any) -> Any:
-    return [names] if isinstance(names, str) else names
+    if isinstance(names, str | int):
+        return [names]
+    return list(names) if isinstance(names, pd.Index | set) else names

@@ -21,7 +21,19 @@ def translated(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
         return settings
     sections = dataset_sections(path)
     own = {key: value for key, value in data.items() if key != "file"}
-    return settings | {"data": sections["data"] | own, "split": sections.get("split", {}) | split}
+    # Dropping one more column must not bring back those that the folder leaves out.
+    for key, undone_by in (("drop", ("keep",)), ("categorical", ("drop",))):
+        undone = [name for other in undone_by for name in _names(data.get(other))]
+        described = [name for name in sections["data"].pop(key, ()) if name not in undone]
+        if described and (key not in own or isinstance(own[key], str | list | tuple)):
+            own[key] = [*described, *(name for name in _names(own.get(key)) if name not in described)]
+    if split.get("by", "time") != "time":
+        sections["split"].pop("purge_gap", None)
+    return settings | {"data": sections["data"] | own, "split": sections["split"] | split}
+
+
+def _names(value: object) -> list[Any]:
+    return [value] if isinstance(value, str) else list(value) if isinstance(value, list | tuple) else []
 
 
 def build_case(settings: dict[str, Any]) -> Case:

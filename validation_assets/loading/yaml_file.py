@@ -21,6 +21,7 @@ _HINTS = {
     "another document": ' Remove the "---", or give each part a file of its own.',
     "mapping values are not allowed": ' Check the indentation, and put text that holds ": " in quotes.',
 }
+_LABEL_KEYS = ("name", "release", "version", "model_version")
 _PLAIN_TAGS = ("null", "bool", "int", "float", "str", "seq", "map")
 
 
@@ -28,6 +29,13 @@ class _Loader(yaml.SafeLoader):
     """YAML 1.2 scalars: `1e6` is a number, while `Yes`, `NO`, `007`, `12:30` and dates stay text."""
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        for key, value in node.value:
+            # As a number, version 1.10 would be 1.1, and would share that version's results.
+            if key.value in _LABEL_KEYS and value.tag == f"{_TAG}float":
+                value.tag = f"{_TAG}str"
+        return super().construct_mapping(node, deep)
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         try:

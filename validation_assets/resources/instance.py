@@ -1,6 +1,7 @@
 """Where Dagster keeps its record of runs. Evidence never depends on it."""
 
 import os
+import re
 from pathlib import Path
 
 import dagster as dg
@@ -25,6 +26,11 @@ def dagster_home(execution: Execution) -> Path:
         home = Path(chosen).resolve()
         if (home / "dagster.yaml").exists():
             return home
+    if sign := re.search(r"\?|%[0-9A-Fa-f]{2}", str(home)):  # Dagster puts the path in a URL as it is
+        raise InputError(
+            f'Dagster cannot keep its records in {home}, because the path holds "{sign[0]}". '
+            "Choose another --out, or set DAGSTER_HOME to a folder with a plainer path."
+        )
     settings = read_yaml(DAGSTER_SETTINGS).data | execution.dagster
     if not any(key.endswith("storage") for key in settings) and home.is_relative_to(execution.out):
         log = {"module": PooledEventLog.__module__, "class": PooledEventLog.__name__}

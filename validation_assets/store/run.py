@@ -95,6 +95,8 @@ class Run:
         del found[MANIFEST]
         changes = [f"{name} is missing." for name in recorded if name not in found]
         changes += [f"{name} was added." for name in found if name not in recorded]
+        links = (path for path in self.path.rglob("*") if path.is_symlink() and not path.is_file())
+        changes += [f"{path.relative_to(self.path)} was added." for path in links]
         changes += [
             f"{name} has changed." for name in found if recorded.get(name, found[name]) != found[name]
         ]
