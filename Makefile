@@ -1,23 +1,31 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 SLOW := e2e or browser or cluster or live
 
-.PHONY: install demo ui test test-e2e test-cluster lint lint-workflow constraints
+.PHONY: install demo ui docs test test-e2e test-cluster lint lint-workflow constraints
 
-install: $(VENV)/.installed
+install: $(VENV)/.with-dev
 
-$(VENV)/.installed: pyproject.toml constraints.txt
+$(VENV)/.with-assay: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet -c constraints.txt uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt -e ".[dev]"
+	$(INSTALL) -e .
 	touch $@
 
-demo: install
+$(VENV)/.with-dev: $(VENV)/.with-assay
+	$(INSTALL) -e ".[dev]"
+	touch $@
+
+demo: $(VENV)/.with-assay
 	$(BIN)/assay demo
 
-ui: install
-	DAGSTER_HOME=$(CURDIR)/dagster_home $(BIN)/assay ui
+ui: $(VENV)/.with-assay
+	$(BIN)/assay ui
+
+docs: install
+	$(BIN)/python docs/make_reference.py
 
 test: install
 	$(BIN)/pytest -n 2 --dist loadfile -m "not ($(SLOW))"

@@ -1,1 +1,3 @@
-description: A first look at Assay.
+description: A first look at Assay, in three small cases.
+defaults:
+  split: {cv: 3x1}

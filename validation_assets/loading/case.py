@@ -116,7 +116,7 @@ class Case(Model):
         for name in (when.check for when in conditions if when.check):
             if name not in CHECKS.classes:
                 raise ValueError(unknown_name(name, "a check", CHECKS.classes))
-        cells = len(self.slots) * len(self.backends)
+        cells = len(self.split.names(self.data)) * len(self.seeds) * len(self.backends)
         limits.refuse_above(limits.CELLS, cells, "cells (splits x seeds x backends)")
         return self
 
