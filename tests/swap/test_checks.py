@@ -127,6 +127,7 @@ def test_documents_are_compared_by_mean_score_and_clustered_by_case():
     assert first("disagreement", worse).details["broken"] == 120
     same = evidence_of(np.zeros(120), {"old": scores, "new": scores}, task="generation", groups=cases)
     assert first("quality_drop", same).high > 0.1
+    assert 72 <= 30 + first("quality_drop", same).details["more_groups"] <= 100
 
 
 @pytest.mark.parametrize("check", ["quality_drop", "worst_slice", "calibration", "disagreement"])

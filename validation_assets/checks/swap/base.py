@@ -53,9 +53,14 @@ def units_to_settle(estimate: Estimate, limit: float) -> int | None:
         return None
     reach = estimate.high - estimate.value if estimate.value <= limit else estimate.value - estimate.low
     distance = abs(limit - estimate.value)
-    if _FOR_POWER * reach**2 > _HOPELESS * distance**2:
+    if distance < 1e-12:
         return None
-    growth = max(_FOR_POWER * (reach / distance) ** 2 if reach else 0, 2)
+    # With no event seen, the bound is near 3.7 / units, and falls in proportion and not by the root.
+    no_events = not estimate.value and reach * estimate.units < 4
+    if (
+        growth := max(1.3 * reach / distance if no_events else _FOR_POWER * (reach / distance) ** 2, 2)
+    ) > _HOPELESS:
+        return None
     more = max(math.ceil(estimate.units * (growth - 1)), FEWEST_UNITS - estimate.units)
     return round(more, 2 - len(str(more)))
 
