@@ -1,5 +1,9 @@
 """Workflows with a known fault, and one without."""
 
+import random
+
+_CHANCE = random.Random(0)
+
 
 def sound(prompt):
     return prompt
@@ -15,3 +19,11 @@ def reads_the_first_two(prompt, documents):
 
 def cannot_read_tables(prompt):
     return "" if prompt.startswith("|") else prompt
+
+
+def forgets_at_random(prompt):
+    return prompt if _CHANCE.random() < 0.5 else ""
+
+
+def breaks_on_one_case(prompt, case_id):
+    return None if case_id == "c00" else prompt
