@@ -7,6 +7,7 @@ thresholds:
   order_tolerance: 0.3
   format_tolerance: 0.3
 
-# Nobody has graded this pack. The declaration lapses when a live model is named, or grades are imported.
+# Nobody has graded this pack. --model and --judge-model cancel this declaration. Remove it when you put a
+# real model into suts.yaml, or an uncalibrated run would count as a success.
 expect:
   - {check: judge_agreement, verdict: unchecked}

@@ -5,6 +5,7 @@ thresholds:
   critical_omission_rate_max: 0.3
   judge_agreement_kappa_min: 0.6
 
-# Nobody has graded this pack. The declaration lapses when a live model is named, or grades are imported.
+# Nobody has graded this pack. --model and --judge-model cancel this declaration. Remove it when you put a
+# real model into suts.yaml, or an uncalibrated run would count as a success.
 expect:
   - {check: judge_agreement, verdict: unchecked}
