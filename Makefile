@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 SLOW := e2e or browser or cluster or live
 
-.PHONY: install demo ui docs test test-e2e test-cluster lint lint-workflow constraints
+.PHONY: install demo ui workbench docs test test-e2e test-browser test-cluster lint lint-workflow constraints
 
 install: $(VENV)/.with-dev
 
@@ -24,6 +24,9 @@ demo: $(VENV)/.with-assay
 ui: $(VENV)/.with-assay
 	$(BIN)/assay ui
 
+workbench: $(VENV)/.with-assay
+	$(BIN)/assay workbench --open
+
 docs: install
 	$(BIN)/python docs/make_reference.py
 
@@ -32,6 +35,11 @@ test: install
 
 test-e2e: install
 	$(BIN)/pytest -m e2e
+
+# Installs Debian's Chromium where there is none. Playwright drives that one, and downloads no browser.
+test-browser: install
+	command -v chromium >/dev/null || (apt-get update -qq && apt-get install -y -qq chromium)
+	$(BIN)/pytest -m browser
 
 # Installs Debian's PostgreSQL and conda-forge's SeaweedFS where they are absent. The tests start both.
 test-cluster: install

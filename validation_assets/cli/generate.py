@@ -10,9 +10,7 @@ import typer
 def command(
     scenario: Annotated[
         str,
-        typer.Argument(
-            metavar="FILE_OR_STARTER", help="A scenario file, or churn, delivery-time or machine-fault."
-        ),
+        typer.Argument(metavar="FILE_OR_STARTER", help="A scenario file, or a starter such as churn."),
     ],
     to: Annotated[
         Path | None,
@@ -31,13 +29,18 @@ def command(
     from validation_assets.loading.profile import load_execution
     from validation_assets.loading.scenario import Scenario, load_scenario
     from validation_assets.loading.yaml_file import shown_path
-    from validation_assets.stages.generate import generate
+    from validation_assets.records.errors import InputError
+    from validation_assets.stages.generate import generate, generation_in
 
     own = load_scenario(scenario)
     size = own.rows if rows is None else rows, own.predictors if predictors is None else predictors
     wanted = Scenario.of(own.resized(*size) | ({} if seed is None else {"seed": seed}))
     folder = (to or load_execution().out / "datasets" / wanted.name).resolve()
-    done = "Reused" if generate(wanted, folder, replace=replace).reused else "Generated"
+    try:
+        done = "Reused" if generate(wanted, folder, replace=replace).reused else "Generated"
+    except InputError as error:
+        hint = ["Or pass --to DIR, or --replace."] if not replace and generation_in(folder) else []
+        raise InputError(*error.problems, *hint) from None
     noise = wanted.predictors - len(wanted.features)
     typer.echo(
         f"{done} {wanted.rows:,} rows with {wanted.predictors:,} predictors"

@@ -53,6 +53,9 @@ class _Loader(yaml.SafeLoader):
 class _Dumper(yaml.SafeDumper):
     """Quotes any text that either version of YAML would read as something else."""
 
+    def represent_mapping(self, tag: str, mapping: Any, flow_style: bool | None = None) -> yaml.MappingNode:
+        return super().represent_mapping(tag, mapping, flow_style=False)  # a key a line; lists stay inline
+
 
 for _name, _pattern in {
     "null": r"~|null|Null|NULL|",

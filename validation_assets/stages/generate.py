@@ -17,7 +17,6 @@ from validation_assets.records.errors import InputError, listed
 from validation_assets.records.hashing import code_hash, file_hash, fingerprint
 from validation_assets.records.model import Model
 from validation_assets.stages.prepare import assign_splits, load_dataset
-from validation_assets.store.files import staging
 
 TABLE, DESCRIPTION, GENERATION = "table.parquet", "dataset.json", "generation.json"
 _PREVIEW_ROWS = 2000
@@ -64,7 +63,9 @@ def generate(scenario: Scenario, folder: Path, *, replace: bool = False) -> Gene
             f"{folder} holds files that were not generated, or that have changed. Choose another."
         )
     twin = _generated_before(recipe, folder.parent)
-    with staging(folder.parent) as staged:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
+        staged = Path(scratch)
         if twin:
             shutil.copyfile(twin[0] / TABLE, staged / TABLE)
             _describe(scenario, staged)

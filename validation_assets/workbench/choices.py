@@ -21,6 +21,7 @@ _SKIPS = ("skip_rows", "units_rows", "skip_footer")
 _LISTS = ("columns", "missing")
 _ROLES = ("target", "task", "positive", "group", "time")
 _USES = ("drop", "categorical", "keep")
+_SIDES = ("incumbent", "candidate")
 LIMITS = (
     "max_quality_drop",
     "max_slice_drop",
@@ -94,6 +95,7 @@ def case_settings(table: Table, form: Form) -> dict[str, Any]:
     return filled(
         {
             "name": as_name(form["name"].strip() or table.title),
+            "description": table.description,
             "data": data_section(table, form),
             "split": filled(split),
             "seeds": [as_number(seed) for seed in form["seeds"].replace(",", " ").split()],
@@ -112,9 +114,6 @@ def comma_list(text: str) -> list[str]:
     """A name that holds a comma goes in double quotes."""
     rows = csv.reader(text.splitlines(), skipinitialspace=True)
     return [name.strip() for row in rows for name in row if name.strip()]
-
-
-_SIDES = ("incumbent", "candidate")
 
 
 def _swap(form: Form) -> dict[str, Any]:

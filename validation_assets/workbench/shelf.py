@@ -9,6 +9,7 @@ from validation_assets.loading.dataset_folder import dataset_sections
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import as_name
+from validation_assets.stages.generate import generation_in
 from validation_assets.store.store import Store
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.visit import folders_in, not_found
@@ -29,6 +30,12 @@ class Table:
     usual: Form
     """The choices that the table itself suggests."""
     folder: Path | None = None
+
+    @property
+    def description(self) -> str:
+        """The task in the words of its scenario, if it has one."""
+        generation = generation_in(self.folder) if self.folder and self.is_synthetic else None
+        return str(generation.specification.get("description", "")) if generation else ""
 
     @property
     def is_synthetic(self) -> bool:

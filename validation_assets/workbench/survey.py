@@ -16,8 +16,8 @@ from validation_assets.data.read import ReadOptions, read_table
 from validation_assets.dossier.blocks import Entry, Grid
 from validation_assets.dossier.wording import ABSENT, number, printable
 from validation_assets.loading.translate import argument_error, build_case
-from validation_assets.records.dataset import Facts
-from validation_assets.records.errors import InputError, listed
+from validation_assets.records.dataset import Array, Facts
+from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Finding
 from validation_assets.records.grouping import spelled
 from validation_assets.stages.assess import assess
@@ -28,7 +28,7 @@ from validation_assets.workbench.form import Form
 from validation_assets.workbench.shelf import Table
 
 _BARS = 16
-_FIRST_ROWS = 6
+_FIRST_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -123,11 +123,20 @@ def _column(name: str, column: pd.Series, date_format: str | None) -> Column:
         return Column(name, kind, gaps, distinct, "no values", [])
     if kind == "category":
         counts = typed.value_counts()
-        values = listed((printable(str(level), 24) for level in counts.index[:3]), 3) + ", …" * (distinct > 3)
+        values = " · ".join(
+            [*(printable(str(level), 24) for level in counts.index[:3]), *"…" * (distinct > 3)]
+        )
         heights = counts.to_numpy()[:_BARS]
     else:
         ends = typed.min(), typed.max()
         values = " to ".join(number(float(end)) if kind == "number" else f"{end:%Y-%m-%d}" for end in ends)
-        place = ((typed - ends[0]) / (ends[1] - ends[0])).fillna(0) if distinct > 1 else [0]
-        heights = np.histogram(place, min(distinct, _BARS), (0, 1))[0]
+        heights = _histogram((typed if kind == "number" else typed.astype("int64")).to_numpy(np.float64))
     return Column(name, kind, gaps, distinct, values, (heights / heights.max()).round(2).tolist())
+
+
+def _histogram(values: Array) -> Array:
+    offsets = values / 2 - values.min() / 2  # halved, so that no difference overflows
+    width = offsets.max() / _BARS or 1
+    if (values % 1 == 0).all():  # each bar then covers equally many whole numbers
+        width = np.ceil(2 * width + 1 / _BARS) / 2
+    return np.bincount(np.minimum(offsets // width, _BARS - 1).astype(int))

@@ -9,7 +9,8 @@ from validation_assets.api.compare import compare
 from validation_assets.dossier.blocks import Entry, Grid, badge, section
 from validation_assets.dossier.findings import in_words
 from validation_assets.dossier.metrics import backend_names, best_estimate, label
-from validation_assets.dossier.wording import ABSENT, by_urgency, decision, interval, number
+from validation_assets.dossier.side_by_side import paired
+from validation_assets.dossier.wording import ABSENT, decision, interval, number
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.result import CaseResult
 from validation_assets.store.run import Run
@@ -41,7 +42,7 @@ def side_by_side(visit: Visit) -> Response:
             problems = error.problems
     sections = [
         section("settings", "What was set differently", _settings(runs)),
-        section("checks", "Checks that ended differently", _checks(cases)),
+        section("checks", "Checks that ended differently", _checks(runs)),
         section("scores", "Scores", _scores(cases)),
     ]
     return page(
@@ -83,15 +84,14 @@ def _flat_settings(run: Run) -> dict[str, Any]:
     return {key: value for key, value in flat.items() if value not in (None, [], {})}
 
 
-def _checks(cases: Sequence[CaseResult]) -> Grid:
-    worst = [{each.check: each.verdict for each in reversed(by_urgency(case.findings))} for case in cases]
+def _checks(runs: Sequence[Run]) -> Grid:
     rows = [
         [
             Entry(name, style="code"),
-            *(badge(each[name]) if name in each else Entry("not run") for each in worst),
+            *(badge(each.verdict) if each else Entry("not run") for each in (old, new)),
         ]
-        for name in sorted(worst[0] | worst[1])
-        if worst[0].get(name) != worst[1].get(name)
+        for name, old, new in paired(runs[0].report, runs[1].report)
+        if (old and old.verdict) != (new and new.verdict)
     ]
     return Grid(columns=["Check", *_SIDES], rows=rows, text="" if rows else "None.")
 

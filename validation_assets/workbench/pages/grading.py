@@ -38,7 +38,9 @@ class Desk:
 
     def finished(self) -> list[bool]:
         grades = self.round.grades_of(self.grader)
-        return [all((each.key, item.id) in grades for item in self.round.items_of(each)) for each in self.sample]
+        return [
+            all((each.key, item.id) in grades for item in self.round.items_of(each)) for each in self.sample
+        ]
 
     def address(self, leaf: str, **query: int) -> str:
         return f"{_home(self.round.run.path)}/{leaf}?{urlencode({'grader': self.grader, **query})}"
@@ -46,7 +48,9 @@ class Desk:
 
 def rounds(visit: Visit) -> Response:
     latest = {path.parent.name: path for path in _judged_runs(visit.store)}
-    return page("rounds", runs=[(_home(path), Run.open(path).report) for path in latest.values()])
+    return page(
+        "rounds", runs=[(name, _home(path), path.name.rpartition("-")[2]) for name, path in latest.items()]
+    )
 
 
 def welcome(visit: Visit) -> Response:
@@ -59,7 +63,11 @@ def output(visit: Visit) -> Response:
     desk = Desk.of(visit)
     finished = desk.finished()
     if not visit.form["at"]:
-        return go_to(desk.address("agreement") if all(finished) else desk.address("output", at=finished.index(False) + 1))
+        return go_to(
+            desk.address("agreement")
+            if all(finished)
+            else desk.address("output", at=finished.index(False) + 1)
+        )
     material = desk.sample[(at := _position(visit, desk)) - 1]
     return page(
         "grade",
@@ -96,7 +104,12 @@ def agreement(visit: Visit) -> Response:
     found = desk.round.agreement()
     findings = Cards(cards=cards([each for each in found if isinstance(each, Finding)], 3), boxed=True)
     tables = exhibit_blocks([each for each in found if isinstance(each, Table)], 3)
-    return page("agreement", desk=desk, here=_home(desk.round.run.path), part=section("agreement", "Agreement", findings, *tables))
+    return page(
+        "agreement",
+        desk=desk,
+        here=_home(desk.round.run.path),
+        part=section("agreement", "Agreement", findings, *tables),
+    )
 
 
 def freeze(visit: Visit) -> Response:

@@ -4,6 +4,7 @@
 const desk = document.querySelector(".desk");
 const criteria = all(".criterion");
 const saved = document.getElementById("saved");
+const documents = document.getElementById("documents");
 let saving = Promise.resolve();
 
 const focusOn = (criterion) => (criterion?.querySelector(":checked") ?? criterion?.querySelector("input"))?.focus();
@@ -34,13 +35,13 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const at = criteria.indexOf(event.target.closest(".criterion"));
   const key = event.key.toLowerCase();
-  if (at >= 0 && /^\d$/.test(key)) {
-    const level = all("input", criteria[at])[Number(key)];
-    if (!level || event.repeat) return;
+  const level = at >= 0 && all("input", criteria[at]).find((each) => each.ariaKeyShortcuts.toLowerCase() === key);
+  if (event.repeat && !key.startsWith("arrow")) return;
+  if (level) {
     level.click();
     focusOn(criteria[at + 1] ?? criteria[at]);
   } else if (at >= 0 && (key === "arrowdown" || key === "arrowup")) focusOn(criteria[at + (key === "arrowup" ? -1 : 1)]);
-  else if (key === "d") document.getElementById("documents").toggleAttribute("open");
+  else if (key === "d") documents.toggleAttribute("open") && documents.scrollIntoView({ block: "nearest" });
   else if (key === "p") document.querySelector("[rel=prev]")?.click();
   else if (key === "enter" && !event.target.closest("a, button, summary")) desk.requestSubmit();
   else return;
