@@ -79,8 +79,8 @@ class Tables(TableSettings):
         assignment = self._with_usual_labels(Assignment(tables, task, roles))
         if not (self.group or self.time or tables[task.entities][task.key].is_unique):
             raise InputError(
-                f'{task.key} has several rows, which a random split would put on both sides. Make it the "group", '
-                f'or make {task.cutoff} the "time".'
+                f"{task.key} has several rows, which a random split would put on both sides. "
+                f'Make it the "group", or make {task.cutoff} the "time".'
             )
         tried = try_prepare(self.prepare, assignment)
         about = {

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import Field
 
@@ -48,7 +49,7 @@ class ScoreNearBest(ModelCheck):
             learns = backend not in evidence.fixed_backends
             gap = gap_interval(metric, Pairing(evidence.y, folds, BEST, backend, evidence.groups, learns))
             scores = f"{backend} has {metric.label} {shown(own)}, and the best attainable is {shown(best)}."
-            about = {"backend": backend, "details": {"score": own.value, "best": best.value}}
+            about: dict[str, Any] = {"backend": backend, "details": {"score": own.value, "best": best.value}}
             message = f"{scores} It may fall short by {self.below:g}."
             yield self.against_limit(gap, self.below, message, subject=(metric.name, "near"), **about)
             message = f"{scores} Only a leak would exceed that by over {self.above:g}."

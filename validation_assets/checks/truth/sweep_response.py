@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -62,7 +63,7 @@ class SweepResponse(ModelCheck):
                 f"As {sweep.condition} goes from {values[easy]:g} to {values[hard]:g}, the {metric.label} of "
                 f"{backend} goes from {shown(first)} to {shown(last)}. It must not improve."
             )
-            about = {"at_least": True, "backend": backend}
+            about: dict[str, Any] = {"at_least": True, "backend": backend}
             fall, subject = _fall(metric, first, last), (sweep.condition,)
             yield self.against_limit(fall, -self.tolerance, message, subject=subject, **about)
             if with_best:

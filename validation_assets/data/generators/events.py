@@ -79,7 +79,7 @@ class EventTables(EntityTable):
     def plant(self, seed: int) -> Planted:
         names = serial_keys(self.entity, self.rows)
         cutoffs = FIRST_DAY + stream(seed, "cutoffs").integers(0, 60, self.rows) * _DAY
-        keys, joined, tables = {self.key: names, "cutoff": cutoffs}, {}, {}
+        keys, joined, tables = {self.key: names, "cutoff": cutoffs}, dict[str, pd.Series](), {}
         for table, dimension in self.lookups.items():
             tables[table] = _lookup_table(table, dimension, seed)
             chosen = tables[table].take(stream(seed, table).integers(0, dimension.rows, self.rows))
@@ -89,7 +89,7 @@ class EventTables(EntityTable):
         for table, past in pasts.items():
             joined |= past.aggregates(table, self.events[table])
 
-        planted, misses = self.planted(seed, keys, joined), {}
+        planted, misses = self.planted(seed, keys, joined), dict[str, dict[str, Array]]()
         for table, kind in self.events.items():
             history = pasts[table] + self._future(table, planted.labels.to_numpy(), seed)
             columns = {self.key: names[history.entity], "date": cutoffs[history.entity] + history.day * _DAY}
