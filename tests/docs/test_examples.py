@@ -1,0 +1,86 @@
+"""The manual is tested: its examples run, its links resolve, and its reference is current.
+
+A fence says what a block is: `sh` and `python` run, in order, in one folder a page; `file=NAME` is written
+there first; `yaml case` and `yaml profile` are validated. Any other block is an illustration.
+"""
+
+import os
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from validation_assets.loading.pack import load_cases
+from validation_assets.loading.profile import load_execution
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^```(\w*) ?(.*)\n((?s:.*?))^```$", re.MULTILINE)
+
+
+def blocks(page):
+    return FENCE.findall(page.read_text(encoding="utf-8"))
+
+
+def pages_with(wanted):
+    found = [page for page in PAGES if any(wanted(language, role) for language, role, _ in blocks(page))]
+    return pytest.mark.parametrize("page", found, ids=lambda page: page.name)
+
+
+def write_file(folder, role, text):
+    path = folder / role.removeprefix("file=")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+
+
+@pages_with(lambda _, role: role in ("case", "profile"))
+def test_settings_are_valid(page, tmp_path):
+    for _, role, text in blocks(page):
+        (tmp_path / "example.yaml").write_text(text, encoding="utf-8")
+        if role.startswith("file="):
+            write_file(tmp_path, role, text)
+        elif role == "case":
+            assert load_cases([tmp_path / "example.yaml"]).or_raise()
+        elif role == "profile":
+            assert load_execution(tmp_path / "example.yaml").model_fields_set
+
+
+@pytest.mark.e2e
+@pages_with(lambda language, role: language in ("sh", "python") and not role)
+def test_examples_run(page, tmp_path):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    # A verdict is no error: only exits 2 and 4 are.
+    shell = 'set -e\nassay() { command assay "$@" || { code=$?; [ $code = 1 ] || [ $code = 3 ]; }; }\n'
+    for language, role, text in blocks(page):
+        command = {"sh": ["bash", "-c", shell + text], "python": [sys.executable, "-c", text]}.get(language)
+        if role.startswith("file="):
+            write_file(tmp_path, role, text)
+        elif command and not role:
+            ended = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+            assert ended.returncode == 0, f"{text}\n{ended.stderr}"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text(encoding="utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_resolve(page):
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", FENCE.sub("", page.read_text(encoding="utf-8"))):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []
+
+
+def test_the_reference_is_current():
+    generator = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    assert generator["PAGE"].read_text(encoding="utf-8") == generator["Reference"]().page(), "run: make docs"
