@@ -17,18 +17,19 @@ from validation_assets.records.result import CaseResult, Result
 from validation_assets.records.verdict import Verdict
 
 _STYLES = {Verdict.PASS: "bold green", Verdict.FAIL: "bold red", Verdict.INCONCLUSIVE: "bold yellow"}
-_DETAILED_CASES = 2
+_CASES_WITH_METRICS = 2
+_DETAILED_CASES = 3
 _MOST_BACKENDS = 12
 
 
 def print_result(result: Result) -> None:
-    """One or two cases in full; of more, a line each and what is open."""
+    """A few cases in full; of more, a line each and what is open."""
     console = Console(highlight=False)
     cases = result.cases
     if len(cases) <= _DETAILED_CASES:
         for case in cases:
             console.print()
-            _print_case(console, case, most=8 if len(cases) == 1 else 2)
+            _print_case(console, case, cases=len(cases))
     else:
         _print_overview(console, cases)
     if len(cases) > 1:
@@ -41,22 +42,26 @@ def print_result(result: Result) -> None:
         console.print(head + f"  {good:,} of {len(cases):,} cases passed or ended as declared.")
 
 
-def _print_case(console: Console, case: CaseResult, most: int) -> None:
+def _print_case(console: Console, case: CaseResult, cases: int) -> None:
+    """The more cases share the screen, the less of each."""
     decided = decision(case)
     console.print(
         _word(decided.word, decided.tone) + "  " + _text(case.case, "bold") + _text(f"  {decided.why}")
     )
-    if case.metrics:
+    if case.metrics and cases <= _CASES_WITH_METRICS:
         console.print()
         console.print(_metrics(case, console.width))
     shown = [finding for finding in case.findings if finding.is_open]
     # With nothing open, the answer is the intervals that cleared their limits, and which rules were proved.
     passed = [f for f in case.findings if f.verdict is Verdict.PASS and f.limit is not None]
-    shown = shown or [f for f in passed if interval(f) or f.family == "rule"]
+    passed = [f for f in passed if interval(f) or f.family == "rule"]
+    # The first of each family leads.
+    shown = shown or sorted(passed, key=lambda f: [g for g in passed if g.family == f.family].index(f))
     if shown:
         console.print()
-        console.print(_findings(shown, most))
-    console.print()
+        console.print(_findings(shown, 8 if cases == 1 else cases))
+    if cases <= _CASES_WITH_METRICS:
+        console.print()
     if rest := tally(finding for finding in case.findings if not finding.is_open):
         label = "Not blocking" if any(finding.is_open for finding in case.findings) else "Findings"
         console.print(_text(f"{label}: {', '.join(rest.values())}.", "dim"))

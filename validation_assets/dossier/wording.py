@@ -86,7 +86,7 @@ class Decision:
 
 
 def decision(case: CaseResult) -> Decision:
-    word, tone, why = case.verdict.value, case.standing, [_what_the_findings_say(case)]
+    word, tone, why = case.verdict.value, case.standing, [case.answer, _what_the_findings_say(case)]
     if case.as_expected is not None:
         word = "AS DECLARED" if case.as_expected else "NOT AS DECLARED"
         ended = "ended" if case.as_expected else "did not end"

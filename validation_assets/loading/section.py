@@ -6,6 +6,7 @@ from validation_assets.checks.base import Check
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe
+from validation_assets.records.verdict import Verdict
 
 
 class Section(Model):
@@ -25,3 +26,7 @@ class Section(Model):
     def primary_metric(self) -> str | None:
         """The metric that decides, if the section chooses one."""
         return None
+
+    def answer(self, verdict: Verdict) -> str:
+        """What the verdict of the whole case means for the question that the section asks."""
+        return ""

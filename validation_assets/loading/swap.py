@@ -14,6 +14,7 @@ from validation_assets.loading.thresholds import Thresholds, thresholds_from
 from validation_assets.records import limits
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name
+from validation_assets.records.verdict import Verdict
 from validation_assets.stats.metrics import METRICS, are_probabilities, default_metric, metrics_for
 
 
@@ -50,6 +51,12 @@ class Swap(Thresholds, Section):
 
     def primary_metric(self) -> str | None:
         return self.primary
+
+    def answer(self, verdict: Verdict) -> str:
+        relation = {Verdict.PASS: "may replace", Verdict.FAIL: "is not cleared to replace"}
+        return (
+            f"{self.candidate} {relation.get(verdict, 'is not yet shown fit to replace')} {self.incumbent}."
+        )
 
     def checks(self) -> Sequence[Check]:
         quality = {"metric": self.primary, "limit": self.max_quality_drop}

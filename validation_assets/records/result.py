@@ -29,6 +29,8 @@ class CaseResult(Model):
     run_dir: Path | None = None
     dossier: Path | None = None
     rows: int
+    answer: str = ""
+    """What the verdict means for the case's own question, such as a swap."""
     primary_metric: str | None = None
     cells: tuple[Cell, ...] = ()
     extra_cells: tuple[Cell, ...] = ()

@@ -61,9 +61,11 @@ def verdict_of(findings: list[Finding]) -> Verdict:
 
 def result_of(case: Case, evidence: Evidence, assessment: Assessment, *, smoke: bool) -> CaseResult:
     facts, chosen = evidence.facts, (section.primary_metric() for section in case.sections)
+    verdict = verdict_of(assessment.findings)
     return CaseResult(
         case=case.name,
-        verdict=verdict_of(assessment.findings),
+        verdict=verdict,
+        answer=" ".join(filter(None, (section.answer(verdict) for section in case.sections))),
         as_expected=as_expected(case.expect, assessment.findings),
         complete=is_complete(assessment.findings),
         smoke=smoke,
