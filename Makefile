@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
 SLOW := e2e or browser or cluster or live
 
-.PHONY: install demo ui workbench docs test test-e2e test-browser test-cluster lint lint-workflow constraints
+.PHONY: install demo ui workbench docs test test-e2e test-browser test-cluster test-live-model lint lint-workflow constraints
 
 install: $(VENV)/.with-dev
 
@@ -46,6 +46,13 @@ test-cluster: install
 	ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || (apt-get update -qq && apt-get install -y -qq postgresql)
 	test -x .tools/seaweedfs/bin/weed || micromamba create -q -y -p $(CURDIR)/.tools/seaweedfs -c conda-forge seaweedfs
 	PATH="$(CURDIR)/.tools/seaweedfs/bin:$$PATH" $(BIN)/pytest -m cluster
+
+# Downloads torch and a small model. The server gets an environment of its own.
+LIVE ?= $(CURDIR)/.tools/live
+test-live-model: install
+	test -x $(LIVE)/bin/transformers || ($(BIN)/uv venv --quiet --allow-existing $(LIVE) && \
+		$(BIN)/uv pip install --quiet --python $(LIVE)/bin/python torch==2.13.0 "transformers[serving]" requests)
+	ASSAY_TEST_TRANSFORMERS=$(LIVE)/bin/transformers $(BIN)/pytest -s -m live tests/documents/test_live_model.py
 
 lint: install
 	$(BIN)/ruff check .

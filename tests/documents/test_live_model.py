@@ -53,7 +53,7 @@ def test_a_small_model_writes_and_judges_a_pack(endpoint, tmp_path):
     params = {"max_tokens": 200, "temperature": 0}
     live = {"endpoint": endpoint, "models": MODEL, "judge_model": MODEL, "params": params, "concurrency": 1}
 
-    result = assay.run(pack, live=live, out=tmp_path / "store")
+    result = assay.run(pack, live=live | {"call_timeout": 900}, out=tmp_path / "store")
 
     run = Run.open_verified(result.cases[0].run_dir)
     outputs, grades = run.tables["outputs"], run.tables["grades"]

@@ -30,13 +30,14 @@ Param = Annotated[
     _option("KEY=VALUE", "For the requests of both, such as max_tokens=800. May be repeated."),
 ]
 Concurrency = Annotated[int | None, _option("N", "Calls in flight to each of them. By default 8.")]
+CallTimeout = Annotated[float | None, _option("SECONDS", "For one attempt at a call. By default 120.")]
 OutputsFrom = Annotated[Path | None, _option("RUN_DIR", "Grade that run's outputs, without calling a model.")]
 
 
 def documents(arguments: dict[str, Any]) -> dict[str, Any]:
     """Those of a verb's arguments that are for document packs, as `run` takes them."""
     names = ("endpoint", "api_key_env", "judge_model", "judge_endpoint", "judge_api_key_env", "concurrency")
-    live = {name: arguments[name] for name in names}
+    live = {name: arguments[name] for name in (*names, "call_timeout")}
     live |= {"models": arguments["model"], "params": dict(map(_param, arguments["param"] or ())) or None}
     own = {name: arguments[name] for name in ("battery", "allow_remote", "outputs_from")}
     return own | {"live": {name: value for name, value in live.items() if value is not None}}

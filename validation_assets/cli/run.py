@@ -40,6 +40,7 @@ def command(
     judge_api_key_env: document_options.KeyVariable = None,
     param: document_options.Param = None,
     concurrency: document_options.Concurrency = None,
+    call_timeout: document_options.CallTimeout = None,
     outputs_from: document_options.OutputsFrom = None,
     out: options.Out = None,
     as_json: options.Json = False,

@@ -20,6 +20,7 @@ class Live(Model):
     judge_api_key_env: str | None = None
     params: dict[str, Any] = Field(default_factory=dict)
     concurrency: int | None = None
+    call_timeout: float | None = None
 
     @model_validator(mode="after")
     def _each_has_a_use(self) -> Self:
@@ -30,18 +31,22 @@ class Live(Model):
             raise ValueError("--endpoint and --api-key-env would do nothing without --model.")
         if (self.judge_endpoint or self.judge_api_key_env) and not self.judge_model:
             raise ValueError("--judge-endpoint and its key would do nothing without --judge-model.")
-        if (self.params or self.concurrency is not None) and not self.is_given:
-            raise ValueError("--param and --concurrency would do nothing without --model or --judge-model.")
+        if (self.params or self._patience) and not self.is_given:
+            raise ValueError("--param, --concurrency and --call-timeout need --model or --judge-model.")
         return self
 
     @property
     def is_given(self) -> bool:
         return bool(self.models or self.judge_model)
 
+    @property
+    def _patience(self) -> dict[str, float]:
+        asked = {"concurrency": self.concurrency, "timeout": self.call_timeout}
+        return {name: value for name, value in asked.items() if value is not None}
+
     def endpoint_settings(self, model: str, params: Mapping[str, Any]) -> dict[str, Any]:
         own = {"url": self.endpoint, "model": model, "api_key_env": self.api_key_env}
-        threads = self.model_dump(include={"concurrency"}, exclude_none=True)
-        return own | {"params": {**params, **self.params}} | threads
+        return own | {"params": {**params, **self.params}} | self._patience
 
     def judge_settings(self, params: Mapping[str, Any]) -> dict[str, Any]:
         settings = self.endpoint_settings(str(self.judge_model), params)

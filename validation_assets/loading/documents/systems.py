@@ -45,6 +45,7 @@ def live_backends(system: schema.System, live: Live) -> list[dict[str, Any]]:
 
 
 def judge_settings(entry: schema.JudgeEntry, live: Live) -> dict[str, Any]:
+    endpoint: dict[str, Any] | None
     if live.judge_model:
         endpoint = live.judge_settings(entry.binding.params if entry.kind != "fake" else {})
     else:
