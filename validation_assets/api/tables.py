@@ -1,6 +1,5 @@
 """Tables in memory, as the files that a case names."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,7 +20,7 @@ def as_file(
 
     Messages then name it as `called`.
     """
-    if table is None or isinstance(table, str | os.PathLike):
+    if table is None or isinstance(table, str | Path):
         yield table
         return
     frame = storable(table)

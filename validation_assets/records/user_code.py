@@ -17,7 +17,7 @@ from validation_assets.records.bundled import PACKAGE
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import code_hash, library_version
 
-_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
 
 def _valid_import_path(path: str) -> str:
@@ -80,7 +80,7 @@ def _is_local(file: str) -> bool:
     path = Path(file)
     installed = {"site-packages", "dist-packages"} & set(path.parts)
     is_source = path.is_absolute() and path.suffix == ".py"
-    return is_source and not installed and not any(map(path.is_relative_to, (_STANDARD_LIBRARY, PACKAGE)))
+    return is_source and not installed and not {_STANDARD_LIBRARY, PACKAGE} & set(path.parents)
 
 
 def _identity_if_found(module: str) -> str | None:
