@@ -92,6 +92,8 @@ class Screen(Check):
             yield self.finding(Verdict.NOT_APPLICABLE, "There are no feature columns to relate to a target.")
         elif (sample := sample_of(evidence)).is_enough(np.ones(len(sample.y), dtype=bool)):
             yield from self.screen(evidence)
+        elif any(finding.halts for finding in evidence.findings):
+            yield self.finding(Verdict.NOT_APPLICABLE, "The case halted, with too little to screen.")
         else:
             yield self.finding(
                 Verdict.NOT_CHECKED,
