@@ -137,6 +137,14 @@ def test_a_faulty_row_stops_the_whole_import(round_, sheet, tmp_path, changes, m
         read_sheets(round_, [tmp_path / "a.csv"], None, ReadOptions())
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_long_prose_does_not_hide_the_separator(round_, sheet, tmp_path, separator):
+    sheet.assign(output="Well, then; so.\n" * 80).to_csv(tmp_path / "a.csv", index=False, sep=separator)
+    assert read_sheets(round_, [tmp_path / "a.csv"], None, ReadOptions()).scores["test-a"] == true_grades(
+        round_
+    )
+
+
 def test_a_workbook_reads_as_the_csv_does(round_, sheet, tmp_path):
     sheet.to_excel(tmp_path / "a.xlsx", index=False)
     assert read_sheets(round_, [tmp_path / "a.xlsx"], None, ReadOptions()).scores == {

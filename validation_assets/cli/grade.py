@@ -33,6 +33,7 @@ def command(
     separator: options.Separator = None,
     encoding: options.Encoding = None,
     skip_rows: options.SkipRows = None,
+    units_rows: options.UnitsRows = None,
     skip_footer: options.SkipFooter = None,
 ) -> None:
     """Calibrate a judge: write a blind sheet, or import grades and decide again. No model is called."""

@@ -1,5 +1,6 @@
 """The judge: a probe that grades a model's saved outputs, one rubric item at a time."""
 
+import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -54,11 +55,13 @@ def _matched(item: RubricItem, material: Material) -> Grade:
         worked = {step.tool for step in material.trace or () if not step.error}
         met = bool(gold.required_tools) and worked >= set(gold.required_tools)
         return Grade(score=item.max_score * met, reason=f"{'Every' if met else 'Not every'} tool answered.")
-    found = next(
-        (text for text in gold.evidence if text and text.casefold() in material.output.casefold()), ""
-    )
+    found = next((text for text in gold.evidence if text and _folded(text) in _folded(material.output)), "")
     reason = "The output holds the gold wording." if found else "The output holds none of the gold wordings."
     return Grade(score=item.max_score * bool(found), reason=reason, quote=found)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
 
 
 class Judging(Probe):

@@ -1,6 +1,7 @@
 """The blind sheet that people fill in a spreadsheet, and reading it back."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -71,10 +72,12 @@ def read_sheets(round_: Round, paths: Sequence[Path], grader: str | None, option
     """Raises `InputError` with every faulty row, so that an import is all or nothing."""
     filled, problems = Filled(), []
     for path in paths:
-        table = read_table(path, options, (*_NEEDED, *_OPTIONAL)).rename(columns=str.casefold)
+        table = read_table(path, _with_separator(path, options), (*_NEEDED, *_OPTIONAL)).rename(
+            columns=str.casefold
+        )
         if absent := [name for name in _NEEDED if name not in table]:
             raise InputError(f'{path.name} is not a grading sheet: it has no column "{absent[0]}".')
-        rows = table.reindex(columns=[*_NEEDED, *_OPTIONAL]).astype(object).fillna("").astype(str)
+        rows = table.reindex(columns=[*_NEEDED, *_OPTIONAL]).astype("string").fillna("")
         if not (rows["score"] != "").any():
             raise InputError(f'{path.name} has no grades: its column "score" is empty.')
         # People write their name once.
@@ -91,6 +94,15 @@ def read_sheets(round_: Round, paths: Sequence[Path], grader: str | None, option
         more = [f"... and {len(problems) - 20:,} more rows."] * (len(problems) > 20)
         raise InputError(*problems[:20], *more, "Nothing was imported.")
     return filled
+
+
+def _with_separator(path: Path, options: ReadOptions) -> ReadOptions:
+    """Cells with many lines of prose mislead a guess from the rows, and our own header settles it."""
+    if options.separator or path.suffix.lower() not in (".csv", ".tsv", ".txt") or not path.is_file():
+        return options
+    with path.open(encoding=options.encoding or "utf-8", errors="replace") as file:
+        found = re.search(r'output_key"? ?([,;\t])', file.read(4096))
+    return options.model_copy(update={"separator": found[1]}) if found else options
 
 
 def _take(round_: Round, filled: Filled, grader: str, row: dict[str, str]) -> str:
