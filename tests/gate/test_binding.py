@@ -71,6 +71,13 @@ def test_renaming_the_configuration_hides_no_weakening(repository):
     ]
 
 
+def test_a_scratch_copy_has_no_test_that_the_commit_lacks(repository, tmp_path):
+    local = {"tests/test_mine.py": "", "tests/local/test_more.py": "", "study/_version.py": ""}
+    repos.commit(repository, local | {".gitignore": "test_mine.py\nlocal/\n_version.py\n"})
+    scratch.snapshot(Git(repository), tree := tmp_path / "tree", [])
+    assert [name for name in local if (tree / name).exists()] == ["study/_version.py"]
+
+
 def test_a_scratch_copy_has_ignored_data_and_outside_links_but_no_environment(repository, tmp_path):
     repos.write(tmp_path, {"outside/a.txt": "outside"})
     (repository / "linked").symlink_to("../outside")

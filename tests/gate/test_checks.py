@@ -13,7 +13,7 @@ HASHED = {"hashes": [{"role": "metadata", "path": "m.csv", "sha256": "0"}]}
 
 
 def first_finding(check, **seen):
-    evidence = Evidence(Facts(target="", task="regression"), Observations(**seen).tables())
+    evidence = Evidence(Facts(target="", task="regression", group="patient"), Observations(**seen).tables())
     return next(iter(CHECKS.parse(check).evaluate(evidence)))
 
 
@@ -28,7 +28,7 @@ def test_no_check_passes_without_its_observations(name):
     [
         ("passed", "passed", "passed", 1, "also accepts a leaky one"),
         ("passed", "failed", "passed", 0, "No required test calls the split function"),
-        ("passed", "failed", "failed", 1, "also when the leak is switched off"),
+        ("passed", "failed", "failed", 1, "also on a sound one"),
         ("passed", "broke", "passed", 1, "only broke by accident"),
         ("failed", "failed", "passed", 1, "No guard"),
     ],

@@ -1,5 +1,8 @@
 """One repository holds every kind of test, so that the experiment runs once."""
 
+from io import StringIO
+
+import pandas as pd
 import pytest
 
 from tests.gate import repositories as repos
@@ -54,6 +57,7 @@ def test_balance(frame): assert frame.label[split(frame, seed=1)[1]].mean() == 0
 def test_repeats(frame): assert split(frame, seed=1)[0].equals(split(frame, seed=1)[0])
 def test_seed_matters(frame): assert not split(frame, seed=1)[0].equals(split(frame, seed=2)[0])
 def test_order(frame): assert split(frame, seed=1)[1].is_monotonic_increasing
+def test_pinned(frame): assert list(split(frame, seed=1)[1]) == REAL
 def test_name(): assert split.__name__ == "make_split"
 def test_no_patient_overlap(frame): assert len(shared(frame)) >= 0
 def test_accident(frame): {0: "fine"}[len(shared(frame))]
@@ -66,6 +70,12 @@ def test_skipped(frame): assert not shared(frame)
 def test_excused(frame): assert not shared(frame)
 """
 AT_IMPORT = 'assert not shared(pd.read_csv("data/metadata.csv"))\n'
+
+
+def real_test_rows():
+    exec(repos.BY_PATIENT, names := {})
+    frame = pd.read_csv(StringIO(repos.METADATA), dtype={"row_id": str}).set_index("row_id")
+    return list(names["make_split"](frame, seed=1)[1])
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +92,7 @@ def examined(tmp_path_factory):
         "tests/conftest.py": repos.CONFTEST,
         "tests/test_guards.py": HELPERS + GUARDS,
         "tests/test_import.py": HELPERS + AT_IMPORT,
-        "tests/test_others.py": HELPERS + OTHERS,
+        "tests/test_others.py": f"{HELPERS}REAL = {real_test_rows()}{OTHERS}",
     }
     repository = repos.commit(folder / "study", files)
     return repository, gate(repository, out=folder / "store")
@@ -102,6 +112,36 @@ def test_a_guard_counts_however_it_is_written_and_nothing_else_does(examined):
 
 def test_the_repository_is_left_as_it_was(examined):
     assert repos.git(examined[0], "status", "--porcelain", "--ignored") == ""
+
+
+IN_ORDER = """
+def test_order(frame):
+    train, test = make_split(frame, seed=0)
+    assert frame.day[train].max() < frame.day[test].min()
+"""
+
+
+@pytest.mark.e2e
+@pytest.mark.parametrize(
+    ("tests", "verdict", "words"),
+    [
+        (repos.GUARD, "INCONCLUSIVE", "no training row is later"),
+        (repos.NO_GUARD + IN_ORDER, "INCONCLUSIVE", "share no group"),
+        (repos.GUARD + IN_ORDER, "PASS", "test_order"),
+    ],
+    ids=["group", "time", "both"],
+)
+def test_a_group_and_a_time_each_need_a_guard(tmp_path, tests, verdict, words):
+    files = {
+        "invariant.toml": repos.CONFIGURATION.replace("= 7", '= 7\ntime_key = "day"'),
+        "data/metadata.csv": "row_id,patient_id,day\n" + "".join(f"r{n},p{n // 4},{n}\n" for n in range(40)),
+        "study/split.py": "def make_split(frame, seed): return frame.index[:28], frame.index[28:]",
+        "tests/test_guard.py": tests,
+    }
+    (finding,) = preview(
+        "find_invariant_tests", repos.commit(tmp_path / "study", repos.SOUND | files), out=tmp_path / "store"
+    )
+    assert finding.verdict == verdict and words in finding.message
 
 
 @pytest.mark.e2e

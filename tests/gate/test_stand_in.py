@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from validation_assets.stages.gate.inside.assay_gate_call import sides_of
-from validation_assets.stages.gate.inside.assay_gate_leak import leaky
+from validation_assets.stages.gate.inside.assay_gate_leak import rearranged
 from validation_assets.stages.gate.inside.assay_gate_preprocessing import measure
 
 IDS = [f"r{row}" for row in range(40)]
@@ -14,7 +14,7 @@ FRAME = pd.DataFrame(
     index=IDS,
 )
 TRAIN, TEST = FRAME.iloc[:28], FRAME.iloc[28:]
-SETTINGS = {"id": "row_id", "group": "patient", "pattern": None}
+SETTINGS = {"arm": "leaky", "id": "row_id", "group": "patient", "pattern": None, "time": None}
 SHAPES = {
     "index": lambda side: side.index,
     "list": lambda side: list(side.index),
@@ -30,16 +30,36 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 def test_the_stand_in_leaks_and_keeps_the_shape(shape):
     real = namedtuple("Sides", "train test")(shape(TRAIN), shape(TEST))
-    result = leaky(real, FRAME, SETTINGS)
+    result = rearranged(real, FRAME, SETTINGS)
     train, test = sides_of(result, "row_id").values()
     assert (type(result), type(result.test), len(test)) == (type(real), type(real.test), 12)
     assert sorted(train + test) == sorted(IDS)
     assert set(FRAME.patient[train]) & set(FRAME.patient[test])
 
 
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_the_control_is_another_sound_split_of_the_same_sizes(shape):
+    result = rearranged((shape(TRAIN), shape(TEST)), FRAME.drop(columns="x"), SETTINGS | {"arm": "control"})
+    train, test = sides_of(result, "row_id").values()
+    assert len(test) == 12 and set(test) != set(TEST.index) and sorted(train + test) == sorted(IDS)
+    assert not set(FRAME.patient[train]) & set(FRAME.patient[test])
+
+
+@pytest.mark.parametrize(
+    ("arm", "rows_a_day", "expected"),
+    [("group_only", 1, (True, False)), ("time_only", 1, (False, True)), ("group_only", 4, (True, True))],
+)
+def test_a_single_leak_keeps_the_other_rule_where_it_can(arm, rows_a_day, expected):
+    days = pd.Timestamp("2024-01-20") + pd.to_timedelta(np.arange(40) // rows_a_day, unit="D")
+    settings = SETTINGS | {"arm": arm, "time": "day", "date_format": "%d/%m/%Y"}
+    sides = rearranged((TRAIN.index, TEST.index), FRAME.assign(day=days.strftime("%d/%m/%Y")), settings)
+    train, test = (FRAME.assign(day=days).loc[side] for side in sides)
+    assert (bool(set(train.patient) & set(test.patient)), train.day.max() > test.day.min()) == expected
+
+
 def test_groups_of_one_row_cannot_leak():
     with pytest.raises(ValueError, match="no group has two rows"):
-        leaky((TRAIN.index, TEST.index), FRAME.assign(patient=range(40)), SETTINGS)
+        rearranged((TRAIN.index, TEST.index), FRAME.assign(patient=range(40)), SETTINGS)
 
 
 @pytest.mark.parametrize("result", [None, (IDS,), (IDS, IDS, IDS), (FRAME.x > 1, FRAME.x <= 1), ("a", "b")])

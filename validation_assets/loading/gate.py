@@ -50,7 +50,11 @@ class Gate(Section):
             "valid_partition",
             {"check": "group_overlap", "unseen": self.unseen},
             "trained_on_future",
-            {"check": "guard_catches_leak", "required": "find_invariant_tests" in self.required},
+            {
+                "check": "guard_catches_leak",
+                "required": "find_invariant_tests" in self.required,
+                "unseen": self.unseen,
+            },
             {"check": "regression_tests", "required": "regression_tests" in self.required},
             {"check": "preprocessing_train_only", "function": self.preprocess_function},
             "configuration_not_weakened",

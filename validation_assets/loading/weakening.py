@@ -21,7 +21,7 @@ def weakenings(before: GateCase, after: GateCase) -> Iterator[str]:
     tests = after.gate.regression_tests
     dropped: dict[str, Sequence[str]] = {
         "required steps": [step for step in before.gate.required if step not in after.gate.required],
-        "required tests": [test for test in before.gate.regression_tests if not is_among(test, tests)],
+        "required tests": [test for test in before.gate.regression_tests if not _is_among(test, tests)],
         "seeds": [str(seed) for seed in before.data.seeds if seed not in after.data.seeds],
         "manifests": [path for path in before.gate.manifests if path not in after.gate.manifests],
         "invariants": [
@@ -32,7 +32,7 @@ def weakenings(before: GateCase, after: GateCase) -> Iterator[str]:
     yield from (f"the {what} lost {listed(items)}" for what, items in dropped.items() if items)
 
 
-def is_among(test: str, paths: tuple[str, ...]) -> bool:
+def _is_among(test: str, paths: tuple[str, ...]) -> bool:
     """Whether pytest runs `test` when given `paths`."""
     return any(
         path in (".", test) or test.startswith((f"{path}/", f"{path}::", f"{path}[")) for path in paths

@@ -10,8 +10,9 @@ from validation_assets.records.model import Model
 Step = Literal["inspect_split", "verify_split_overlap", "find_invariant_tests", "regression_tests"]
 STEPS: tuple[Step, ...] = get_args(Step)
 
-Arm = Literal["real", "leaky", "control"]
-"""The tests run on the commit, with the leaky stand-in, and with that stand-in switched off."""
+Arm = Literal["real", "leaky", "control", "group_only", "time_only"]
+"""The tests run on the commit, on a leaky split, on a sound one, and on splits that leak in one way only."""
+SINGLE_LEAKS: tuple[Arm, ...] = ("group_only", "time_only")
 
 
 class Binding(Model):
@@ -58,7 +59,7 @@ class Session(Model):
     problem: str = ""
     """Why its results are not whole."""
     leaks: int = 0
-    """How many calls of the split function were answered with a leaky split."""
+    """How many calls of the split function were answered with another split."""
     unable: str = ""
     """Why a call could not be."""
 
@@ -145,8 +146,13 @@ class Observations(Model):
             test for test, trial in self.trials_of(arm).items() if trial.outcome in ("passed", "collected")
         }
 
-    def objecting_tests(self) -> list[str]:
-        """Those that pass on the commit and reject the leaky split."""
-        sound = self.sound_tests("real")
-        leaky = self.trials_of("leaky")
-        return [test for test, trial in leaky.items() if trial.outcome == "failed" and test in sound]
+    def objecting_tests(self, arm: Arm = "leaky") -> list[str]:
+        """Those that pass on the commit and reject this arm's split."""
+        sound, session = self.sound_tests("real"), self.session(arm)
+        trials = self.trials_of(arm).values() if session and session.leaks else ()
+        return [trial.test for trial in trials if trial.outcome == "failed" and trial.test in sound]
+
+    def guards(self) -> list[str]:
+        """Those that tell a leaky split from a sound one."""
+        cleared = self.sound_tests("control")
+        return [test for test in self.objecting_tests() if test in cleared]

@@ -15,6 +15,7 @@ from validation_assets.stages.gate.git import HOOK_VARIABLES, Git
 
 _TOOLS = Path(__file__).parent / "inside"
 _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", "node_modules"}
+_TESTS = ("test_*.py", "*_test.py", "conftest.py")
 _COPIED_BYTES = 64 * 1024**2
 _COPIED_FILES = 2_000
 _NOT_INHERITED = (*HOOK_VARIABLES, "PYTEST_ADDOPTS", "PYTEST_CURRENT_TEST", "GITHUB_STEP_SUMMARY")
@@ -98,7 +99,10 @@ class Scratch:
 
 
 def snapshot(git: Git, tree: Path, left_out: Sequence[Path]) -> None:
-    """Copy the working tree. Ignored files come too, as data often is; large ones as links."""
+    """Copy the working tree. Ignored files come too, as data often is; large ones as links.
+
+    Ignored tests stay behind, because a guard that the commit lacks guards nothing.
+    """
     if commit := git.commit():
         # Projects find their root by `.git`, and some ask git for their version.
         git.run("clone", "--quiet", "--shared", "--no-checkout", str(git.top), str(tree))
@@ -106,6 +110,7 @@ def snapshot(git: Git, tree: Path, left_out: Sequence[Path]) -> None:
     for name in git.entries("ls-files", "--recurse-submodules"):
         _copy(git.top / name, tree / name)
     ignored = git.entries("ls-files", "--others", "--ignored", "--exclude-standard", "--directory")
+    ignored = [name for name in ignored if not any(map(Path(name).match, _TESTS))]
     for name in sorted([*git.untracked(), *ignored]):
         source, target = git.top / name, tree / name
         is_tooling = _CACHES.intersection(Path(name).parts) or (source / "pyvenv.cfg").exists()
@@ -124,7 +129,7 @@ def _copy(source: Path, target: Path) -> None:
     if source.is_symlink() or source.is_file():
         shutil.copy2(source, target, follow_symlinks=False)
     elif source.is_dir():
-        shutil.copytree(source, target, symlinks=True, ignore=shutil.ignore_patterns(*_CACHES))
+        shutil.copytree(source, target, symlinks=True, ignore=shutil.ignore_patterns(*_CACHES, *_TESTS))
 
 
 def _is_small(source: Path) -> bool:

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from validation_assets.loading.gate_case import GateCase
-from validation_assets.records.observations import Arm, Observations, RequiredPath, Session, Trial
+from validation_assets.records.observations import (
+    SINGLE_LEAKS,
+    Arm,
+    Observations,
+    RequiredPath,
+    Session,
+    Trial,
+)
 from validation_assets.stages.gate.calls import read_records
 from validation_assets.stages.gate.definition import Definition
 from validation_assets.stages.gate.scratch import Scratch
@@ -37,13 +44,16 @@ def run_required_tests(pristine: Scratch, paths: Sequence[str]) -> Observations:
 def run_guard_experiment(
     pristine: Scratch, configured: GateCase, definition: Definition, seen: Observations
 ) -> Observations:
-    """Adds the leaky arm to the real one and, for the tests that object to it, the control."""
+    """Adds the leaky arm to the real one, and the further arms for the tests that object to it."""
     if not any(trial.outcome == "passed" for trial in seen.trials):
         return seen
     seen = _with_stand_in(pristine, configured, definition, seen, "leaky")
-    return (
-        _with_stand_in(pristine, configured, definition, seen, "control") if seen.objecting_tests() else seen
-    )
+    if seen.objecting_tests():
+        seen = _with_stand_in(pristine, configured, definition, seen, "control")
+    if seen.guards() and configured.data.time and configured.data.group and configured.gate.unseen:
+        for arm in SINGLE_LEAKS:
+            seen = _with_stand_in(pristine, configured, definition, seen, arm)
+    return seen
 
 
 def _with_stand_in(
@@ -52,10 +62,12 @@ def _with_stand_in(
     group = configured.data.grouping if configured.gate.unseen else None
     with pristine.copy() as scratch:
         settings = {
-            "leak": arm == "leaky",
+            "arm": arm,
             "id": configured.data.id,
             "group": group.column if group else None,
             "pattern": group.pattern if group else None,
+            "time": configured.data.time,
+            "date_format": configured.data.read.date_format,
         }
         (scratch.home / "leak.json").write_text(json.dumps(settings), encoding="utf-8")
         # By its full path, since a test may start Python with an environment of its own.
@@ -67,7 +79,7 @@ def _with_stand_in(
                 sessions=(Session(arm=arm, problem=f"{definition.file} cannot be parsed: {error}."),)
             )
         else:
-            only = seen.objecting_tests() if arm == "control" else None
+            only = None if arm == "leaky" else seen.objecting_tests()
             added, _ = _session(scratch, arm, _present(scratch, configured.gate.regression_tests), only)
     return seen.model_copy(
         update={"sessions": seen.sessions + added.sessions, "trials": seen.trials + added.trials}

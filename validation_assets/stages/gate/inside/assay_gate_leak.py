@@ -1,4 +1,4 @@
-"""The leaky stand-in: the real split, with rows exchanged between its sides.
+"""The stand-in: the real split, with rows exchanged between its sides as the experiment's arm asks.
 
 Sizes, types, order, repeatability and, where it can, the balance of classes stay as they were, so that a test
 of those does not pass for a guard.
@@ -28,12 +28,10 @@ def stand_in(function: Any) -> Any:
     @functools.wraps(function)
     def split(*arguments: Any, **keywords: Any) -> Any:
         result = function(*arguments, **keywords)
-        if not settings["leak"]:
-            return result
         frames = [each for each in (*arguments, *keywords.values()) if isinstance(each, pd.DataFrame)]
         note = {}
         try:
-            result = leaky(result, frames[0] if frames else None, settings)
+            result = rearranged(result, frames[0] if frames else None, settings)
         except Exception as error:  # a test must never fail because of the stand-in itself
             note = {"unable": str(error)}
         with (_HOME / "leaks.jsonl").open("a", encoding="utf-8") as log:
@@ -43,7 +41,7 @@ def stand_in(function: Any) -> Any:
     return split
 
 
-def leaky(result: Any, frame: pd.DataFrame | None, settings: dict[str, Any]) -> Any:
+def rearranged(result: Any, frame: pd.DataFrame | None, settings: dict[str, Any]) -> Any:
     if not isinstance(result, (tuple, list)) or len(result) != 2:
         raise TypeError("it did not return train and test")
     train, test = result
@@ -54,12 +52,14 @@ def leaky(result: Any, frame: pd.DataFrame | None, settings: dict[str, Any]) -> 
         labels = [label for side in result for label in _in_order(side)]
         pool, rows = pd.concat(result) if isinstance(train, pd.Series) else labels, pd.DataFrame(index=labels)
     positions = _positions(labels, frame, settings["id"])
-    if frame is not None and positions is not None and settings["group"] not in rows:
+    has_keys = all(key in rows for key in (settings["group"], settings["time"]) if key)
+    if frame is not None and positions is not None and not has_keys:
         rows = frame.iloc[positions]
-    order = _exchanged(rows.reset_index(drop=True), len(train), zlib.crc32(repr(labels).encode()), settings)
+    rng = np.random.default_rng(zlib.crc32(repr(labels).encode()))
+    exchanged = _sides(rows.reset_index(drop=True), len(train), rng, settings)
     sides = []
-    for like, own in zip(result, (slice(len(train)), slice(len(train), None))):  # noqa: B905
-        chosen = order[own]
+    for like, own, moved in zip(result, (slice(len(train)), slice(len(train), None)), exchanged):  # noqa: B905
+        chosen = moved
         if _is_sorted(labels[own]):
             chosen = np.array(sorted(chosen, key=labels.__getitem__))
         elif positions is not None and _is_sorted(list(positions[own])):
@@ -86,29 +86,81 @@ def _positions(labels: list[Any], frame: pd.DataFrame | None, id_column: str) ->
     return None
 
 
-def _exchanged(rows: pd.DataFrame, size: int, seed: int, settings: dict[str, Any]) -> Any:
+def _sides(rows: pd.DataFrame, size: int, rng: Any, settings: dict[str, Any]) -> Any:
+    """New training and test positions. The first `size` rows are the real training side."""
+    arm, groups = settings["arm"], _groups(rows, settings)
+    codes = [
+        pd.factorize(column.astype(str))[0] for name, column in rows.items() if name != settings["group"]
+    ]
+    classes = sorted((each for each in codes if 0 < each.max() < _MOST_CLASSES), key=np.max)
+    classes = classes[:_MOST_BALANCED_COLUMNS]
+    if arm == "control":
+        # In time order, no other split of these sizes is sound.
+        if settings["time"] or groups is None or not (sides := _traded(groups, size, rng, classes)):
+            raise ValueError("there is no other sound split like it")
+        return sides
+    if arm != "leaky" and (groups is None or settings["time"] not in rows):
+        raise ValueError("it was not given both the group and the time")
+    if arm == "time_only":
+        everything = np.arange(len(rows))
+        traded = _traded(groups, size, rng, classes) or _traded(groups, size, rng, [])
+        return traded or (everything[size:], everything[:size])
+    # Where no cut in time parts a group, a guard of the order guards the groups too.
+    if arm == "group_only" and (sides := _cut_through(groups, _times(rows, settings), size)):
+        return sides
+    return np.split(_shuffled(len(rows), groups, size, rng, classes), [size])
+
+
+def _shuffled(count: int, groups: Any, size: int, rng: Any, classes: list[Any]) -> Any:
     """An order of the rows whose first `size` are a training side that leaks."""
-    rng, groups = np.random.default_rng(seed), _groups(rows, settings)
 
     def leakage(order: Any) -> int:
         if groups is None:
             return int((order[:size] >= size).sum())
         return len(np.intersect1d(groups[order[:size]], groups[order[size:]]))
 
-    plain = max((rng.permutation(len(rows)) for _ in range(_ATTEMPTS)), key=leakage)
+    plain = max((rng.permutation(count) for _ in range(_ATTEMPTS)), key=leakage)
     if not leakage(plain):
         raise ValueError("one side is empty, or no group has two rows")
-    codes = [
-        pd.factorize(column.astype(str))[0] for name, column in rows.items() if name != settings["group"]
-    ]
-    classes = sorted((each for each in codes if 0 < each.max() < _MOST_CLASSES), key=np.max)
-    for count in range(min(len(classes), _MOST_BALANCED_COLUMNS), 0, -1):
+    for kept in range(len(classes), 0, -1):
         for _ in range(3):
-            order = np.empty(len(rows), dtype=int)
-            order[np.lexsort(classes[:count])] = np.lexsort([rng.random(len(rows)), *classes[:count]])
+            order = np.empty(count, dtype=int)
+            order[np.lexsort(classes[:kept])] = np.lexsort([rng.random(count), *classes[:kept]])
             if 2 * leakage(order) >= leakage(plain):
                 return order
     return plain
+
+
+def _traded(groups: Any, size: int, rng: Any, classes: list[Any]) -> Any:
+    """Whole groups change sides with others of the same size and classes. None if no two match."""
+    kinds = np.column_stack([np.zeros_like(groups), *classes])
+    alike: dict[bytes, tuple[list[Any], list[Any]]] = {}
+    for members in pd.Series(groups).groupby(groups).indices.values():
+        if members.max() < size or members.min() >= size:
+            ordered = members[np.lexsort(kinds[members].T)]
+            alike.setdefault(kinds[ordered].tobytes(), ([], []))[int(members[0] >= size)].append(ordered)
+    order = np.arange(len(groups))
+    for in_train, in_test in alike.values():
+        for at, other in zip(rng.permutation(len(in_train)), in_test):  # noqa: B905
+            order[in_train[at]], order[other] = other, in_train[at]
+    return np.split(order, [size]) if (order[:size] >= size).any() else None
+
+
+def _cut_through(groups: Any, times: Any, size: int) -> Any:
+    """The nearest cut in time that leaves a group on both sides. None if there is none."""
+    cuts = times[times < pd.Series(times).groupby(groups).transform("max").to_numpy()]
+    if not len(cuts):
+        return None
+    early = times <= cuts[np.abs(cuts - size).argmin()]
+    return np.flatnonzero(early), np.flatnonzero(~early)
+
+
+def _times(rows: pd.DataFrame, settings: dict[str, Any]) -> Any:
+    """For each row, how many rows are no later."""
+    column = rows[settings["time"]]
+    if (values := pd.to_numeric(column, errors="coerce")).isna().any():
+        values = pd.to_datetime(column, format=settings["date_format"], utc=True)
+    return values.rank(method="max").to_numpy()
 
 
 def _groups(rows: pd.DataFrame, settings: dict[str, Any]) -> Any:
