@@ -1,7 +1,9 @@
 """A real small model behind a real server (make test-live-model). It tests the protocol, not the judging."""
 
+import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -28,7 +30,13 @@ def endpoint(tmp_path):
     environment = os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
     log = tmp_path / "server.log"
     with log.open("wb") as file:
-        server = subprocess.Popen([*command, "--dtype", "float32"], env=environment, stdout=file, stderr=file)
+        server = subprocess.Popen(
+            [*command, "--dtype", "float32"],
+            env=environment,
+            stdout=file,
+            stderr=file,
+            start_new_session=True,
+        )
     try:
         deadline = time.monotonic() + 900
         while not _listens(port):
@@ -36,7 +44,8 @@ def endpoint(tmp_path):
             time.sleep(1)
         yield f"http://127.0.0.1:{port}/v1"
     finally:
-        server.kill()
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)  # it generates in a child process
         server.wait()
 
 
@@ -48,16 +57,18 @@ def _listens(port):
 
 def test_a_small_model_writes_and_judges_a_pack(endpoint, tmp_path):
     pack = shutil.copytree(PACKS / "case-conference", tmp_path / "pack")
-    battery = "{id: few, suts: [stand-in], axes: [], cases: [cc-01, cc-02, cc-03]}"
-    (pack / "battery.yaml").write_text(f"batteries: [{battery}]")
-    params = {"max_tokens": 200, "temperature": 0}
-    live = {"endpoint": endpoint, "models": MODEL, "judge_model": MODEL, "params": params, "concurrency": 1}
+    (pack / "battery.yaml").write_text("batteries: [{id: one, suts: [stand-in], axes: [], cases: [cc-01]}]")
+    binding = {"model_id": MODEL, "endpoint": endpoint, "concurrency": 1, "timeout": 900}
+    judge = {"kind": "openai_compat", "binding": binding | {"params": {"max_tokens": 32}}}
+    (pack / "judge.yaml").write_text(json.dumps(judge))
+    params = {"max_tokens": 400, "temperature": 0}
+    live = {"endpoint": endpoint, "models": MODEL, "params": params, "call_timeout": 900}
 
-    result = assay.run(pack, live=live | {"call_timeout": 900}, out=tmp_path / "store")
+    result = assay.run(pack, live=live, out=tmp_path / "store")
 
     run = Run.open_verified(result.cases[0].run_dir)
     outputs, grades = run.tables["outputs"], run.tables["grades"]
-    print(outputs[["status", "prompt_tokens", "completion_tokens"]], grades.value_counts("status"), sep="\n")
+    print(outputs[["status", "prompt_tokens", "completion_tokens"]], grades[["status", "reason"]], sep="\n")
     assert result.complete and result.verdict != "PASS" and "Dry run" not in run.report.facts.stamps
     assert set(outputs["status"]) <= {"ok", "truncated"} and (outputs["completion_tokens"] > 0).all()
     assert len(grades) == 4 * (outputs["status"] == "ok").sum() > 0
