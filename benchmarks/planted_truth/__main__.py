@@ -1,4 +1,4 @@
-"""python -m benchmarks.planted_truth [matrix] [seeds] [speed] [--seeds 20]"""
+"""python -m benchmarks.planted_truth [caught] [matrix] [seeds] [speed] [--seeds 20]"""
 
 import argparse
 import time
@@ -12,15 +12,26 @@ from validation_assets import prepare_table
 from validation_assets.records.verdict import Verdict
 
 
+def caught(_options):
+    """Each broken pipeline on the one case that is meant to catch it."""
+    print("| Broken pipeline | Case | Checks that fail |\n|---|---|---|")
+    for function, (name, _) in BROKEN.items():
+        (case,) = pack(function, names=[name])
+        checks = ", ".join(f"`{check}`" for check in sorted(_failing(case)))
+        print(f"| `{function.__name__}` | `{name}` | {checks or 'MISSED'} |", flush=True)
+
+
+def _failing(case):
+    undeclared, _ = objections(case, run_directly(case))
+    return {each.check for each in undeclared if each.verdict is Verdict.FAIL}
+
+
 def matrix(_options):
     """A pipeline is caught in a case where a required check that was not expected to fail does."""
     cases = pack()
     print(f"| Broken pipeline | Cases of {len(cases)} | Checks that fail, in so many cases |\n|---|---|---|")
     for function in BROKEN:
-        checks = []
-        for case in (case for case in pack(function) if _is_touched(case, function)):
-            undeclared, _ = objections(case, run_directly(case))
-            checks.append({each.check for each in undeclared if each.verdict is Verdict.FAIL})
+        checks = [_failing(case) for case in pack(function) if _is_touched(case, function)]
         counts = {name: sum(name in own for own in checks) for name in sorted(set().union(*checks))}
         ranked = ", ".join(
             f"`{name}` {counts[name]}" for name in sorted(counts, key=lambda name: -counts[name])
@@ -60,7 +71,7 @@ def speed(_options):
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (matrix, seeds, speed)}
+    studies = {study.__name__: study for study in (caught, matrix, seeds, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", choices=list(studies))
     parser.add_argument("--seeds", type=int, default=20)
