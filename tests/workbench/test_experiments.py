@@ -1,0 +1,104 @@
+"""Real processes, through the real pipeline."""
+
+import shutil
+
+import psutil
+import pytest
+from filelock import FileLock
+
+from tests.support import small_table
+from tests.workbench.support import client_of, until, upload, words
+from validation_assets import run
+from validation_assets.workbench import history
+from validation_assets.workbench.experiments import Process
+
+pytestmark = pytest.mark.e2e
+
+
+def start(client, store, **fields):
+    here = upload(client, small_table()).url.path
+    usual = {"target": "label", "name": "trial", "backends": ["linear"], "cv": "3x1"}
+    address = client.post(f"{here}/configure", data=usual | fields).url.path
+    return history.experiment(store, address.rpartition("/")[2]), address
+
+
+@pytest.fixture(scope="module")
+def two(tmp_path_factory):
+    store = tmp_path_factory.mktemp("two")
+    started = [start(client_of(store), store, backends=[name], name=name)[0] for name in ("linear", "dummy")]
+    until(lambda: all(each.state != "running" for each in started))
+    return store, started
+
+
+def test_a_new_server_finds_finished_experiments_and_their_dossiers(two):
+    store, (first, _) = two
+    client = client_of(store)
+    assert "linear table PASS" in words(client.get("/experiments"))
+    served = client.get(f"/experiments/{first.id}/dossier.html")
+    assert served.content == first.run().result.dossier.read_bytes()
+    for name in ("case.yaml", "..%2F..%2F..%2Fexperiments", "manifest.json%00"):
+        assert client.get(f"/experiments/{first.id}/{name}").status_code == 404
+    assert client.post(f"/datasets/{first.start.dataset}/remove").status_code == 422
+    assert "positive is “yes”" in words(client.get(f"/datasets/{first.start.dataset}"))
+
+
+def test_the_command_on_the_page_repeats_the_experiment(two):
+    store, (first, _) = two
+    (again,) = run(first.case_file, out=store).cases
+    assert all(cell.reused for cell in again.cells) and again.run_id == first.run().result.run_id
+
+
+def test_two_are_compared_by_the_ordinary_swap(two):
+    store, started = two
+    client, ids = client_of(store), {"id": [each.id for each in started]}
+    assert "backends linear dummy" in words(client.get("/compare", params=ids))
+    paired = words(client.get("/compare", params=ids | {"incumbent": "linear", "candidate": "dummy"}))
+    assert "FAIL required quality_drop" in paired
+    assert "is not a backend" in words(client.get("/compare", params=ids | {"incumbent": "../linear"}))
+    assert "Tick two" in words(client.get("/compare", params={"id": started[0].id}))
+
+
+def test_an_edited_run_is_not_shown(two, tmp_path):
+    first = two[1][0]
+    store = shutil.copytree(two[0], tmp_path / "copy")
+    (dossier := store / first.ending.run / "dossier.html").chmod(0o644)
+    dossier.write_text("All is well.")
+    client = client_of(store)
+    assert "dossier.html has changed" in words(page := client.get(f"/experiments/{first.id}"))
+    assert "PASS" not in words(page)
+    assert client.get(f"/experiments/{first.id}/dossier.html").status_code == 422
+
+
+def test_cancel_stops_every_process_and_resume_keeps_the_finished_fits(client, store):
+    experiment, address = start(client, store, cv="10x2", backends=["dummy"])
+    until(lambda: (step := experiment.step).stage == "fit" and step.done)
+    parent = psutil.Process(experiment.read(Process).pid)
+    family = [parent, *parent.children(recursive=True)]
+    assert "CANCELLED" in words(client_of(store).post(f"{address}/cancel"))
+    until(lambda: not any(map(is_alive, family)))
+    assert not list(store.glob("runs/*/*"))
+    client.post(f"{address}/resume")
+    until(lambda: experiment.state != "running")
+    assert any(cell.reused for cell in experiment.run().result.cells)
+
+
+def test_a_lost_process_shows_as_interrupted_and_its_id_is_not_trusted_again(client, store):
+    (store / "experiments").mkdir(parents=True)
+    with FileLock(store / "experiments/turn.lock"):
+        experiment, address = start(client, store)
+        until(lambda: "Waiting for an earlier experiment" in words(client.get(address)))
+        psutil.Process(experiment.read(Process).pid).kill()
+        until(lambda: experiment.state == "interrupted")
+    experiment.write(Process(pid=psutil.Process().pid, born=0))
+    assert "INTERRUPTED" in words(client.get(address))
+    shutil.rmtree(store / "datasets")
+    client.post(f"{address}/resume")
+    until(lambda: experiment.state == "failed")
+    assert "It could not finish" in words(client.get(address))
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

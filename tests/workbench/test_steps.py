@@ -1,0 +1,104 @@
+"""The first two steps, which fit nothing."""
+
+import pytest
+import yaml
+
+from tests.support import assay, small_table
+from tests.workbench.support import shown_yaml, upload, words
+from validation_assets.loading.pack import load_cases
+from validation_assets.workbench.shelf import EXAMPLES
+
+
+def test_an_upload_shows_its_rows_types_and_gaps(client):
+    table = small_table().assign(day="2024-03-25", code=[f"c{n}" for n in range(240)])
+    table.loc[:6, "b"] = None
+    here = upload(client, table).url.path
+    text = words(client.get(here, params={"target": "label"}))
+    assert "240 rows · 6 columns" in text
+    assert "day date 2024-03-25 to 2024-03-25" in text
+    assert " 7 Leave out As category colour category" in text
+    assert "Left out: identifier" in text
+
+
+def test_the_same_file_is_one_dataset_and_can_be_removed(client, store):
+    first, second = (upload(client, small_table()).url.path for _ in range(2))
+    assert first == second
+    client.post(f"{first}/remove")
+    assert not any((store / "datasets").iterdir())
+
+
+def test_a_leak_shows_before_any_fit_and_goes_with_its_column(client):
+    table = small_table()
+    here = upload(client, table.assign(refund=table["label"] == "yes")).url.path
+    assert "target_copy refund" in words(client.get(here, params={"target": "label"}))
+    assert "None so far" in words(client.get(here, params={"target": "label", "drop": "refund"}))
+
+
+def test_a_message_names_the_field_that_reads_the_file(client):
+    content = small_table().replace({"green": "grün"}).to_csv(index=False).encode("cp1252")
+    response = upload(client, content)
+    assert "“Encoding”" in words(response) and "--encoding" not in words(response)
+    assert "grün" in words(client.get(response.url.path, params={"encoding": "cp1252"}))
+
+
+@pytest.mark.parametrize("table", EXAMPLES, ids=lambda table: table.key)
+def test_each_example_is_ready_and_described_truly(client, table):
+    text = words(client.get(f"/datasets/{table.key}"))
+    assert f"{table.about.split()[-2]} rows" in text and "predictors" in text
+
+
+def test_the_yaml_on_the_page_is_the_case(client, tmp_path):
+    table = small_table().rename(columns={"a": "1e6", "b": "km, total"}).assign(who=[*range(60)] * 4)
+    here = upload(client, table).url.path
+    fields = {
+        **{"target": "label", "positive": "no", "group": "who", "drop": ["1e6"], "name": "my test"},
+        **{"backends": ["dummy"], "incumbent": "linear", "candidate": "weak", "cv": "4x1", "seeds": "1, 2"},
+        **{"primary": "auc", "max_quality_drop": "-0.01", "max_disagreement": "0", "slices": ["colour"]},
+        **{"reviewed": ["km, total"], "review_reason": "Measured before.", "smoke": "yes"},
+    }
+    response = client.get(f"{here}/configure", params=fields)
+    (file := tmp_path / "case.yaml").write_text(shown_yaml(response))
+    (case,) = load_cases([file]).or_raise()
+    assert (case.name, case.seeds, case.split.by, case.split.cv) == ("my-test", (1, 2), "group", "4x1")
+    assert (case.data.drop, case.data.positive) == (("1e6",), "no")
+    assert [each.name for each in case.backends] == ["dummy", "linear", "weak"]
+    assert (case.swap.max_quality_drop, case.swap.max_disagreement) == (-0.01, 0)
+    assert case.reviewed[0].columns == ("km, total",)
+    assert f"assay run my-test.yaml --out {tmp_path}/store --smoke" in words(response)
+
+
+def test_the_second_step_starts_with_the_usual_backends(client):
+    response = client.get("/datasets/example.wine/configure?target=target")
+    assert yaml.safe_load(shown_yaml(response))["backends"] == ["dummy", "linear", "histgb", "lightgbm"]
+    assert "24 fits" in words(response)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"backends": []}, "Choose at least one backend"),
+        ({"max_quality_drop": "0.1"}, "need both an incumbent and a candidate"),
+        ({"incumbent": "dummy", "candidate": "dummy"}, "cannot be compared with itself"),
+        ({"incumbent": "dummy", "candidate": "weak", "max_quality_drop": "0,01"}, "Max quality drop: should"),
+        ({"incumbent": "dummy", "candidate": "weak", "max_quality_drop": "nan"}, "Max quality drop: should"),
+        ({"cv": "many"}, 'Folds: "many" is not'),
+        ({"cv": "500x1"}, "needs at least 500 rows"),
+        ({"reviewed_score": "yes"}, "Give the reason"),
+    ],
+)
+def test_a_bad_setting_starts_nothing_and_keeps_the_form(client, store, fields, message):
+    usual = {"target": "target", "name": "typed by me", "backends": ["linear"]}
+    response = client.post("/datasets/example.wine/configure", data=usual | fields)
+    assert response.status_code == 422 and message in words(response)
+    assert 'value="typed by me"' in response.text
+    assert not (store / "experiments").exists()
+
+
+def test_without_a_target_the_second_step_leads_back(client):
+    here = upload(client, small_table()).url.path
+    assert client.get(f"{here}/configure").url.path == here
+
+
+def test_half_of_a_drafting_service_is_refused(capsys, store):
+    ended = assay(capsys, "workbench", "--out", store, "--draft-model", "m")
+    assert ended.code == 2 and "--draft-url" in ended.err
