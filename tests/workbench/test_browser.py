@@ -158,7 +158,7 @@ def test_from_a_scenario_to_a_dossier_and_a_comparison(page, served):
 
 def test_a_bad_file_gets_its_message(page, tmp_path):
     lines = small_table().to_csv(index=False).splitlines()
-    (broken := tmp_path / "broken.csv").write_text("\n".join([*lines[:14], '1,2,"red"dish,no', *lines[14:]]))
+    (broken := tmp_path / "broken.csv").write_text("\n".join([*lines[:14], '1,2,"red,no', *lines[14:]]))
     upload(page, broken)
     expect(page.get_by_role("alert")).to_contain_text("line 15")
     look(page, "bad-file")
