@@ -5,6 +5,7 @@ python -m benchmarks.reading
 
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -27,9 +28,8 @@ def write_table(path):
 
 
 def seconds(work):
-    start = time.process_time()
-    work()
-    return time.process_time() - start
+    """The best of three, since the first run also pays for fresh memory."""
+    return min(timeit.repeat(work, timer=time.process_time, repeat=3, number=1))
 
 
 if __name__ == "__main__":
