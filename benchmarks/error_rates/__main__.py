@@ -1,4 +1,4 @@
-"""python -m benchmarks.error_rates [--only fixed|bootstrap|learners] [--csv FILE]: about 15 CPU-minutes."""
+"""python -m benchmarks.error_rates [--only PART] [--csv FILE]: about 10 CPU-minutes."""
 
 import argparse
 import sys
@@ -8,7 +8,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.error_rates.fixed import WORLDS
-from benchmarks.error_rates.learners import LEARNERS
+from benchmarks.error_rates.learners import BOOSTERS, LEARNERS, MEMORY
 from benchmarks.error_rates.study import Scenario, measure, misses
 from validation_assets.stats.metrics import metrics_for
 
@@ -44,9 +44,22 @@ def learners():
         yield Scenario("regression", 20000, False, models, "3x1"), ["rmse", "mae", "r2"], 300
 
 
+def boosters():
+    for models in BOOSTERS:
+        yield Scenario("balanced", 600, False, models, "3x1"), ["log_loss", "auc", "accuracy", "brier"], 300
+
+
+def time():
+    for memory in MEMORY:
+        yield Scenario("balanced", 2000, False, "linear, tree", memory), ["log_loss", "auc"], 300
+        yield Scenario("regression", 2000, False, "lost feature", memory), ["rmse", "mae"], 300
+
+
 def run(scenario, metrics, trials):
     """A metric that misses is run again on four times as many new trials, and that result stands."""
-    records = measure(scenario, metrics, trials, shortcuts=bool(scenario.scheme))
+    records = measure(
+        scenario, metrics, trials, shortcuts=scenario.models in LEARNERS and scenario.scheme not in MEMORY
+    )
     if doubtful := [record["metric"] for record in records if misses(record)]:
         again = {record["metric"]: record for record in measure(scenario, doubtful, 4 * trials, seed=1)}
         records = [record | again.get(record["metric"], {}) for record in records]
@@ -69,7 +82,7 @@ def summary(table, by):
 
 
 def main():
-    parts = {part.__name__: part for part in (fixed, bootstrap, learners)}
+    parts = {part.__name__: part for part in (fixed, bootstrap, learners, boosters, time)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=list(parts))
     parser.add_argument("--csv", help="write every scenario's figures to this file")
@@ -79,7 +92,8 @@ def main():
         with threadpool_limits(1):
             table = pd.DataFrame([record for task in parts[name]() for record in run(*task)])
         tables.append(table)
-        print(f"\n{name}\n{summary(table, 'models' if name == 'learners' else 'rows')}")
+        by = {"learners": "models", "boosters": "models", "time": "scheme"}.get(name, "rows")
+        print(f"\n{name}\n{summary(table, by)}")
         if name == "fixed":
             print(f"\nfixed, from 1,000 rows\n{summary(table[table.rows >= 1000], 'metric')}")
         if name == "learners":

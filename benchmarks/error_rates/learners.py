@@ -1,6 +1,7 @@
 """Two learners, refitted in every fold of every trial."""
 
 import numpy as np
+from scipy.signal import lfilter
 from scipy.special import expit
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
@@ -34,6 +35,24 @@ def linear(columns, penalty):
     return answer
 
 
+def booster(leaves, rounds):
+    def answer(x, y, test, binary):
+        import lightgbm
+
+        settings = {
+            "num_leaves": leaves,
+            "max_bin": 31,
+            "num_threads": 1,
+            "force_col_wise": True,
+            "verbose": -1,
+        }
+        settings["objective"] = "binary" if binary else "regression"
+        model = lightgbm.train(settings, lightgbm.Dataset(x, y), rounds, keep_training_booster=True)
+        return model.predict(test, num_threads=1)
+
+    return answer
+
+
 LEARNERS = {
     "two trees": (tree(3, 10), tree(6, 5)),
     "two linear": (linear(4, 1.0), linear(8, 1.0)),
@@ -41,6 +60,12 @@ LEARNERS = {
     "linear, tree": (linear(8, 1.0), tree(4, 10)),
     "lost feature": (linear(8, 1.0), linear(1, 1.0)),
 }
+BOOSTERS = {
+    "two boosters": (booster(4, 30), booster(12, 30)),
+    "linear, booster": (linear(8, 1.0), booster(6, 30)),
+}
+MEMORY = {"short memory": 0.8, "long memory": 0.98}
+"""The correlation of neighbours in time, in the features and in what they leave unexplained."""
 EFFECTS = np.array([1.0, 0.8, 0.5, 0.3, 0.1, 0, 0, 0])
 
 
@@ -52,15 +77,41 @@ def cross_validate(learners, world, rows, grouped, scheme, rng):
     def noise(*shape):
         return (rng.normal(size=(units, *shape))[groups] + rng.normal(size=(rows, *shape))) / np.sqrt(2)
 
-    x = noise(len(EFFECTS))
-    signal = x @ EFFECTS + 0.5 * x[:, 0] * x[:, 1] + 0.7 * noise()
-    binary = world != "regression"
-    y = (rng.random(rows) < expit(signal - 3 * (world == "rare"))).astype(int) if binary else signal + noise()
+    x, y = _table(world, noise, rng)
     cells = []
     for repeat in range(repeats):
         fold_of = (rng.permutation(units) % folds)[groups]
         for fold in range(folds):
             train, test = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-            old, new = (answer(x[train], y[train], x[test], binary) for answer in LEARNERS[learners])
-            cells.append(Fold(f"r{repeat}f{fold}", 0, test, len(train), {"old": old, "new": new}))
+            cells.append(_fitted(learners, world, x, y, train, test, f"r{repeat}f{fold}"))
     return Pairing(y, cells, "old", "new", groups if grouped else None, learners=True)
+
+
+def walk_forward(learners, world, rows, scheme, rng):
+    """Three folds, each trained on all that came before it."""
+    memory = MEMORY[scheme]
+
+    def noise(*shape):
+        shocks = rng.normal(size=(rows, *shape))
+        shocks[1:] *= np.sqrt(1 - memory**2)
+        return lfilter([1], [1, -memory], shocks, axis=0)
+
+    x, y = _table(world, noise, rng)
+    times = np.arange(rows)
+    tests = np.array_split(times, 4)[1:]
+    cells = [_fitted(learners, world, x, y, times[: test[0]], test, f"t{test[0]}") for test in tests]
+    return Pairing(y, cells, "old", "new", learners=True).in_periods(times)
+
+
+def _table(world, noise, rng):
+    x = noise(len(EFFECTS))
+    signal = x @ EFFECTS + 0.5 * x[:, 0] * x[:, 1] + 0.7 * noise()
+    if world == "regression":
+        return x, signal + noise()
+    return x, (rng.random(len(x)) < expit(signal - 3 * (world == "rare"))).astype(int)
+
+
+def _fitted(learners, world, x, y, train, test, split):
+    pair = (LEARNERS | BOOSTERS)[learners]
+    old, new = (answer(x[train], y[train], x[test], world != "regression") for answer in pair)
+    return Fold(split, 0, test, len(train), {"old": old, "new": new})
