@@ -9,7 +9,7 @@ import pytest
 
 import validation_assets as assay
 from tests.documents.in_process import found, result_of
-from tests.documents.packs import planted, served, write_pack
+from tests.documents.packs import NOTES, planted, served, write_case, write_pack
 from tests.documents.server import Raw, asked, echo, fair_judge, serving
 from validation_assets.records.errors import InputError
 from validation_assets.stages.calibration import Round
@@ -50,6 +50,10 @@ def test_two_frozen_runs_swap_item_by_item_under_one_judge(tmp_path):
     assert found(case, "judge_agreement").is_open
     with pytest.raises(InputError, match="rubrics or judges"):
         assay.compare(old, frozen("cannot_read_tables", judge={"kind": "fake", "version": "2"}))
+    regilded = write_pack(tmp_path / "regilded", suts=[planted("sound")])
+    write_case(regilded, 0, ground_truth={name: {"evidence": ["Nothing else"]} for name in NOTES})
+    with pytest.raises(InputError, match=r"different gold answers or documents\.$"):
+        assay.compare(old, result_of(regilded, Store(tmp_path / "store")).run_dir)
 
 
 @pytest.mark.e2e

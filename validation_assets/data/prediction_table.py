@@ -8,6 +8,7 @@ import pandas as pd
 from validation_assets.data.labels import unlabelled
 from validation_assets.records.dataset import Array
 from validation_assets.records.errors import InputError, listed, unknown_name
+from validation_assets.records.grouping import derive_group
 
 KEYS = ("id", "split", "group")
 _ROUNDING = 0.005
@@ -25,7 +26,7 @@ class PredictionTable:
 
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame) -> "PredictionTable":
-        answers = ["prediction"] if "prediction" in frame else [c for c in frame if c.startswith("p_")]
+        answers = _answer_columns(frame)
         absent = [column for column in ("id", "y") if column not in frame]
         if answers != ["prediction"] and len(answers) < 2:
             absent.append("prediction")
@@ -38,6 +39,7 @@ class PredictionTable:
             numbers = {column: _numbers(frame[column]) for column in answers}
             checked = frame.assign(**numbers)
             problems = _near_keys(frame) + _gaps(frame, checked, answers) or _inconsistent(checked, answers)
+            problems += _training_rows(frame)
         if problems:
             raise InputError(*(f"{name}: {problem}" for problem in problems))
         return cls(name, checked, tuple(answers))
@@ -73,6 +75,28 @@ class PredictionTable:
         raise InputError(
             f"{other.name} and {self.name} put {len(moved):,} ids in different splits: {listed(moved)}."
         )
+
+
+def _answer_columns(frame: pd.DataFrame) -> list[str]:
+    """Beside a probability for every class, `prediction` is the predicted label, which says less."""
+    shares = [column for column in frame if column.startswith("p_")]
+    if "prediction" not in frame:
+        return shares
+    if len(shares) > 1 and "y" in frame and frame["y"].nunique() <= len(shares):
+        labels = derive_group(frame["y"], None).dropna().unique()
+        if all(f"p_{label}" in shares for label in labels):
+            return shares
+    return ["prediction"]
+
+
+def _training_rows(frame: pd.DataFrame) -> list[str]:
+    names = frame["split"].dropna().unique() if "split" in frame else ()
+    return [
+        f'The split "{name}" looks like training rows, on which the model that memorises best would win. '
+        'Keep test rows only: "split" names the fold that tested a row.'
+        for name in names
+        if name.casefold() in ("train", "training")
+    ]
 
 
 def _numbers(column: pd.Series) -> pd.Series:

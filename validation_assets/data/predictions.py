@@ -9,6 +9,11 @@ import pandas as pd
 
 from validation_assets.data.base import Source
 from validation_assets.data.labels import Labels, labels_of
+from validation_assets.data.prediction_guesses import (
+    PLAIN_PAIRS,
+    refuse_classes_as_values,
+    refuse_wrong_class,
+)
 from validation_assets.data.prediction_table import KEYS, PredictionTable
 from validation_assets.data.read import ReadOptions, read_table
 from validation_assets.records.dataset import Array, ColumnKind, Dataset, Facts, splits_table
@@ -18,7 +23,6 @@ from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import Model, UserPath
 
 ROLES = ("incumbent", "candidate")
-_PAIRS = (("0", "1"), ("False", "True"))
 
 
 class Files(Model):
@@ -86,8 +90,11 @@ class Predictions(Source):
         )
         rows = examples[[key for key in ("id", "group") if key in examples]].assign(y=labels.y)
         answers = [_answers(side, facts) for side in (old, new)]
-        if facts.task == "binary" and self.positive is None and len(old.answers) == len(new.answers) == 1:
-            _refuse_wrong_guess(facts, facts.encode(rows["y"])[row], answers)
+        if facts.task == "binary" and self.positive is None:
+            bare = [own for side, own in zip((old, new), answers, strict=True) if len(side.answers) == 1]
+            refuse_wrong_class(facts.classes, facts.encode(rows["y"])[row], bare)
+        if facts.task == "regression" and self.task is None:
+            refuse_classes_as_values(rows["y"].to_numpy(), answers)
         split, names = (
             pd.factorize(old.frame["split"], sort=True)
             if "split" in old.frame
@@ -125,7 +132,9 @@ class Predictions(Source):
             return labels_of(y, "regression", None)
         text = derive_group(y, None)
         present = set(text.unique())
-        classes = named[0] if named else next((set(pair) for pair in _PAIRS if present <= set(pair)), present)
+        classes = (
+            named[0] if named else next((set(pair) for pair in PLAIN_PAIRS if present <= set(pair)), present)
+        )
         if stray := present - classes:
             raise InputError(f'"y" holds {listed(sorted(stray))}, for which there is no "p_<label>" column.')
         # A class without rows still belongs on the list.
@@ -182,13 +191,3 @@ def _answers(table: PredictionTable, facts: Facts) -> Array:
     labels = facts.classes[1:] if facts.task == "binary" else facts.classes
     columns = [f"p_{label}" for label in labels] if len(table.answers) > 1 else ["prediction"]
     return np.asarray(table.frame[columns].to_numpy(np.float64))
-
-
-def _refuse_wrong_guess(facts: Facts, y: Array, answers: Sequence[Array]) -> None:
-    """With the wrong class taken as positive, the worse model would win."""
-    if facts.classes not in _PAIRS and all(own[y == 1].mean() < own[y == 0].mean() for own in answers):
-        negative, positive = facts.classes
-        raise InputError(
-            f'Both models predict less for "{positive}" than for "{negative}". Say whose probability '
-            f'"prediction" is, with --positive "{negative}" or --positive "{positive}".'
-        )

@@ -29,7 +29,7 @@ class Thresholds(Model):
     max_confident_disagreement: Share | None = None
     """The share of rows on which both may be sure of different classes."""
     max_slice_drop: Limit | None = None
-    """The drop allowed in any slice, on the scale of `max_quality_drop`."""
+    """The drop allowed in any slice, on the scale of `max_quality_drop`. Only declared slices must pass."""
     max_item_drop: Limit | None = None
     """For each item of a rubric, as a share of its full marks."""
     max_ece_increase: Limit | None = None

@@ -16,8 +16,11 @@ from validation_assets.records.model import as_name
 from validation_assets.records.result import CaseResult
 from validation_assets.stages.assess import evidence_for
 from validation_assets.stages.conclude import conclude
+from validation_assets.stats.metrics import default_metric
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
+
+_ON_THE_METRICS_SCALE = ("max_quality_drop", "max_slice_drop")
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,10 @@ class Saved:
         earlier = {
             key: value for key, value in (self.settings.get("swap") or {}).items() if value is not None
         }
-        if swap.get("primary", earlier.get("primary")) != earlier.get("primary"):
-            earlier = {key: value for key, value in earlier.items() if not key.endswith("_drop")}
+        facts = self.run.report.facts
+        primary = earlier.get("primary") or default_metric(facts.task)
+        if swap.get("primary", primary) != primary:
+            earlier = {key: value for key, value in earlier.items() if key not in _ON_THE_METRICS_SCALE}
         own: dict[str, Any] = {
             "swap": earlier | swap,
             "expect": [],
@@ -54,7 +59,6 @@ class Saved:
         case = build_case(
             self.settings | own | {"name": name or as_name(f"{self.settings['name'][:95]}-swap")}
         )
-        facts = self.run.report.facts
         assert case.swap is not None
         case.swap.validate_against(Dataset(facts, self.tables["examples"], self.tables["rows"], self.tables))
         evidence = evidence_for(case, facts, self.tables, self.cells)
@@ -127,13 +131,5 @@ def _refuse_other_evidence(old: Run, new: Run) -> None:
             "gold answers or documents": not same("cases") or not same("examples"),
             "rubrics or judges (grade one again with --outputs-from)": len(judges) > 1,
         }
-    if facts[0].task == facts[1].task == "generation":
-        differences["gold answers"] = "cases" in old.tables and "cases" in new.tables and not same("cases")
-        differences["rubrics or judges"] = _graders(old) != _graders(new)
     if found := [name for name, differs in differences.items() if differs]:
         raise InputError(f"The two runs cannot be paired: they have different {listed(found, 8)}.")
-
-
-def _graders(run: Run) -> set[str]:
-    grades = run.tables.get("grades")
-    return set(grades["judge"]) if grades is not None else set()

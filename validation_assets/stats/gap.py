@@ -17,6 +17,7 @@ from validation_assets.stats.pairing import PER_CLASS, Pairing
 from validation_assets.stats.scorers import Scorer, ratio
 from validation_assets.stats.spread import LEVEL, Spread, quantile, unit_codes, unseen_share
 from validation_assets.stats.tango import tango_interval
+from validation_assets.stats.unseen import unlost_bets, unseen_misses
 
 FEWEST_UNITS = 10
 """With fewer units in all, or holding the rarer class, no method keeps its error rates."""
@@ -24,6 +25,11 @@ _CAUTION = 5
 """With too few units, each tail is this many times smaller: 99% in place of 95%."""
 _DELONG_ROWS, _DELONG_FREEDOM = 40, 20
 """Rows of the rarer class, and degrees of freedom, from which DeLong's normal interval needs no widening."""
+
+
+class Drop(Estimate):
+    scarcest: int
+    """How many of the units hold the class that the metric can least spare."""
 
 
 def gap_interval(
@@ -43,17 +49,18 @@ def gap_interval(
     try:
         old = scorers_by_fold(metric, pairing.y, pairing.folds, pairing.incumbent)
         new = scorers_by_fold(metric, pairing.y, pairing.folds, pairing.candidate)
-        cells = [_drop(metric, *parts) for parts in zip(pairing.folds, old, new, strict=True)]
+        before, after = (_measured(pairing.folds, side) for side in (old, new))
+        cells = _drops(metric, before, after, by_size)
     except UndefinedError as error:
         return Estimate(value=None, estimand=f"drop in {metric.label}", level=level, reason=str(error))
     pooled = pool(cells, pairing.groups, learners=pairing.learners, by_size=by_size)
     scope = "over retraining" if pooled.retrained else "as fitted"
     estimand = f"{'relative ' * metric.relative}drop in {metric.label} on new rows, {scope}"
-    known = Estimate(value=pooled.value, estimand=estimand, level=level, units=pooled.units)
+    scarcest = pairing.scarcest(metric)
+    known = Drop(value=pooled.value, estimand=estimand, level=level, units=pooled.units, scarcest=scarcest)
     if (spread := pooled.spread) is None:
         return known.model_copy(update={"reason": "one independent unit gives no interval"})
 
-    scarcest = pairing.scarcest(metric)
     if reason := _too_few(metric, pairing, pooled.units, scarcest):
         level = 1 - (1 - level) / _CAUTION
     gap = _Gap(metric, pairing, cells, pooled, spread, scarcest, level)
@@ -65,6 +72,8 @@ def gap_interval(
         method, (low, high) = "delong", gap.delong()
     else:
         method, (low, high) = "corrected_t" if pooled.retrained else "clustered_t", gap.student()
+    if method != "delong":
+        low, high = gap.with_unseen(low, high, before, after)
     if any(slack := [sum(one.slack() for one in side) / len(side) for side in (old, new)]):
         down, up = slack[::-1] if metric.higher_is_better else slack
         low, high = (low, high) if pairing.alike(metric) else (low - down, high + up)
@@ -79,17 +88,38 @@ def gap_verdict(gap: Estimate, limit: float) -> Verdict:
     return Verdict.INCONCLUSIVE if gap.reason and verdict is Verdict.PASS else verdict
 
 
-def _drop(metric: Metric, fold: Fold, incumbent: Scorer, candidate: Scorer) -> Measured:
-    (old, old_influence), (new, new_influence) = incumbent.linearised(), candidate.linearised()
-    if metric.relative and (old or new):
-        if not old:
+def _measured(folds: Sequence[Fold], scorers: Sequence[Scorer]) -> list[Measured]:
+    return [
+        Measured(fold.split, fold.rows, *own.linearised()) for fold, own in zip(folds, scorers, strict=True)
+    ]
+
+
+def _drops(
+    metric: Metric, before: Sequence[Measured], after: Sequence[Measured], by_size: bool
+) -> list[Measured]:
+    """Each cell's part in the drop.
+
+    A relative drop is the ratio of the means over cells. The mean of the cells' own ratios would let a gain
+    where errors are small cancel a loss where they are large.
+    """
+    growth, scale = 1.0, -1.0 if metric.higher_is_better else 1.0
+    if metric.relative:
+        sizes = [len(cell.rows) if by_size else 1 for cell in before]
+        was, now = (
+            float(np.average([cell.value for cell in side], weights=sizes)) for side in (before, after)
+        )
+        if now and not was:
             raise UndefinedError("the incumbent makes no error, so a relative drop has no scale")
-        value, influence = new / old - 1, (new_influence - new / old * old_influence) / old
-    elif metric.higher_is_better:
-        value, influence = old - new, old_influence - new_influence
-    else:
-        value, influence = new - old, new_influence - old_influence
-    return Measured(fold.split, fold.rows, value, influence)
+        if was:
+            growth, scale = now / was, was
+    return [
+        replace(
+            old,
+            value=growth - 1 + (new.value - growth * old.value) / scale,
+            influence=(new.influence - growth * old.influence) / scale,
+        )
+        for old, new in zip(before, after, strict=True)
+    ]
 
 
 def _too_few(metric: Metric, pairing: Pairing, units: int, scarcest: int) -> str:
@@ -123,6 +153,27 @@ class _Gap:
         if not self.spread.variance and self.metric.name in PER_CLASS and not self.pairing.alike(self.metric):
             share = unseen_share(max(self.scarcest, 1), self.level)
             return value - share, value + share
+        return low, high
+
+    def with_unseen(
+        self, low: float, high: float, before: Sequence[Measured], after: Sequence[Measured]
+    ) -> tuple[float, float]:
+        pairing, value = self.pairing, self.pooled.value
+        if self.metric.name == "log_loss":
+            rows, *answers = pairing.stacked
+            up, down = (
+                unlost_bets(pairing.y[rows], cautious, bold, self.pooled.units, self.level)
+                for cautious, bold in (answers, answers[::-1])
+            )
+            return low - down, high + up
+        if self.metric.name in PER_CLASS:
+            answers_each = pairing.answers(pairing.folds[0])[0][0].size
+            down, up = (
+                unseen_misses([cell.value for cell in side], self.scarcest, self.level) / answers_each
+                for side in (before, after)
+            )
+            if (value - down < low or value + up > high) and not pairing.alike(self.metric):
+                return min(low, value - down), max(high, value + up)
         return low, high
 
     def tango(self) -> tuple[float, float]:

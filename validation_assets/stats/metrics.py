@@ -14,6 +14,8 @@ from validation_assets.stats.calibration import CalibrationError
 from validation_assets.stats.ranking import Auc, AveragePrecision
 from validation_assets.stats.scorers import F1, ExplainedShare, Macro, Mean, RootMean, Scorer
 
+LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
+"""Log loss counts a smaller probability as this one, as scikit-learn does."""
 _SHARE_OF_CONSTANT = 0.1
 """A default margin is at most this share of the error of always answering with the class shares."""
 
@@ -77,8 +79,7 @@ def _of_the_true_class(y: Array, prediction: Array) -> Array:
 
 
 def _log_loss(y: Array, prediction: Array) -> Scorer:
-    tiny = np.finfo(np.float64).eps
-    return Mean(-np.log(np.clip(_of_the_true_class(y, prediction), tiny, 1 - tiny)))
+    return Mean(-np.log(_of_the_true_class(y, prediction).clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)))
 
 
 def _brier(y: Array, prediction: Array) -> Scorer:

@@ -41,10 +41,7 @@ class Pairing:
     @cached_property
     def tested(self) -> Array:
         """The rows that some fold tested."""
-        seen = np.zeros(len(self.y), dtype=bool)
-        for fold in self.folds:
-            seen[fold.rows] = True
-        return np.flatnonzero(seen)
+        return _tested(self.folds, len(self.y))
 
     @cached_property
     def stacked(self) -> tuple[Array, Array, Array]:
@@ -63,10 +60,8 @@ class Pairing:
         return replace(self, folds=folds)
 
     def in_periods(self, times: Array) -> "Pairing":
-        """Neighbours in time err alike, so the unit becomes a run of about √n of the n tested rows."""
-        ordered, size = np.sort(times[self.tested]), math.isqrt(len(self.tested))
-        periods = np.searchsorted(ordered, times) // size
-        return replace(self, groups=periods, group_noun=f"periods of {size:,} rows")
+        size = math.isqrt(len(self.tested))
+        return replace(self, groups=periods_of(times, self.folds), group_noun=f"periods of {size:,} rows")
 
     def scarcest(self, metric: Metric) -> int:
         """How many units hold the class that the metric can least spare; all units where there is none."""
@@ -86,6 +81,19 @@ class Pairing:
         if metric.name in PER_CLASS and not metric.needs_probabilities:
             pairs = [(_ranks(old), _ranks(new)) for old, new in pairs]
         return all(np.array_equal(*pair) for pair in pairs)
+
+
+def periods_of(times: Array, folds: Sequence[Fold]) -> Array:
+    """Each row's period: a run of about √n of the n tested rows, since neighbours in time err alike."""
+    ordered = np.sort(times[_tested(folds, len(times))])
+    return np.asarray(np.searchsorted(ordered, times) // max(math.isqrt(len(ordered)), 1))
+
+
+def _tested(folds: Sequence[Fold], rows: int) -> Array:
+    seen = np.zeros(rows, dtype=bool)
+    for fold in folds:
+        seen[fold.rows] = True
+    return np.flatnonzero(seen)
 
 
 def _ranks(scores: Array) -> Array:

@@ -10,7 +10,7 @@ from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
-from validation_assets.stats.gap import FEWEST_UNITS, gap_verdict
+from validation_assets.stats.gap import FEWEST_UNITS, Drop, gap_verdict
 from validation_assets.stats.metrics import METRICS, Metric, MetricName, default_metric
 from validation_assets.stats.pairing import Pairing
 
@@ -57,9 +57,11 @@ def units_to_settle(estimate: Estimate, limit: float) -> int | None:
         return None
     # With no event seen, the bound is near 3.7 / units, and falls in proportion and not by the root.
     no_events = not estimate.value and reach * estimate.units < 4
-    if (
-        growth := max(1.3 * reach / distance if no_events else _FOR_POWER * (reach / distance) ** 2, 2)
-    ) > _HOPELESS:
+    growth = max(1.3 * reach / distance if no_events else _FOR_POWER * (reach / distance) ** 2, 2)
+    if isinstance(estimate, Drop) and estimate.scarcest < FEWEST_UNITS:
+        # Ten expected would still be too few half of the time.
+        growth = max(growth, 1.5 * FEWEST_UNITS / estimate.scarcest if estimate.scarcest else math.inf)
+    if growth > _HOPELESS:
         return None
     more = max(math.ceil(estimate.units * (growth - 1)), FEWEST_UNITS - estimate.units)
     return round(more, 2 - len(str(more)))
@@ -124,7 +126,7 @@ class SwapCheck(Check):
             if noun and (more := units_to_settle(estimate, applied)):
                 message += f" About {more:,} more {noun} would settle it."
                 details = details | {f"more_{noun.removeprefix('such ').split()[0]}": more}
-            elif noun and estimate.low is not None:
+            elif noun and estimate.low is not None and not estimate.reason:
                 message += f" No practical number of more {noun} would settle it."
         finding = self.against_limit(
             estimate,

@@ -1,9 +1,16 @@
 from collections.abc import Iterator
 
+import numpy as np
+
 from validation_assets.checks.base import Output
-from validation_assets.checks.swap.base import Limit, QualityCheck, with_interval
+from validation_assets.checks.swap.base import Limit, QualityCheck, shown, with_interval
+from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
-from validation_assets.stats.gap import gap_interval
+from validation_assets.records.finding import Finding
+from validation_assets.records.verdict import Verdict
+from validation_assets.stats.gap import gap_interval, gap_verdict
+from validation_assets.stats.outliers import drowning_rows
+from validation_assets.stats.spread import unseen_share
 
 
 class QualityDrop(QualityCheck):
@@ -24,7 +31,7 @@ class QualityDrop(QualityCheck):
             return
         drop = gap_interval(metric, pairing)
         size = "undefined" if drop.value is None else with_interval(drop, share=metric.relative)
-        yield self.judged(
+        finding = self.judged(
             drop,
             self.limit,
             f"From {self.incumbent} to {self.candidate}, the drop in quality by {metric.label} is {size}",
@@ -34,4 +41,28 @@ class QualityDrop(QualityCheck):
             noun=pairing.unit_noun,
             subject=(metric.name,),
             details={"incumbent": self.incumbent, "cells": len(pairing.folds)},
+        )
+        yield self._qualified(finding, evidence) if finding.verdict is Verdict.PASS else finding
+
+    def _qualified(self, passed: Finding, evidence: Evidence) -> Finding:
+        """Two ways to pass that say little about the candidate: the same answers twice, and wild targets."""
+        metric, pairing = self.chosen(evidence), self.pairing(evidence)
+        if np.array_equal(*pairing.stacked[1:]):
+            unseen = shown(unseen_share(passed.details["units"]), share=True)
+            noun = pairing.unit_noun
+            said = f"Their answers are identical here, but may differ on up to {unseen} of new {noun}."
+            return passed.model_copy(update={"message": f"{passed.message} {said}"})
+        if not len(outliers := drowning_rows(metric, pairing)):
+            return passed
+        rest = gap_interval(metric, pairing.within(~np.isin(np.arange(len(pairing.y)), outliers)))
+        if passed.limit is None or gap_verdict(rest, passed.limit) is not Verdict.FAIL:
+            return passed
+        ids = list(evidence.rows["id"].take(outliers))
+        message = (
+            f"{passed.message} But most of both models' error is in the ids {listed(ids, 9)}, and "
+            f"elsewhere the drop is {with_interval(rest, share=metric.relative)}. Check their targets."
+        )
+        details = passed.details | {"outliers": ids}
+        return passed.model_copy(
+            update={"verdict": Verdict.INCONCLUSIVE, "message": message, "details": details}
         )

@@ -1,15 +1,19 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from validation_assets.checks.base import Output
 from validation_assets.checks.swap.base import Limit, QualityCheck, pairing_of
 from validation_assets.checks.swap.cost import cost_ratio, latency_of, memory_of
 from validation_assets.records.errors import listed
-from validation_assets.records.evidence import Evidence
+from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.exhibit import Table
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import gap_interval, gap_verdict
 
 _CHEAPER = 0.9
+
+
+def _answers(folds: Sequence[Fold]) -> int:
+    return sum(len(fold.rows) for fold in folds)
 
 
 class Shortlist(QualityCheck):
@@ -27,12 +31,13 @@ class Shortlist(QualityCheck):
         if len(others) < 2 or self.incumbent not in evidence.backends:
             yield self.inapplicable("There are no further backends to choose from", None)
             return
-        metric, whole = self.chosen(evidence), len(evidence.folds([self.incumbent]))
+        metric, whole = self.chosen(evidence), _answers(evidence.folds([self.incumbent]))
         lines, chosen = [], []
         for name in others:
             pairing = pairing_of(evidence, self.incumbent, name)
             drop = gap_interval(metric, pairing)
-            verdict = gap_verdict(drop, metric.margin_for(pairing.y) if self.limit is None else self.limit)
+            margin = metric.margin_for(pairing.y[pairing.tested])
+            verdict = gap_verdict(drop, margin if self.limit is None else self.limit)
             ratios = [cost_ratio(evidence, self.incumbent, name, read) for read in (latency_of, memory_of)]
             gains = [
                 word
@@ -42,7 +47,7 @@ class Shortlist(QualityCheck):
             level = (
                 verdict is Verdict.INCONCLUSIVE and drop.low is not None and drop.low <= 0 and not drop.reason
             )
-            if fit := bool(gains) and len(pairing.folds) == whole and (verdict is Verdict.PASS or level):
+            if fit := bool(gains) and _answers(pairing.folds) == whole and (verdict is Verdict.PASS or level):
                 chosen.append(name)
             figures = drop.value, drop.low, drop.high, verdict.value, *(ratio.value for ratio in ratios)
             lines.append((name, " and ".join(gains) if fit else "no", *figures))

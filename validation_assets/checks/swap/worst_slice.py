@@ -45,20 +45,21 @@ class WorstSlice(QualityCheck):
             yield self.unpaired(asked=bool(self.slices) or self.limit is not None)
             return
         declared = [cut(evidence.examples[name], pairing.tested, self.min_slice_n) for name in self.slices]
-        if empty := [each.column for each in declared if set(each.labels) <= {RARE}]:
-            message = f"No slice of {listed(empty)} has {self.min_slice_n} rows."
+        if empty := [each.column for each in declared if set(each.labels) <= {RARE, MISSING}]:
+            message = f"No value of {listed(empty)} has {self.min_slice_n} rows."
             yield self.finding(Verdict.NOT_CHECKED, message, subject=tuple(empty))
             declared = [each for each in declared if each.column not in empty]
+        margin = metric.margin_for(pairing.y[pairing.tested])
+        default = round(max(self.overall_limit or 0, margin) + _EXTRA_MARGINS * margin, 12)
+        limit = default if self.limit is None else self.limit
         findings, lines, family = [], [], 0
         for cuts, exploratory in ((declared, False), (self._explore(evidence, pairing), True)):
             family += sum(len(each.labels) for each in cuts)
-            drops = sorted(
-                slice_drops(metric, pairing, cuts, family), key=lambda each: self._rank(metric, each)
-            )
+            drops = sorted(slice_drops(metric, pairing, cuts, family), key=lambda each: _rank(each, limit))
             if drops := [each for each in drops if not exploratory or each.drop.low is not None]:
                 unsliced = {each.column: int(len(pairing.tested) - each.sizes.sum()) for each in cuts}
-                findings.append(self._worst(metric, pairing, drops, exploratory, unsliced))
-                lines += [self._line(metric, each, exploratory) for each in drops[:_MOST_SHOWN]]
+                findings.append(self._worst(metric, pairing, drops, exploratory, unsliced, default))
+                lines += [_line(each, exploratory, limit) for each in drops[:_MOST_SHOWN]]
         yield from sorted(findings, key=lambda finding: finding.verdict is not Verdict.FAIL)
         if lines:
             yield Table(
@@ -73,30 +74,6 @@ class WorstSlice(QualityCheck):
                 f"No column gives slices of {self.min_slice_n} rows to compare", self.limit
             )
 
-    def _default(self, metric: Metric) -> float:
-        return round(max(self.overall_limit or 0, metric.margin) + _EXTRA_MARGINS * metric.margin, 12)
-
-    def _verdict(self, metric: Metric, each: SliceDrop) -> Verdict:
-        return gap_verdict(each.drop, self._default(metric) if self.limit is None else self.limit)
-
-    def _rank(self, metric: Metric, each: SliceDrop) -> tuple[int, float]:
-        verdict = self._verdict(metric, each)
-        harm = each.drop.low if verdict is Verdict.FAIL else each.drop.value
-        return _URGENCY.index(verdict), np.inf if harm is None else -harm
-
-    def _line(self, metric: Metric, each: SliceDrop, exploratory: bool) -> tuple[str | float | None, ...]:
-        kind, drop = "exploratory" if exploratory else "declared", each.drop
-        return (
-            each.column,
-            each.label,
-            kind,
-            each.rows,
-            drop.value,
-            drop.low,
-            drop.high,
-            self._verdict(metric, each).value,
-        )
-
     def _worst(
         self,
         metric: Metric,
@@ -104,25 +81,31 @@ class WorstSlice(QualityCheck):
         drops: Sequence[SliceDrop],
         exploratory: bool,
         unsliced: dict[str, int],
+        default: float,
     ) -> Finding:
         worst = drops[0]
         size = "undefined" if worst.drop.value is None else with_interval(worst.drop, share=metric.relative)
         left_out = [
             f"{count:,} by {column}" for column, count in unsliced.items() if count and not exploratory
         ]
-        return self.judged(
+        kind = "exploratory" if exploratory else "declared"
+        finding = self.judged(
             worst.drop,
             self.limit,
-            f"Of {len(drops)} {'exploratory' if exploratory else 'declared'} slices the worst is "
+            f"Of {len(drops)} {kind} slice{'s' * (len(drops) > 1)} the worst is "
             f"{worst.column}: {worst.label} ({worst.rows:,} rows), where the drop by "
             f"{metric.label} is {size}",
-            default=self._default(metric),
+            default=default,
             required=not exploratory,
             share=metric.relative,
             noun=f"such {pairing.unit_noun}",
             subject=(worst.column, worst.label),
             details={"exploratory": exploratory, "slices": len(drops), "rows_in_no_slice": left_out},
         )
+        if not left_out:
+            return finding
+        unjudged = f"Rows in no slice of {self.min_slice_n} were not judged: {listed(left_out)}."
+        return finding.model_copy(update={"message": f"{finding.message} {unjudged}"})
 
     def _explore(self, evidence: Evidence, pairing: Pairing) -> list[Cut]:
         """Gaps and categories, and quarters of the quantities that the answers follow most.
@@ -165,3 +148,23 @@ class WorstSlice(QualityCheck):
             if not (room := room - len(kept)):
                 break
         return cuts
+
+
+def _rank(each: SliceDrop, limit: float) -> tuple[int, float]:
+    verdict = gap_verdict(each.drop, limit)
+    harm = each.drop.low if verdict is Verdict.FAIL else each.drop.value
+    return _URGENCY.index(verdict), np.inf if harm is None else -harm
+
+
+def _line(each: SliceDrop, exploratory: bool, limit: float) -> tuple[str | float | None, ...]:
+    kind, drop = "exploratory" if exploratory else "declared", each.drop
+    return (
+        each.column,
+        each.label,
+        kind,
+        each.rows,
+        drop.value,
+        drop.low,
+        drop.high,
+        gap_verdict(drop, limit).value,
+    )
