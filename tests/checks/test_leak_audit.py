@@ -16,6 +16,7 @@ from validation_assets.records.errors import InputError
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.predictor import Predictor
 from validation_assets.records.probe import Subject
+from validation_assets.stages.contrast import _joined
 from validation_assets.variants.base import PROBES
 
 DATASET = dataset_of(small_table(), target="label")
@@ -66,12 +67,27 @@ def test_consistency_does_not_pass_without_its_probe():
     assert outputs("inference_consistency", files)[0].verdict == "NOT_APPLICABLE"
 
 
-@pytest.mark.parametrize(("auc", "verdict"), [(0.99, "INCONCLUSIVE"), (0.989, "PASS"), (None, "NOT_CHECKED")])
+@pytest.mark.parametrize(("auc", "verdict"), [(0.99, "INCONCLUSIVE"), (0.989, "PASS")])
 def test_a_score_too_good_is_remarked(auc, verdict):
     evidence = scored(metrics=[MetricEstimate(backend="m", metric="auc", value=auc)])
     assert [finding.verdict for finding in outputs("suspicious_score", evidence)] == [verdict]
     documents = replace(evidence, facts=evidence.facts.model_copy(update={"task": "generation"}))
     assert outputs("suspicious_score", documents)[0].verdict == "NOT_APPLICABLE"
+
+
+@pytest.mark.parametrize(
+    ("y", "sure", "verdict"), [([0, 2], 1, "INCONCLUSIVE"), ([0, 2], 0, "PASS"), ([2, 2], 1, "NOT_CHECKED")]
+)
+def test_a_class_that_no_test_row_has_neither_hides_a_score_nor_blocks_the_case(y, sure, verdict):
+    y = np.array(y * 10)
+    evidence = evidence_of(y, {"m": np.eye(3)[y] * sure + (1 - sure) / 3}, task="multiclass")
+    evidence.metrics = [MetricEstimate(backend="m", metric="auc", value=None)]
+    assert [finding.verdict for finding in outputs("suspicious_score", evidence)] == [verdict]
+
+
+def test_a_cost_on_other_folds_keeps_the_declared_groups_whole():
+    units = _joined(pd.Series([1, 2, 2, 3, None, None]), pd.Series(list("aabcde")))
+    assert list(pd.factorize(units)[0]) == [0, 0, 0, 1, 2, 3]
 
 
 def test_the_eight_kinds_claim_nothing_for_a_saved_model_or_a_check_that_did_not_run():

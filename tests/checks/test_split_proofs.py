@@ -74,7 +74,8 @@ def test_overlap_counts_the_groups_of_the_worst_split_and_asks_for_its_cost():
 def test_entities_recur_in_a_panel_unless_unseen_ones_are_asked_for(by):
     panel = evidence(([0, 1, 2], [3, 4, 5]), by=by, group=list("abcabc"), time=[1, 1, 1, 2, 2, 2])
     assert (found("group_overlap", panel).verdict, found("group_overlap", panel).value) == ("PASS", 3)
-    assert found("group_overlap", panel, unseen=True).verdict == "FAIL"
+    unseen = found("group_overlap", panel, unseen=True)
+    assert (unseen.verdict, unseen.contrast) == ("FAIL", None)
 
 
 @pytest.mark.parametrize("time", [[1] * 6, [1, 2, 3, 1, 2, 3]])
@@ -96,6 +97,18 @@ def test_rows_left_out_by_design_are_not_lost():
     theirs = evidence(([0, 1], [4, 5]), time=range(6))
     for given in (ours, theirs):
         assert found("valid_partition", given).verdict == found("trained_on_future", given).verdict == "PASS"
+
+
+def test_new_groups_at_later_times_may_leave_out_the_rows_that_fit_neither_side():
+    keys = {"group": list("aaabbb"), "time": [1, 2, 3, 1, 2, 3]}
+    sound = evidence(([0, 1], [5]), **keys)
+    assert [found(name, sound).verdict for name in PROOFS] == ["PASS"] * 3
+    for sides in (([1], [5]), ([0, 1, 3, 4], [5])):
+        assert found("valid_partition", evidence(sides, **keys)).details["kinds"] == ["lost_ids"]
+
+
+def test_a_time_that_never_changes_shows_no_order():
+    assert found("trained_on_future", evidence(([0, 1, 2], [3, 4, 5]), time=[2020] * 6)).is_open
 
 
 def test_without_a_split_or_a_declaration_nothing_is_claimed():

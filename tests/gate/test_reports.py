@@ -137,6 +137,7 @@ def test_junit_fails_exactly_on_open_findings(both):
     ("body", "code", "check", "words"),
     [
         ("return range(60), range(60, 80)", 1, "valid_partition", "80 ids are not in the data"),
+        ("return range(60), range(60, 80)", 1, "split_returned", "labels, not positions"),
         ("return ([], []) if seed == 8 else real(frame, seed)", 1, "split_returned", "no rows for seed 8"),
         ("raise OSError('no disk')", 4, "split_returned", "OSError: no disk"),
         ("raise SystemExit(0)", 4, "split_returned", "exited with 0"),

@@ -57,6 +57,15 @@ def test_a_single_leak_keeps_the_other_rule_where_it_can(arm, rows_a_day, expect
     assert (bool(set(train.patient) & set(test.patient)), train.day.max() > test.day.min()) == expected
 
 
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_a_leak_of_groups_alone_keeps_the_cutoff_where_rows_were_left_out(shape):
+    frame = FRAME.assign(day=np.arange(40) % 4)
+    real = shape(frame.query("patient < 7 and day < 2")), shape(frame.query("patient >= 7 and day >= 2"))
+    settings = SETTINGS | {"arm": "group_only", "time": "day", "date_format": None}
+    train, test = (frame.loc[ids] for ids in sides_of(rearranged(real, frame, settings), "row_id").values())
+    assert set(train.patient) & set(test.patient) and (train.day.max(), test.day.min()) == (1, 2)
+
+
 def test_groups_of_one_row_cannot_leak():
     with pytest.raises(ValueError, match="no group has two rows"):
         rearranged((TRAIN.index, TEST.index), FRAME.assign(patient=range(40)), SETTINGS)

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import stream
 from validation_assets.records.verdict import Verdict
-from validation_assets.stats.association import codes_of, ranks
+from validation_assets.stats.association import codes_of
 
 FEWEST_ROWS = 20
 FEWEST_IN_CLASS = 5
@@ -33,10 +32,6 @@ class Sample:
     columns: dict[str, Array]
     """Floats with NaN for a gap. Categories are codes, and dates are seconds."""
     categories: frozenset[str]
-
-    @cached_property
-    def y_ranks(self) -> Array:
-        return ranks(self.y)
 
     def is_enough(self, rows: Array) -> bool:
         """Whether the rows of this mask could show a relation that is not chance."""

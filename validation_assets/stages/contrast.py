@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from validation_assets.backends.base import Backend
+from validation_assets.data.folds import units_of
 from validation_assets.data.split import Split
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Array, partitions_of
@@ -21,13 +22,13 @@ from validation_assets.stages.gather import Gathered
 from validation_assets.stages.job import Job, RunJobs, cell_of
 from validation_assets.stages.plan import Plan
 from validation_assets.stages.prepare import dataset_of, split_bundle
-from validation_assets.stats.metrics import score
+from validation_assets.stats.metrics import METRICS, score
 from validation_assets.store.entry import Bundle, Entry
 from validation_assets.store.store import Store
 
 _MOST_CONTRASTS = 6
 _MOST_SPLITS = 5
-_METRICS = {"binary": ("auc", "AUC"), "multiclass": ("accuracy", "Accuracy"), "regression": ("r2", "R2")}
+_METRICS = {"binary": "auc", "multiclass": "accuracy", "regression": "r2"}
 
 
 def run_contrasts(plan: Plan, gathered: Gathered, store: Store, run_jobs: RunJobs) -> Bundle:
@@ -37,9 +38,11 @@ def run_contrasts(plan: Plan, gathered: Gathered, store: Store, run_jobs: RunJob
     learners = [each for each in plan.case.backends if each.learns and each.name in evidence.backends]
     cells, rows = list[Cell](), []
     if asked and learners and not plan.smoke:
-        metric = _METRICS[plan.facts.task][0]
+        metric = _METRICS[plan.facts.task]
         splits = _first_repeat(list(evidence.partitions))
-        scores = {backend.name: _own_score(evidence, backend, splits, metric) for backend in learners}
+        scores = {
+            each.name: _own_score(evidence, each, splits, plan.case.seeds[0], metric) for each in learners
+        }
         best = max(learners, key=lambda backend: np.nan_to_num(scores[backend.name], nan=-np.inf))
         for contrast in list(dict.fromkeys(asked))[:_MOST_CONTRASTS]:
             jobs = _jobs(plan, best, contrast, splits, store)
@@ -65,7 +68,8 @@ def priced(finding: Finding, evidence: Evidence) -> Finding:
     if own.empty:
         return finding
     _, backend, before, after = own.iloc[0]
-    metric, label = _METRICS[evidence.facts.task]
+    metric = _METRICS[evidence.facts.task]
+    label = METRICS[metric].label
     if finding.contrast.without:
         change = f"with {listed(finding.contrast.without)} and {after:.3f} without"
     else:
@@ -73,7 +77,7 @@ def priced(finding: Finding, evidence: Evidence) -> Finding:
         unit = f"each {group}" if group else "equal rows"
         change = f"on this split and {after:.3f} with {unit} kept on one side"
     cost = {"backend": backend, "metric": metric, "before": float(before), "after": float(after)}
-    message = f"{finding.message} {label} is {before:.3f} {change} ({backend})."
+    message = f"{finding.message} {label[0].upper()}{label[1:]} is {before:.3f} {change} ({backend})."
     return finding.model_copy(update={"message": message, "details": finding.details | {"cost": cost}})
 
 
@@ -106,13 +110,25 @@ def _group_folds(plan: Plan, contrast: Contrast, folds: int) -> pd.DataFrame:
         groups = dataset.rows["group"]
     else:
         groups = derive_group(dataset.examples[contrast.group], contrast.pattern)
+    if plan.facts.group and plan.case.split.by == "group":
+        groups = _joined(groups, dataset.rows["group"])
     facts = dataset.facts.model_copy(update={"group": contrast.group})
     grouped = replace(dataset, facts=facts, rows=dataset.rows.assign(group=groups), tables={})
     return Split(by="group", cv=f"{folds}x1", seed=plan.case.split.seed).assign(grouped)
 
 
-def _own_score(evidence: Evidence, backend: Backend, splits: list[str], metric: str) -> float:
-    folds = [fold for fold in evidence.folds([backend.name]) if fold.split in splits]
+def _joined(one: pd.Series, other: pd.Series) -> pd.Series:
+    """Units that keep both groupings whole, so that closing one leak does not open the other."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    first, second = units_of(one), units_of(other) + len(one)
+    links = coo_array((np.ones(len(one)), (first, second)), shape=(2 * len(one),) * 2)
+    return pd.Series(connected_components(links, directed=False)[1][first], one.index)
+
+
+def _own_score(evidence: Evidence, backend: Backend, splits: list[str], seed: int, metric: str) -> float:
+    folds = [fold for fold in evidence.folds([backend.name]) if fold.split in splits and fold.seed == seed]
     return _mean_score(evidence, metric, [(fold.rows, fold.predictions[backend.name]) for fold in folds])
 
 

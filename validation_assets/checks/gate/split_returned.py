@@ -10,7 +10,7 @@ from validation_assets.records.verdict import Verdict
 
 
 class SplitReturned(RepositoryCheck):
-    """Detects a split function that raises, hangs or returns no rows for one of the seeds.
+    """Detects a split function that raises, hangs or returns no rows or unknown ids for one of the seeds.
 
     Nothing is known of a split that was not returned, so the run is incomplete. Check that the function
     takes a frame and a `seed` keyword, and that its interpreter has its libraries.
@@ -26,6 +26,11 @@ class SplitReturned(RepositoryCheck):
             return
         if empty:
             yield self.finding(Verdict.FAIL, f"The split function returned no rows for seed {listed(empty)}.")
+        elif strays := next(filter(None, (call.unknown_ids for call in seen.calls)), ""):
+            message = (
+                f"The split function returned {strays}, which are not row ids. Return labels, not positions."
+            )
+            yield self.finding(Verdict.FAIL, message)
         elif failed:
             seeds = listed(call.seed for call in failed)
             message = f"The split function gave no split for seed {seeds}: {failed[0].problem}"

@@ -1,11 +1,13 @@
 from collections.abc import Iterator
 
+import numpy as np
 from pydantic import Field
 
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.verdict import Verdict
+from validation_assets.stats.metrics import score
 
 
 class SuspiciousScore(Check):
@@ -28,7 +30,12 @@ class SuspiciousScore(Check):
             yield self.finding(Verdict.NOT_APPLICABLE, "The task has neither an AUC nor an R².")
             return
         metric, label = ("r2", "R²") if evidence.facts.task == "regression" else ("auc", "AUC")
-        scores = {m.backend: m.value for m in evidence.metrics if m.metric == metric and m.value is not None}
+        values = {
+            each.backend: _auc_where_defined(evidence, each.backend) if each.value is None else each.value
+            for each in evidence.metrics
+            if each.metric == metric
+        }
+        scores = {backend: value for backend, value in values.items() if value is not None}
         if not scores:
             yield self.finding(Verdict.NOT_CHECKED, f"No backend has an {label}.", subject=(metric,))
             return
@@ -48,3 +55,14 @@ class SuspiciousScore(Check):
         )
         message = f"{backend} reaches {label} {scores[backend]:.3f}, which few real problems allow. {advice}"
         yield self.finding(Verdict.INCONCLUSIVE, message, details={"columns": list(columns)}, **fields)
+
+
+def _auc_where_defined(evidence: Evidence, backend: str) -> float | None:
+    """The mean over the classes that each fold has, since one rare class leaves the usual AUC undefined."""
+    values = []
+    for fold in evidence.folds([backend]) if evidence.facts.classes else ():
+        y, prediction = evidence.y[fold.rows], fold.predictions[backend]
+        columns = {1: prediction} if prediction.ndim == 1 else dict(enumerate(prediction.T))
+        values += [score("auc", y == code, column).value for code, column in columns.items()]
+    defined = [value for value in values if value is not None]
+    return float(np.mean(defined)) if defined else None

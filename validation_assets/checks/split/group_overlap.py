@@ -71,9 +71,9 @@ class GroupOverlap(Check):
             remedy = "They recur by design in a split by time, so the score says nothing about new ones."
             return self.finding(Verdict.PASS, f"{seen} {remedy}", details=details | {"panel": True}, **found)
         details |= {"panel": is_panel}
-        return self.finding(
-            Verdict.FAIL, f"{seen} {remedy}", details=details, contrast=Contrast(group=name), **found
-        )
+        # Folds by group would train on the future, and so misprice a panel.
+        contrast = None if is_panel else Contrast(group=name)
+        return self.finding(Verdict.FAIL, f"{seen} {remedy}", details=details, contrast=contrast, **found)
 
 
 def _runs_forward(evidence: Evidence) -> bool:

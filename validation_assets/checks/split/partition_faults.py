@@ -58,15 +58,20 @@ def _of_one_split(evidence: Evidence, train: Array, test: Array) -> Iterator[tup
 
 
 def _spared(evidence: Evidence, train: Array, test: Array) -> Array:
-    """Rows that a split in time leaves out by design: the purge gap, and the test rows of later folds."""
+    """Rows that a split in time leaves out by design, such as the purge gap and later folds' test rows."""
     if "sweep" in evidence.facts.known:  # each split is a dataset of its own
         return np.ones(len(evidence.rows), dtype=bool)
     if "time" not in evidence.rows or not (len(train) and len(test)):
         return np.zeros(len(evidence.rows), dtype=bool)
     times = evidence.rows["time"].to_numpy()
-    in_the_gap = (times > times[train].max()) & (times < times[test].min())
-    later = evidence.split_by == "time" and times > times[test].max()
-    return np.asarray(in_the_gap | later)
+    too_late, too_early = times > times[train].max(), times < times[test].min()
+    spared = too_late & too_early
+    if evidence.split_by == "time":
+        spared |= times > times[test].max()
+    elif (groups := evidence.groups) is not None and not np.isin(groups[test], groups[train]).any():
+        # New groups at later times: these rows would leak on either side.
+        spared |= too_late & np.isin(groups, groups[train]) | too_early & np.isin(groups, groups[test])
+    return np.asarray(spared)
 
 
 def _rows(evidence: Evidence, chosen: Array) -> str:

@@ -39,6 +39,9 @@ class TrainedOnFuture(Check):
         elif any(fault.kind != "blank_groups" for fault in partition_faults(evidence)):
             message = f"The order in {name} is unknown, because the partition is invalid."
             yield self.finding(Verdict.INCONCLUSIVE, message, subject=(name,))
+        elif evidence.rows["time"].nunique() == 1:
+            message = f"{name} is the same in every row, so their order is unknown. Name a finer time."
+            yield self.finding(Verdict.INCONCLUSIVE, message, subject=(name,))
         else:
             yield self._measured(evidence, name)
 

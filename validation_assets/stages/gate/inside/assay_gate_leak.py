@@ -52,6 +52,10 @@ def rearranged(result: Any, frame: pd.DataFrame | None, settings: dict[str, Any]
         labels = [label for side in result for label in _in_order(side)]
         pool, rows = pd.concat(result) if isinstance(train, pd.Series) else labels, pd.DataFrame(index=labels)
     positions = _positions(labels, frame, settings["id"])
+    if settings["arm"] == "group_only" and positions is not None and frame is not None:
+        late = _with_late_rows(test, frame, positions, len(train), settings)
+        if late is not None:
+            return _paired_like(result, [train, late])
     has_keys = all(key in rows for key in (settings["group"], settings["time"]) if key)
     if frame is not None and positions is not None and not has_keys:
         rows = frame.iloc[positions]
@@ -65,6 +69,10 @@ def rearranged(result: Any, frame: pd.DataFrame | None, settings: dict[str, Any]
         elif positions is not None and _is_sorted(list(positions[own])):
             chosen = chosen[np.argsort(positions[chosen])]
         sides.append(_shaped_like(like, pool, chosen))
+    return _paired_like(result, sides)
+
+
+def _paired_like(result: Any, sides: list[Any]) -> Any:
     kind: Any = type(result)
     return getattr(kind, "_make", kind)(sides)
 
@@ -144,6 +152,21 @@ def _traded(groups: Any, size: int, rng: Any, classes: list[Any]) -> Any:
         for at, other in zip(rng.permutation(len(in_train)), in_test):  # noqa: B905
             order[in_train[at]], order[other] = other, in_train[at]
     return np.split(order, [size]) if (order[:size] >= size).any() else None
+
+
+def _with_late_rows(test: Any, frame: pd.DataFrame, used: Any, size: int, settings: dict[str, Any]) -> Any:
+    """The test side with the training groups' later rows that the split left out. None if it left none."""
+    times, groups = _times(frame, settings), _groups(frame, settings)
+    is_late = (times >= times[used[size:]].min()) & np.isin(groups, groups[used[:size]])
+    if (late := frame.iloc[np.setdiff1d(np.flatnonzero(is_late), used)]).empty:
+        return None
+    if isinstance(test, pd.DataFrame):
+        return pd.concat([test, late.filter(list(test.columns))])
+    own = _in_order(test)
+    labels = [*own, *(late.index if own[0] in frame.index else late[settings["id"]])]
+    return _shaped_like(
+        test, pd.Series(labels) if isinstance(test, pd.Series) else labels, np.arange(len(labels))
+    )
 
 
 def _cut_through(groups: Any, times: Any, size: int) -> Any:
