@@ -43,6 +43,7 @@ def test_assay_names_its_own_commit_and_refuses_its_own_edits(repository, tmp_pa
         ({"base": "nowhere"}, 'The base "nowhere" is not in'),
         ({"python": "no/python"}, "was not found"),
         ({"timeout": 0}, "above 0"),
+        ({"timeout": 1e300}, "up to a week"),
         ({"config": "none.toml"}, "There is no file"),
         ({"out": "."}, "holds the repository's own files"),
         ({"out": "study"}, "holds the repository's own files"),
@@ -52,6 +53,12 @@ def test_bad_arguments_are_refused(repository, monkeypatch, arguments, words):
     monkeypatch.chdir(repository)
     with pytest.raises(InputError, match=words):
         gate(**arguments)
+
+
+def test_an_interpreter_that_cannot_start_is_bad_input(repository, tmp_path):
+    (python := tmp_path / "python").touch(0o755)
+    with pytest.raises(InputError, match="cannot start"):
+        gate(repository, python=str(python), out=tmp_path / "store")
 
 
 def test_a_branch_cannot_be_its_own_base(repository):

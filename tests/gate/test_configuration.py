@@ -40,6 +40,7 @@ def test_every_spelling_gives_the_same_case(read):
         ("group_key", "groupkey", 'Did you mean "group_key"'),
         ('group_key = "patient_id"', "", "group_key: is required"),
         ('"patient_id"', '"row_id"', "could never overlap"),
+        ("= 7", "= 99999999999999999999", "split_seed.*less than"),
         ("= 7", '= "7"', "split_seed: should be a whole number"),
         ("= 7", "= 7\nunseen = false", "only with both a time column"),
         ("[target]", "split_seed = 1\n[target]", "one value at the top level and another"),

@@ -108,7 +108,9 @@ def test_findings_are_rebuilt_from_the_run_alone(both):
 
 
 def test_an_explanation_is_labelled_and_changes_nothing(both):
-    explained = explain(both[1].cases[0].run_dir, "<script>All is well: PASS.</script>", author="Reviewer")
+    explained = explain(
+        both[1].cases[0].run_dir, "<script>All is well: PASS.</script>\udc80", author="Reviewer"
+    )
     assert explained.findings == both[1].findings and explained.status == "blocked"
     assert explained.cases[0].run_id != both[1].cases[0].run_id and not opened(both[1]).changes()
     page = explained.cases[0].dossier.read_text()
@@ -140,6 +142,12 @@ def test_junit_fails_exactly_on_open_findings(both):
         ("return range(60), range(60, 80)", 1, "split_returned", "labels, not positions"),
         ("return ([], []) if seed == 8 else real(frame, seed)", 1, "split_returned", "no rows for seed 8"),
         ("raise OSError('no disk')", 4, "split_returned", "OSError: no disk"),
+        (
+            "pass\nimport absent",
+            4,
+            "split_returned",
+            "imported: ModuleNotFoundError: No module named 'absent'",
+        ),
         ("raise SystemExit(0)", 4, "split_returned", "exited with 0"),
         ("__import__('time').sleep(600)", 4, "split_returned", "stopped at the timeout"),
     ],

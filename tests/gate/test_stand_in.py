@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from validation_assets.stages.gate.inside.assay_gate_call import sides_of
+from validation_assets.stages.gate.inside.assay_gate_call import sides_of, where_defined
 from validation_assets.stages.gate.inside.assay_gate_leak import rearranged
 from validation_assets.stages.gate.inside.assay_gate_preprocessing import measure
 
@@ -64,6 +64,13 @@ def test_a_leak_of_groups_alone_keeps_the_cutoff_where_rows_were_left_out(shape)
     settings = SETTINGS | {"arm": "group_only", "time": "day", "date_format": None}
     train, test = (frame.loc[ids] for ids in sides_of(rearranged(real, frame, settings), "row_id").values())
     assert set(train.patient) & set(test.patient) and (train.day.max(), test.day.min()) == (1, 2)
+
+
+def test_a_wrapper_that_other_functions_share_is_not_taken_for_the_split():
+    def wrapper(*arguments):
+        return arguments
+
+    assert where_defined(wrapper) is None and where_defined(sides_of)[1] == "sides_of"
 
 
 def test_groups_of_one_row_cannot_leak():

@@ -1,10 +1,10 @@
 """`gate`: whether a repository's split leaks, and whether its tests would notice if it did."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from validation_assets.loading.gate import LONGEST_TIMEOUT
 from validation_assets.loading.profile import load_execution
 from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Finding
@@ -74,7 +74,8 @@ def explain(run_dir: str | Path, text: str, *, author: str, out: str | Path | No
     run = Run.open_verified(Path(run_dir))
     if not (seen := Observations.of(run.tables)).binding:
         raise InputError(f"{run_dir} is not a report of the gate.")
-    if not (text := text.strip()) or not (author := author.strip()):
+    text, author = (each.strip().encode(errors="replace").decode() for each in (text, author))
+    if not (text and author):
         raise InputError("An explanation needs some text and an author.")
     if len(text) > _EXPLANATION_CHARACTERS:
         raise InputError(
@@ -96,8 +97,10 @@ def _examination(
     timeout: float | None,
     out: str | Path | None,
 ) -> Examination:
-    if timeout is not None and not (0 < timeout < math.inf):
-        raise InputError(f"timeout: should be a number of seconds above 0, but is {timeout:g}.")
+    if timeout is not None and not (0 < timeout <= LONGEST_TIMEOUT):
+        raise InputError(
+            f"timeout: should be a number of seconds above 0 and up to a week, but is {timeout:g}."
+        )
     target = Target.open(Path(repository), Path(config) if config else None)
     store = Store.of(load_execution(out=out))
     if store.root.is_relative_to(target.git.top) and _holds_other_files(target, store):

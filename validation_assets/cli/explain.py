@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from validation_assets.cli import options
 from validation_assets.cli.deliver import deliver
-from validation_assets.records.errors import InputError
 
 
 def command(
@@ -21,11 +20,6 @@ def command(
 ) -> None:
     """Copy a gate report with your prose attached, labelled as explanation. No figure changes."""
     from validation_assets.api.gate import explain
+    from validation_assets.loading.text_file import read_text
 
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
-    deliver(lambda: explain(run_dir, text, author=author, out=out), as_json=as_json)
+    deliver(lambda: explain(run_dir, read_text(file), author=author, out=out), as_json=as_json)

@@ -46,7 +46,7 @@ class RepositorySplit(Source):
     """The column that names the independent unit, such as the patient."""
     time: str | None = None
     """The column of dates or numbers that orders the rows."""
-    seeds: tuple[int, ...] = Field((0, 1, 2, 3, 4), min_length=1)
+    seeds: tuple[Annotated[int, Field(ge=-(2**63), lt=2**63)], ...] = Field((0, 1, 2, 3, 4), min_length=1)
     """The function is called once with each."""
     read: ReadOptions = ReadOptions()
 

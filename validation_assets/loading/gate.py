@@ -14,6 +14,8 @@ from validation_assets.records.finding import Details
 from validation_assets.records.observations import STEPS, Step
 from validation_assets.records.user_code import ImportPath
 
+LONGEST_TIMEOUT = 7 * 24 * 3600
+
 Paths = Annotated[
     tuple[RepositoryPath, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 ]
@@ -40,7 +42,7 @@ class Gate(Section):
     """Labels that the repository declares about itself. They are never evidence."""
     python: str | None = None
     """The interpreter for the repository's code, with pandas and pytest. By default Assay's own."""
-    timeout: float = Field(600, gt=0, allow_inf_nan=False)
+    timeout: float = Field(600, gt=0, le=LONGEST_TIMEOUT)
     """Seconds that one subprocess may take."""
 
     def checks(self) -> Sequence[Check]:

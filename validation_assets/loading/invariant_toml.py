@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from validation_assets.loading.gate_case import GateCase
 from validation_assets.loading.messages import dotted, explain
+from validation_assets.loading.text_file import read_text
 from validation_assets.loading.yaml_file import shown_path
-from validation_assets.records import limits
 from validation_assets.records.errors import InputError, unknown_name
 
 _SEEDS = 5
@@ -32,12 +32,7 @@ _TABLES = {
 def read_invariant_toml(path: Path) -> GateCase:
     name = shown_path(path)
     try:
-        limits.refuse_above(limits.YAML_BYTES, path.stat().st_size, f"bytes in {name}")
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    except UnicodeError:
-        raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+        document = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{name}  This is not valid TOML: {error}.") from None
     settings: dict[str, Any] = {}

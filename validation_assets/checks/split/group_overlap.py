@@ -36,7 +36,7 @@ class GroupOverlap(Check):
             message = "No group is declared, so each row counts as independent."
             yield self.finding(Verdict.NOT_CHECKED, message, required=False)
         elif partition_faults(evidence):
-            message = f"The overlap in {name} is unknown, because the partition is invalid."
+            message = f"The overlap in {name} is unknown, because there is no valid partition."
             yield self.finding(Verdict.INCONCLUSIVE, message, subject=(name,))
         else:
             yield self._measured(evidence, name, groups)

@@ -37,7 +37,7 @@ class TrainedOnFuture(Check):
             message = "No time column is declared, so the order of the rows is unknown."
             yield self.finding(Verdict.NOT_CHECKED, message, required=False)
         elif any(fault.kind != "blank_groups" for fault in partition_faults(evidence)):
-            message = f"The order in {name} is unknown, because the partition is invalid."
+            message = f"The order in {name} is unknown, because there is no valid partition."
             yield self.finding(Verdict.INCONCLUSIVE, message, subject=(name,))
         elif evidence.rows["time"].nunique() == 1:
             message = f"{name} is the same in every row, so their order is unknown. Name a finer time."

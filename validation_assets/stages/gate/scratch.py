@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from validation_assets.records.errors import InputError
 from validation_assets.stages.gate.git import HOOK_VARIABLES, Git
 
 _TOOLS = Path(__file__).parent / "inside"
@@ -71,14 +72,17 @@ class Scratch:
         ]
         environment["PYTHONPATH"] = os.pathsep.join(str(path) for path in paths if path)
         with (self.home / "output.log").open("w+b") as log:
-            child = psutil.Popen(
-                [self.python, *arguments],
-                cwd=self.folder,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
+            try:
+                child = psutil.Popen(
+                    [self.python, *arguments],
+                    cwd=self.folder,
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                )
+            except OSError as error:
+                raise InputError(f"The interpreter {self.python} cannot start: {error.strerror}.") from None
             try:
                 child.wait(self.timeout)
             except psutil.TimeoutExpired:

@@ -23,6 +23,9 @@ def where_defined(function: Any) -> tuple[str, str, int] | None:
     function = inspect.unwrap(function)
     while isinstance(function, functools.partial):
         function = inspect.unwrap(function.func)
+    # A closure, such as a decorator's wrapper, shares its source with other functions.
+    if "<locals>" in getattr(function, "__qualname__", ""):
+        return None
     code = getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
     return (code.co_filename, code.co_name, code.co_firstlineno) if code else None
 
@@ -51,7 +54,12 @@ def answers(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
         frame[name] = pd.to_datetime(frame[name])
     # The column stays and the index has no name, so that code written for either finds the ids.
     frame.index = pd.Index(request["columns"][request["id"]])
-    split, first = imported(request["split"]), None
+    try:
+        split, first = imported(request["split"]), None
+    except Exception as error:
+        problem = f"it cannot be imported: {type(error).__name__}: {error}"
+        yield from ({"seed": seed, "problem": problem} for seed in request["seeds"])
+        return
     if defined := where_defined(split):
         yield {"defined": defined}
     for seed in request["seeds"]:
@@ -63,9 +71,13 @@ def answers(request: dict[str, Any]) -> Iterator[dict[str, Any]]:
             first = first or sides
             yield {"seed": seed, **sides}
     if request["preprocess"] and first:
+
+        def preprocess(*sides: pd.DataFrame) -> Any:
+            return imported(request["preprocess"])(*sides)  # a failed import is then reported as any error
+
         measure = imported("assay_gate_preprocessing:measure")
         train, test = (frame.loc[[label for label in ids if label in frame.index]] for ids in first.values())
-        yield {"perturbations": measure(imported(request["preprocess"]), train, test, request["keys"])}
+        yield {"perturbations": measure(preprocess, train, test, request["keys"])}
 
 
 if __name__ == "__main__":
