@@ -14,19 +14,19 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.documents.packs import write_pack
 from tests.support import small_table
-from validation_assets import run
 from validation_assets.records import limits
 from validation_assets.stages.calibration import Round
 from validation_assets.store.store import Store
 
 pytestmark = pytest.mark.browser
+ASSAY = [sys.executable, "-m", "validation_assets"]
 PATIENCE_MS = 300_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
 @contextmanager
 def workbench(store):
-    command = [sys.executable, "-m", "validation_assets", "workbench", "--port", "0", "--out", store]
+    command = [*ASSAY, "workbench", "--port", "0", "--out", store]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as server:
         try:
             yield next(line for line in server.stderr if "http://" in line).split()[-1]
@@ -179,8 +179,9 @@ def test_a_bad_file_gets_its_message(page, tmp_path):
 
 
 def test_a_grading_round_by_keyboard(page, served, tmp_path):
-    (case,) = run(write_pack(tmp_path / "notes", cases=3), out=served[0]).cases
-    round_ = Round.open(case.run_dir, Store(served[0]))
+    subprocess.run([*ASSAY, "run", write_pack(tmp_path / "notes", cases=3), "--out", served[0]], check=False)
+    (run_dir,) = Store(served[0]).runs("notes-all")
+    round_ = Round.open(run_dir, Store(served[0]))
     sample, expected = round_.sample(), {}
     page.goto("/grading")
     page.locator(".shelf a").click()

@@ -33,7 +33,7 @@ def two(tmp_path_factory):
 def test_a_new_server_finds_finished_experiments_and_their_dossiers(two):
     store, (first, _) = two
     client = client_of(store)
-    assert "linear table PASS" in words(client.get("/experiments"))
+    assert "label in table · linear PASS" in words(client.get("/experiments"))
     served = client.get(f"/experiments/{first.id}/dossier.html")
     assert served.content == first.run().result.dossier.read_bytes()
     for name in ("case.yaml", "..%2F..%2F..%2Fexperiments", "manifest.json%00"):

@@ -45,6 +45,7 @@ def test_a_message_names_the_field_that_reads_the_file(client):
 def test_each_example_is_ready_and_described_truly(client, table):
     text = words(client.get(f"/datasets/{table.key}"))
     assert f"{table.about.split()[-2]} rows" in text and "predictors" in text
+    assert "dossier.json" not in text
 
 
 def test_the_yaml_on_the_page_is_the_case(client, tmp_path):

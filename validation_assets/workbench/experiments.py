@@ -17,11 +17,12 @@ from typing import Any, Literal, TypeVar
 import psutil
 
 from validation_assets.loading.yaml_file import yaml_text
-from validation_assets.records.errors import InputError
+from validation_assets.records.errors import InputError, listed
 from validation_assets.records.model import Model
 from validation_assets.records.verdict import Verdict
 from validation_assets.store.files import write_atomically
 from validation_assets.store.run import Run
+from validation_assets.workbench.form import Form
 
 FOLDER = "experiments"
 Record = TypeVar("Record", bound=Model)
@@ -36,6 +37,13 @@ class Start(Model):
     """The form that it was started from."""
     smoke: bool
     created: datetime
+
+    @property
+    def summary(self) -> str:
+        form = Form(self.fields)
+        swap = form["candidate"] and f"{form['candidate']} against {form['incumbent']}"
+        what = swap or listed(form.every("backends"), 4)
+        return f"{form['target']} in {self.title} · {what}" + " · smoke run" * self.smoke
 
 
 class Process(Model):

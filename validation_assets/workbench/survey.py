@@ -124,7 +124,7 @@ def _column(name: str, column: pd.Series, date_format: str | None) -> Column:
     if kind == "category":
         counts = typed.value_counts()
         values = " · ".join(
-            [*(printable(str(level), 24) for level in counts.index[:3]), *"…" * (distinct > 3)]
+            [*(printable(str(level), 16) for level in counts.index[:3]), *"…" * (distinct > 3)]
         )
         heights = counts.to_numpy()[:_BARS]
     else:

@@ -20,7 +20,9 @@ from validation_assets.records import limits
 from validation_assets.records.endpoint import Endpoint
 from validation_assets.workbench.form import Form, in_form_words
 
-_TEMPLATES = environment(PackageLoader(__package__), room=Room(characters=limits.YAML_BYTES))
+# A form must show all that was typed, and a table all of its columns.
+_ROOM = Room(columns=limits.COLUMNS, characters=limits.DOCUMENT_BYTES)
+_TEMPLATES = environment(PackageLoader(__package__), room=_ROOM)
 _TEMPLATES.globals.update(counted=wording.counted, moment=wording.moment, form=Form(), problems=())
 _TEMPLATES.filters["in_form_words"] = in_form_words
 _MOST_FIELDS = 4 * limits.COLUMNS

@@ -76,9 +76,9 @@ def _settings(runs: Sequence[Run]) -> Grid:
 
 
 def _flat_settings(run: Run) -> dict[str, Any]:
-    settings = run.case_settings | {"smoke": run.result.smoke, "name": None}
+    settings: dict[str, Any] = run.case_settings | {"smoke": run.result.smoke, "name": None}
     settings["backends"] = [each["name"] for each in settings["backends"]]
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         flat |= {f"{key}.{name}": v for name, v in value.items()} if isinstance(value, dict) else {key: value}
     return {key: value for key, value in flat.items() if value not in (None, [], {})}

@@ -108,9 +108,9 @@ def resume(visit: Visit) -> Response:
 
 
 def _lines(step: Step) -> list[Line]:
-    stage, _, backend = step.stage.partition("/")
+    stage = step.stage
     now = list(_STAGES).index(stage) if stage in _STAGES else 0 if stage == "start" else -1
-    note = " · ".join(filter(None, [backend, f"{step.done} of {step.total}" if step.total else ""]))
+    note = f"{step.done} of {step.total}" if step.total else ""
     return [
         Line(text, "now", note) if position == now else Line(text, "done" if position < now else "ahead")
         for position, text in enumerate(_STAGES.values())
