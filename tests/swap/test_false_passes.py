@@ -6,10 +6,13 @@ import pytest
 from scipy.special import expit, softmax
 
 from tests.stats.builders import binary, evidence_of, noisy, partitions
+from tests.stats.test_traps import paired
 from tests.swap.test_checks import GOOD, TWIN, against, costed, first
 from tests.swap.test_prediction_files import NEW, OLD, quality
 from validation_assets import InputError, compare, paired_interval
 from validation_assets.stages.bootstrap import estimate_metrics
+from validation_assets.stats.gap import gap_interval
+from validation_assets.stats.metrics import METRICS
 
 
 def test_a_probability_of_zero_is_not_free_because_it_has_not_yet_been_wrong():
@@ -164,3 +167,34 @@ def test_naming_the_default_metric_keeps_a_saved_runs_limit(tmp_path):
     run = compare(OLD, NEW, thresholds={"max_quality_drop": -0.05}, out=tmp_path).cases[0].run_dir
     finding = quality("incumbent", "candidate", run=run, thresholds={"primary": "log_loss"})
     assert (finding.verdict, finding.limit) == ("FAIL", -0.05)
+
+
+@pytest.mark.parametrize("metric", ["brier", "accuracy", "ece"])
+def test_a_constant_does_not_pass_on_a_metric_that_cannot_tell(metric):
+    y, logit = binary(30_000, shift=-7)
+    evidence = evidence_of(y, {"old": expit(logit), "new": np.full(len(y), y.mean())})
+    finding = first("quality_drop", evidence, primary=metric)
+    assert finding.verdict == "INCONCLUSIVE"
+    assert "one answer to all rows" in finding.message
+    assert first("quality_drop", evidence, primary=metric, max_quality_drop=0.01).verdict == "PASS"
+
+
+def test_calibration_in_one_bin_allows_for_the_other_sign():
+    rng, passed = np.random.default_rng(0), 0
+    old, new = np.full(2000, 0.062), np.full(2000, 0.036)
+    for _ in range(200):
+        y = (rng.random(2000) < 0.04).astype(int)
+        passed += gap_interval(METRICS["ece"], paired(y, old, new)).high <= 0.004 - 0.022
+    assert passed <= 8
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_errors_that_overflow_are_given_as_the_reason():
+    answers = {"old": np.ones(50), "new": np.full(50, 1e200)}
+    finding = first("quality_drop", evidence_of(np.zeros(50), answers, task="regression"))
+    assert (finding.verdict, "too large" in finding.message) == ("INCONCLUSIVE", True)
+
+
+def test_a_column_of_folds_under_another_name_is_pointed_out(tmp_path):
+    result = compare(OLD.assign(fold=OLD["id"] % 5), NEW, out=tmp_path)
+    assert "is only sliced by" in result.cases[0].dossier.read_text()

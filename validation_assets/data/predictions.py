@@ -102,6 +102,10 @@ class Predictions(Source):
         )
         if len(names) > 1:
             notes.append(f"The {len(names)} splits are taken as folds, each with a model of its own.")
+        elif "fold" in kinds:
+            notes.append(
+                '"fold" is only sliced by. If each fold has a model of its own, rename it to "split".'
+            )
         predictions = pd.DataFrame(
             {
                 "backend": pd.Categorical.from_codes(np.repeat([0, 1], len(row)), ROLES),

@@ -75,6 +75,12 @@ class CalibrationError(Scorer):
         clearness = ratio(np.abs(self.gaps), noise, otherwise=0)
         return float(_SHORTFALL * (noise * np.exp(-(clearness**2) / 4)).sum() / len(self.bins))
 
+    def kink(self, reach: float) -> float:
+        """Where one bin holds most rows, its sign alone can turn, and no other bin averages that out."""
+        turn = reach * np.sqrt(self.squares) - np.abs(self.gaps)
+        removed = np.abs(self.gaps) - _debiased(self.gaps, self.squares).clip(0)
+        return float(np.where(turn > 0, 2 * turn + removed, 0).max() / len(self.bins))
+
 
 def _debiased(gaps: Array, variances: Array) -> Array:
     from scipy.special import erf

@@ -74,9 +74,7 @@ def gap_interval(
         method, (low, high) = "corrected_t" if pooled.retrained else "clustered_t", gap.student()
     if method != "delong":
         low, high = gap.with_unseen(low, high, before, after)
-    if any(slack := [sum(one.slack() for one in side) / len(side) for side in (old, new)]):
-        down, up = slack[::-1] if metric.higher_is_better else slack
-        low, high = (low, high) if pairing.alike(metric) else (low - down, high + up)
+    low, high = gap.with_bias(low, high, old, new)
     span = metric.bounds[1] - metric.bounds[0]
     bounds = {"low": float(max(low, -span)), "high": float(min(high, span))}
     return known.model_copy(update=bounds | {"method": method, "level": level, "reason": reason})
@@ -102,6 +100,8 @@ def _drops(
     A relative drop is the ratio of the means over cells. The mean of the cells' own ratios would let a gain
     where errors are small cancel a loss where they are large.
     """
+    if not all(np.isfinite(cell.value) for cell in (*before, *after)):
+        raise UndefinedError("some errors are too large to compute with")
     growth, scale = 1.0, -1.0 if metric.higher_is_better else 1.0
     if metric.relative:
         sizes = [len(cell.rows) if by_size else 1 for cell in before]
@@ -175,6 +175,21 @@ class _Gap:
             if (value - down < low or value + up > high) and not pairing.alike(self.metric):
                 return min(low, value - down), max(high, value + up)
         return low, high
+
+    def with_bias(
+        self, low: float, high: float, old: Sequence[Scorer], new: Sequence[Scorer]
+    ) -> tuple[float, float]:
+        """Lengthened for what each side's own value may fall short of the truth."""
+        sides = (new, old) if self.metric.higher_is_better else (old, new)
+        down, up = (float(np.mean([one.slack() for one in side])) for side in sides)
+        if not (down or up) or self.pairing.alike(self.metric):
+            return low, high
+        # The kinks of disjoint folds average out like any other noise.
+        disjoint = len(self.pairing.tested) / float(np.mean([len(cell.rows) for cell in self.cells]))
+        below, above = (
+            float(np.mean([one.kink(quantile(self.level)) for one in side])) / disjoint**0.5 for side in sides
+        )
+        return min(low - down, self.pooled.value - below), max(high + up, self.pooled.value + above)
 
     def tango(self) -> tuple[float, float]:
         """Clustered rows count as the independent rows that they are worth."""

@@ -30,6 +30,10 @@ class Scorer(ABC):
         """How far the value may lie below the truth, beyond its sampling noise."""
         return 0.0
 
+    def kink(self, reach: float) -> float:
+        """How far the metric may rise above its tangent within `reach` standard errors."""
+        return 0.0
+
 
 def ratio(above: Array, below: Array, otherwise: float = np.nan) -> Array:
     shape = np.broadcast_shapes(np.shape(above), np.shape(below))

@@ -5,12 +5,23 @@ import numpy as np
 from validation_assets.checks.base import Output
 from validation_assets.checks.swap.base import Limit, QualityCheck, shown, with_interval
 from validation_assets.records.errors import listed
+from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import gap_interval, gap_verdict
+from validation_assets.stats.metrics import METRICS
 from validation_assets.stats.outliers import drowning_rows
+from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.spread import unseen_share
+
+
+def _ranking_lost(pairing: Pairing) -> Estimate | None:
+    """The drop in AUC, where the candidate is a constant and the incumbent clearly is better than one."""
+    if any(np.ptp(pairing.answers(fold)[1], axis=0).any() for fold in pairing.folds):
+        return None
+    drop = gap_interval(METRICS["auc"], pairing)
+    return drop if gap_verdict(drop, METRICS["auc"].margin) is Verdict.FAIL else None
 
 
 class QualityDrop(QualityCheck):
@@ -45,13 +56,17 @@ class QualityDrop(QualityCheck):
         yield self._qualified(finding, evidence) if finding.verdict is Verdict.PASS else finding
 
     def _qualified(self, passed: Finding, evidence: Evidence) -> Finding:
-        """Two ways to pass that say little about the candidate: the same answers twice, and wild targets."""
+        """Some passes say little: the same answers twice, a constant answer, and wild targets."""
         metric, pairing = self.chosen(evidence), self.pairing(evidence)
         if np.array_equal(*pairing.stacked[1:]):
             unseen = shown(unseen_share(passed.details["units"]), share=True)
             noun = pairing.unit_noun
             said = f"Their answers are identical here, but may differ on up to {unseen} of new {noun}."
             return passed.model_copy(update={"message": f"{passed.message} {said}"})
+        if evidence.facts.classes and (lost := _ranking_lost(pairing)):
+            said = f"But the candidate gives one answer to all rows, and loses AUC by {with_interval(lost)}."
+            verdict = Verdict.INCONCLUSIVE if self.limit is None else Verdict.PASS
+            return passed.model_copy(update={"verdict": verdict, "message": f"{passed.message} {said}"})
         if not len(outliers := drowning_rows(metric, pairing)):
             return passed
         rest = gap_interval(metric, pairing.within(~np.isin(np.arange(len(pairing.y)), outliers)))
