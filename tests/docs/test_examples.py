@@ -1,7 +1,8 @@
 """The manual is tested: its examples run, its links resolve, and its reference is current.
 
 A fence says what a block is: `sh` and `python` run, in order, in one folder a page; `file=NAME` is written
-there first; `yaml case` and `yaml profile` are validated. Any other block is an illustration.
+there first, beside the tables that pages call the reader's own. `yaml case`, `yaml profile` and the files in
+`READERS` are validated. Any other block is an illustration.
 """
 
 import os
@@ -11,14 +12,24 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from validation_assets.dossier.hub.disclosures import _File as Disclosures
+from validation_assets.loading.gate_file import read_configuration
 from validation_assets.loading.pack import load_cases
 from validation_assets.loading.profile import load_execution
+from validation_assets.loading.yaml_file import read_yaml
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*) ?(.*)\n((?s:.*?))^```$", re.MULTILINE)
+READERS = {
+    "file=invariant.toml": read_configuration,
+    "file=assay-gate.yaml": read_configuration,
+    "file=disclosures.yaml": lambda path: read_yaml(path).parse(Disclosures),
+}
 
 
 def blocks(page):
@@ -34,13 +45,30 @@ def write_file(folder, role, text):
     path = folder / role.removeprefix("file=")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
+    return path
 
 
-@pages_with(lambda _, role: role in ("case", "profile"))
+def write_tables(folder):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(1200, 2)).round(3), columns=["age", "spend"])
+    score = table["age"] + random.normal(size=len(table))
+    customers = table.assign(churn=score > 0)
+    customers[:300].to_csv(folder / "customers.csv", index=False)
+    customers[:200].to_csv(folder / "train.csv", index=False)
+    customers[200:300].to_csv(folder / "test.csv", index=False)
+    visits = table.assign(relapse=score > 0, patient=table.index // 3, discharge_note="seen")
+    visits[:300].to_excel(folder / "visits.xlsx", index=False)
+    days = pd.date_range("2020-01-01", periods=len(table))
+    table.assign(units=score, day=days).to_parquet(folder / "sales.parquet")
+
+
+@pages_with(lambda _, role: role in ("case", "profile", *READERS))
 def test_settings_are_valid(page, tmp_path):
     for _, role, text in blocks(page):
         (tmp_path / "example.yaml").write_text(text, encoding="utf-8")
-        if role.startswith("file="):
+        if role in READERS:
+            assert READERS[role](write_file(tmp_path, role, text))
+        elif role.startswith("file="):
             write_file(tmp_path, role, text)
         elif role == "case":
             assert load_cases([tmp_path / "example.yaml"]).or_raise()
@@ -51,6 +79,7 @@ def test_settings_are_valid(page, tmp_path):
 @pytest.mark.e2e
 @pages_with(lambda language, role: language in ("sh", "python") and not role)
 def test_examples_run(page, tmp_path):
+    write_tables(tmp_path)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     # A verdict is no error: only exits 2 and 4 are.
     shell = 'set -e\nassay() { command assay "$@" || { code=$?; [ $code = 1 ] || [ $code = 3 ]; }; }\n'

@@ -45,7 +45,7 @@ def command(
     purge_gap: Annotated[int | None, Option(help="Rows left out before each test period.")] = None,
     seeds: Annotated[str | None, Option(metavar="0,1", help="Model seeds.", show_default="0")] = None,
     backends: Annotated[
-        str | None, Option(metavar="A,B", show_default="dummy,linear,histgb,lightgbm")
+        str | None, Option(metavar="A,B", help="Models to fit.", show_default="dummy,linear,histgb,lightgbm")
     ] = None,
     name: Annotated[str | None, Option(help="The name of the case.", show_default="that of the file")] = None,
     save_case: Annotated[Path | None, Option(metavar="FILE", help="Write the case as YAML too.")] = None,

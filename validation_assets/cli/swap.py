@@ -47,6 +47,7 @@ def command(
     skip_footer: options.SkipFooter = None,
     columns: options.Columns = None,
     sheet: options.Sheet = None,
+    date_format: options.DateFormat = None,
     missing: options.Missing = None,
 ) -> None:
     """Decide whether a candidate may replace the incumbent, from predictions that already exist."""

@@ -33,27 +33,39 @@ class Case(Model):
     name: Name
     """By default the name of the file."""
     description: str = ""
+    """Stands under the dossier's title."""
     out_of_scope: tuple[str, ...] = ()
     """What a pass does not show, a sentence each, for the dossier and the hub."""
     data: Annotated[Source, SOURCES]
+    """Where the examples come from, and which column is the target, the group and the time."""
     split: Split = Field(default_factory=Split, validate_default=True)
+    """How rows go to the training and test sides. By default it follows the declared time or group."""
     seeds: tuple[Annotated[int, Field(ge=0, lt=2**31)], ...] = Field((0,), min_length=1)
     """Model seeds. They never move a row."""
     backends: tuple[Annotated[Backend, BACKENDS], ...] = Field(DEFAULT_BACKENDS, validate_default=True)
+    """The models under test, each by name or with settings."""
     checks: tuple[Annotated[Check, CHECKS], ...] = ()
     """Checks beyond the defaults, or defaults with other settings. A check named here is required."""
     grading: Grading | None = None
+    """The rubric and the judge that score the outputs of a `casebank`."""
     swap: Swap | None = None
+    """Asks whether a candidate may replace an incumbent, and under which limits."""
     rules: Rules | None = None
+    """Domain rules that the backends must obey: a domain file, or one with settings for the search."""
     gate: Gate | None = None
+    """What `assay gate` requires of a repository's split and tests."""
     default_checks: bool = True
     """Whether a table gets the data, split and leak checks without naming them."""
     unavailable: tuple[str, ...] = ()
     """Columns that are unknown at prediction time. A model that uses one fails the case."""
     watch: Watch | None = None
+    """A folder or registry whose new model versions are validated as they arrive."""
     reviewed: tuple[Review, ...] = ()
+    """Suspicions that a person has settled, each with the reason."""
     expect: tuple[Expectation, ...] = ()
+    """Checks that must fail, warn or stay unchecked, as for a planted fault."""
     resampling_seed: int = Field(0, ge=0)
+    """Seeds the random draws that checks make. It moves no row and refits nothing."""
     precision: int = Field(3, ge=1, le=15)
     """Significant digits in the dossier."""
     signatures: tuple[str, ...] = ()

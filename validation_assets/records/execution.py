@@ -27,16 +27,18 @@ class Cluster(Model):
     """A `dask.distributed` cluster whose workers have the same versions of Assay and its libraries."""
 
     scheduler: str
+    """Its address, such as `tcp://scheduler:8786`."""
     threads: int = Field(1, ge=1)
     """Cores for each fit. A Dask worker runs as many fits at once as it has threads."""
 
 
 class Execution(Model):
-    """Also the schema of a profile in `resources/`."""
+    """The keys of a profile. A flag of the same name overrides one."""
 
     out: UserPath = Field(default_factory=default_store)
     """The evidence store."""
     device: DevicePolicy = "cpu"
+    """Where fits run. `auto` is `cuda` if there is a GPU that every backend of the case can use."""
     jobs: int | None = Field(None, ge=1)
     """Workers at a time. By default, and at most, one a core."""
     timeout: float = Field(3600, gt=0, allow_inf_nan=False)
@@ -50,7 +52,9 @@ class Execution(Model):
     release: str | None = None
     """Your name for the version under test."""
     remote: Remote | None = None
+    """Keep cells and runs on an object store."""
     cluster: Cluster | None = None
+    """Send fits to a cluster's workers."""
     dagster: dict[str, Any] = Field(default_factory=dict)
     """Sections for `dagster.yaml`, such as `storage`."""
     nightly: str = "0 2 * * *"
