@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from validation_assets.records.arithmetic import evaluate
 from validation_assets.records.formula import code_of, parse_formula
-from validation_assets.variants.rules.arithmetic import evaluate
 from validation_assets.variants.rules.intervals import Span, enclose
 
 LEAVES = st.sampled_from(["x", "y", "x", "y", "0.0", "1.0", "2.0", "3.0", "0.5", "(-1.5)"])

@@ -46,3 +46,26 @@ def test_the_model_settles_the_task_and_gets_a_column_that_looks_like_an_id(
         .facts
     )
     assert (facts.task, "row" in facts.features) == (task, True)
+
+
+def case_for(folder, model, frame, rules):
+    frame.to_csv(folder / "t.csv", index=False)
+    settings = {"name": "c", "data": {"inputs": folder / "t.csv"}, "rules": {"domain": rules}}
+    return rules_case(settings, {"model": "m.pkl", "columns": None, "classes": None}, lambda: model)
+
+
+def test_a_derived_variable_is_added_only_for_a_model_that_names_it(tmp_path):
+    frame, rules = table(), domain({"a": "inc"}, r={"type": "FLOAT", "formula": "a * n"})
+    model = LinearRegression().fit(frame.assign(r=frame.a * frame.n)[["r", "b"]], frame.a)
+    examples = case_for(tmp_path, model, frame, rules).data.load().examples
+    assert examples["r"].tolist() == pytest.approx((frame.a * frame.n).tolist())
+    assert "r" not in case_for(tmp_path, lambda x: x.a, frame, rules).data.load().examples
+    with pytest.raises(InputError, match="5 unnamed columns"):
+        case_for(tmp_path, LinearRegression().fit(np.eye(5), range(5)), frame, rules)
+
+
+def test_the_message_is_about_the_classes_once_the_columns_are_found(tmp_path):
+    frame = table(42).assign(y=["no", "yes"] * 21, row=np.arange(42))
+    model = LogisticRegression().fit(frame[["a", "row"]], ["bad", "good"] * 21)
+    with pytest.raises(InputError, match="cannot be matched to the labels"):
+        case_for(tmp_path, model, frame, domain({"a": "inc"}, y={"type": "CAT", "values": ["no", "yes"]}))

@@ -59,9 +59,22 @@ def test_a_fault_is_found_then_replayed_against_the_mended_model(loans, capsys):
     assert rebuilt["findings"] == case["findings"]
 
 
+@pytest.mark.e2e
+def test_a_total_follows_the_model_to_another_path_but_not_to_another_positive_class(loans, capsys):
+    def runs(model, *more):
+        return only(rules(capsys, model, "--seed-size", "5", *more))[1]["details"].get("total_runs", 1)
+
+    Path("moved.txt").write_bytes(Path("free.txt").read_bytes())
+    labels = ("--classes", "no,yes")
+    assert runs("free.txt", *labels) == 1
+    assert runs("moved.txt", *labels, "--seed", "1") == 2
+    assert runs("moved.txt", *labels, "--positive", "no") == 1
+
+
 def test_bad_input_exits_2_and_writes_nothing(loans, capsys):
     loans.drop(columns="b").to_csv("short.csv", index=False)
     assert "needs columns" in rules(capsys, "free.txt", data="short.csv").err
+    assert "Add --searcher" in rules(capsys, "free.txt", "--param", "c_1=1").err
     Path("domain.yaml").write_text(
         yaml.safe_dump(RULES | {"constraints": {"c": {"formula": "open('written', 'w')"}}})
     )
@@ -82,9 +95,14 @@ def test_a_model_in_memory_leaves_nothing_behind(loans):
 
 def test_a_case_puts_its_rules_to_every_backend_but_the_constant(loans):
     monotone = {"backend": "lightgbm", "name": "monotone", "params": {"monotone_constraints": {"a": 1}}}
-    case = {"data": {"file": "loans.csv", "target": "y"}, "split": {"cv": "holdout"}, "default_checks": False}
+    case = {"data": {"file": "loans.csv", "target": "y"}, "split": {"cv": "2x1"}, "default_checks": False}
     Path("case.yaml").write_text(
         yaml.safe_dump(case | {"backends": ["dummy", "lightgbm", monotone], "rules": "domain.yaml"})
     )
-    verdicts = {each.backend: each.verdict for each in run(".").findings if each.check == "rule_holds"}
+    result = run(".")
+    findings = [each for each in result.findings if each.check == "rule_holds"]
+    verdicts = {each.backend: each.verdict for each in findings}
+    assert all("Only 1 of 2 fits was searched" in each.message for each in findings[1:])
+    searched = pd.read_parquet(Path(result.cases[0].run_dir, "evidence", "rule_runs.parquet"))
+    assert set(searched["framework"]) == {f"lightgbm {lightgbm.__version__}"}
     assert verdicts == {"dummy": "NOT_APPLICABLE", "lightgbm": "FAIL", "monotone": "PASS"}

@@ -1,23 +1,20 @@
 """`check_rules`: one fitted model against a domain's rules."""
 
-import hashlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import cloudpickle
 import numpy as np
 import pandas as pd
 
 from validation_assets.api.run import launch
-from validation_assets.api.tables import as_file
+from validation_assets.api.tables import as_file, as_pickle
 from validation_assets.backends.foreign.reading import load_model
 from validation_assets.loading.profile import load_execution
 from validation_assets.loading.rules_case import rules_case
-from validation_assets.records.errors import InputError
 from validation_assets.records.model import as_name
 from validation_assets.records.result import Result
 from validation_assets.stages.worker import warm_up
@@ -72,7 +69,7 @@ def check_rules(
                 update={"out": Path(stack.enter_context(TemporaryDirectory(prefix="assay-")))}
             )
         in_memory = not isinstance(model, str | os.PathLike)
-        reference = stack.enter_context(_as_pickle(model, Store.of(how))) if in_memory else os.fspath(model)
+        reference = os.fspath(stack.enter_context(as_pickle(model, Store.of(how))) if in_memory else model)
         if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
             data = data.assign(_=np.nan)  # in a file, a lone column is taken for a wrong separator
             drop = ["_"]
@@ -113,28 +110,3 @@ def check_rules(
         return result
     gone = dict.fromkeys(("run_id", "run_dir", "dossier"))
     return Result(cases=tuple(case.model_copy(update=gone) for case in result.cases))
-
-
-@contextmanager
-def _as_pickle(model: Any, store: Store) -> Iterator[str]:
-    """Workers read the model from the store, where it stays unless the input turns out to be bad."""
-    try:
-        content = cloudpickle.dumps(model)
-    except Exception as error:
-        raise InputError(
-            f"The model cannot be pickled for a worker ({error}). Name it by its import path."
-        ) from error
-    title = as_name(getattr(model, "__name__", type(model).__name__))
-    path = store.root / "inputs" / hashlib.sha256(content).hexdigest()[:32] / f"{title}.pkl"
-    if is_new := not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with store.staging() as folder:
-            (folder / path.name).write_bytes(content)
-            (folder / path.name).replace(path)
-    try:
-        yield str(path)
-    except InputError:
-        if is_new:
-            path.unlink()
-            path.parent.rmdir()
-        raise

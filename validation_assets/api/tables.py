@@ -1,14 +1,18 @@
-"""Tables in memory, as the files that a case names."""
+"""Tables and models in memory, as the files that a case names."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
+import cloudpickle
 import pandas as pd
 
 from validation_assets.data.read import storable
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import table_hash
+from validation_assets.records.model import as_name
 from validation_assets.store.store import Store
 
 
@@ -24,13 +28,35 @@ def as_file(
         yield table
         return
     frame = storable(table)
-    path = store.root / "inputs" / f"{table_hash(frame)[:32]}.parquet"
+    name = f"{table_hash(frame)[:32]}.parquet"
+    with _kept(store, name, frame.to_parquet, called) as path:
+        yield path
+
+
+@contextmanager
+def as_pickle(model: Any, store: Store) -> Iterator[Path]:
+    """As `as_file`, for a model in memory, which workers then read from the store."""
+    try:
+        content = cloudpickle.dumps(model)
+    except Exception as error:
+        raise InputError(
+            f"The model cannot be pickled for a worker ({error}). Name it by its import path."
+        ) from error
+    title = as_name(getattr(model, "__name__", type(model).__name__))
+    name = f"{hashlib.sha256(content).hexdigest()[:32]}/{title}.pkl"
+    with _kept(store, name, lambda path: path.write_bytes(content), "the model") as path:
+        yield path
+
+
+@contextmanager
+def _kept(store: Store, name: str, write: Callable[[Path], object], called: str) -> Iterator[Path]:
+    path = store.root / "inputs" / name
     is_new = not path.exists()
     new_folders = [folder for folder in (store.root / "tmp", *path.parents) if not folder.exists()]
     if is_new:
         path.parent.mkdir(parents=True, exist_ok=True)
         with store.staging() as folder:
-            frame.to_parquet(folder / path.name)
+            write(folder / path.name)
             (folder / path.name).replace(path)
     try:
         yield path

@@ -60,6 +60,10 @@ class Backend(Model):
         """
         return self.model_dump(mode="json", exclude={"name"})
 
+    def model_identity(self) -> object:
+        """For a model that is already fitted, what stays the same wherever it is kept; else None."""
+        return None
+
     @property
     def stamps(self) -> tuple[str, ...]:
         """Short warnings for the top of the dossier, such as "Dry run"."""

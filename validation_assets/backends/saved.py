@@ -53,6 +53,11 @@ class Saved(Backend):
         check_file(Path(self.model))
         return super().identity(), file_hash(Path(self.model))
 
+    def model_identity(self) -> object:
+        if is_import_path(self.model):
+            return None
+        return file_hash(Path(self.model)), self.version, self.columns, self.classes
+
     def fit(self, training: Training) -> Predictor:
         model = load_model(self.model)
         if is_import_path(self.model):

@@ -112,5 +112,7 @@ def command(
 def _searcher(name: str | None, parameters: list[str]) -> dict[str, str]:
     if odd := [text for text in parameters if "=" not in text]:
         raise InputError(f'--param takes NAME=VALUE, such as c_1=1.5, and got "{odd[0]}".')
+    if parameters and name is None:
+        raise InputError("The default searcher has no parameters. Add --searcher PSO or --searcher GA.")
     pairs = (text.split("=", 1) for text in parameters)
     return {key.strip(): value.strip() for key, value in pairs} | {"searcher": name or "adaptive"}

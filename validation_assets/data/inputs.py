@@ -5,16 +5,19 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from validation_assets.data.labels import Labels, labels_of, unlabelled
 from validation_assets.data.read import ReadOptions, read_table
-from validation_assets.data.table import Label, TableSettings
+from validation_assets.data.table import TableSettings
+from validation_assets.records.arithmetic import codes_of, derive
 from validation_assets.records.dataset import Dataset
-from validation_assets.records.errors import InputError
-from validation_assets.records.formula import code_of
-from validation_assets.records.grouping import derive_group
+from validation_assets.records.domain import Variable
+from validation_assets.records.errors import InputError, unknown_name
+from validation_assets.records.formula import code_of, parse_formula
+from validation_assets.records.grouping import derive_group, spelled
 from validation_assets.records.hashing import file_hash
-from validation_assets.records.model import UserPath
+from validation_assets.records.model import Label, UserPath
 
 
 class Inputs(TableSettings):
@@ -27,17 +30,33 @@ class Inputs(TableSettings):
     read: ReadOptions = ReadOptions()
     classes: tuple[Label, ...] = ()
     """The target's labels, where the table does not show them all."""
+    derived: dict[str, Variable] = Field(default_factory=dict)
+    """Columns to add, each a domain's variable with a `formula` over the columns before it."""
 
     @property
     def date_format(self) -> str | None:
         return self.read.date_format
 
     def load(self) -> Dataset:
-        return self.dataset_from(self.frame())
+        return self.dataset_from(self.with_derived(self.frame()))
 
     def frame(self) -> pd.DataFrame:
         text = {*self.categorical, *self.drop, *filter(None, [self.id])}
         return read_table(self.inputs, self.read, text, untrimmed=[self.target])
+
+    def with_derived(self, frame: pd.DataFrame) -> pd.DataFrame:
+        for name, variable in self.derived.items():
+            if not variable.formula:
+                raise InputError(f'derived.{name} needs a "formula".')
+            read = parse_formula(variable.formula).names
+            if absent := sorted(read - set(frame.columns)):
+                raise InputError(f"derived.{name}: {unknown_name(absent[0], 'a column', frame.columns)}")
+            codes = derive(variable, {each: codes_of(frame[each]) for each in read}, len(frame))
+            column = pd.Series(codes, frame.index)
+            if any(isinstance(value, str) for value in variable.values):
+                column = column.map({code_of(value): spelled(value) for value in variable.values})
+            frame = frame.assign(**{name: column})
+        return frame
 
     def dataset_from(self, frame: pd.DataFrame) -> Dataset:
         known = (

@@ -19,9 +19,8 @@ from validation_assets.data.row_keys import Group, group_names, row_ids, times
 from validation_assets.records.dataset import ColumnKind, Dataset, Facts, splits_table
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.hashing import file_hash
-from validation_assets.records.model import UserPath
+from validation_assets.records.model import Label, UserPath
 
-Label = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)]
 Columns = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 ]

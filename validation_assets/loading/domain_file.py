@@ -35,6 +35,11 @@ def misfits(domain: Domain, dataset: Dataset) -> Iterator[Problem]:
     target = domain.variables[domain.target]
     if not facts.classes and target.insignificant_variation and not target.width:
         yield ("variables", domain.target), 'is predicted as a number, so its tolerance needs a "range".'
+    # Numbers may be codes for the labels, but other words belong to another target.
+    words = {str(value).casefold() for value in target.values if is_text(value)}
+    if words and facts.classes and words.isdisjoint(map(str.casefold, facts.classes)):
+        mismatch = f"has the values {listed(target.values)}, but the classes are {listed(facts.classes)}."
+        yield ("variables", domain.target), mismatch
     for name, variable in domain.inputs.items():
         if name in table:
             if fault := _type_fault(table[name], variable.type, variable.values):

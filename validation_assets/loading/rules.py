@@ -46,6 +46,13 @@ class Rules(Section, Search):
             return domain
         return read_domain(TypeAdapter(UserPath).validate_python(domain, context=info.context))
 
+    @field_validator("allow", mode="before")
+    @classmethod
+    def _is_a_share(cls, allow: Any) -> Any:
+        if isinstance(allow, int | float) and not 0 <= allow <= 1:
+            raise ValueError(f"is a share from 0 to 1, such as 0.05 for 5%, but is {allow:g}.")
+        return allow
+
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         _refuse(self.domain.problems())

@@ -1,6 +1,7 @@
 """The case for one fitted model and a domain. What the command was not told, the domain and the model say."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,9 @@ from validation_assets.loading.case import Case
 from validation_assets.loading.domain_file import read_domain
 from validation_assets.loading.rules import Rules
 from validation_assets.loading.translate import argument_error, build_case, given
-from validation_assets.records.domain import Variable
+from validation_assets.records.domain import Domain, Variable
 from validation_assets.records.errors import InputError, UnsupportedError
-from validation_assets.records.formula import code_of, is_text
+from validation_assets.records.formula import code_of, is_text, parse_formula
 from validation_assets.records.grouping import derive_group, spelled
 
 
@@ -43,16 +44,20 @@ def rules_case(settings: dict[str, Any], backend: dict[str, Any], load_model: Ca
     usable = [name for name in frame.columns if name not in (*source.drop, source.id, source.target)]
     categorical = tuple(dict.fromkeys([*source.categorical, *(name for name in worded if name in frame)]))
     declared = (*source.keep, *(name for name in rules.domain.inputs if name in usable))
-    model, errors = load_model(), []
+    model, errors = load_model(), list[Exception]()
     target = rules.domain.variables[source.target]
     # A column that looks like an identifier is left out, unless the model turns out to need it.
-    for keep in (declared, (*source.keep, *usable)):
+    # Likewise a derived variable that the table lacks, which only a model that names it can ask for.
+    extras = [{}, *filter(None, [_computable(rules.domain, frame)])]
+    for keep, derived in product((declared, (*source.keep, *usable)), extras):
+        if derived and not any(f'"{name}"' in str(error) for name in derived for error in errors):
+            continue
+        errors, kept = [], tuple(dict.fromkeys([*keep, *derived]))
+        columns = {"keep": kept, "categorical": categorical, "derived": derived}
         for task in _tasks(source, target, frame, backend["classes"] or getattr(model, "classes_", ())):
-            chosen = source.model_copy(
-                update=task | {"keep": tuple(dict.fromkeys(keep)), "categorical": categorical}
-            )
+            chosen = source.model_copy(update=task | columns)
             try:
-                dataset = chosen.dataset_from(frame)
+                dataset = chosen.dataset_from(chosen.with_derived(frame))
                 as_predictor(model, dataset.facts, columns=backend["columns"], classes=backend["classes"])
             except (InputError, UnsupportedError) as error:
                 errors.append(error)
@@ -68,6 +73,15 @@ def rules_case(settings: dict[str, Any], backend: dict[str, Any], load_model: Ca
             return build_case(settings | own)
     # That the model is of the other kind explains least.
     raise InputError(str(min(errors, key=lambda error: "and the task for" in str(error))))
+
+
+def _computable(domain: Domain, frame: pd.DataFrame) -> dict[str, Variable]:
+    """The derived variables that the table lacks but can give, each after those that it reads."""
+    found: dict[str, Variable] = {}
+    for name, formula in domain.derived.items():
+        if name not in frame and parse_formula(formula).names <= {*frame.columns, *found}:
+            found[name] = domain.variables[name]
+    return found
 
 
 def _tasks(

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from validation_assets.records.errors import listed, unknown_name
 from validation_assets.records.formula import Value, code_of, is_text, parse_formula
 from validation_assets.records.hashing import fingerprint
-from validation_assets.records.model import Model
+from validation_assets.records.model import Label, Model
 from validation_assets.records.moves import CONCLUSIONS, DIRECTIONS, Move, MoveText, parse_move
 
 
@@ -21,7 +21,6 @@ def _parses(text: str) -> str:
 Formula = Annotated[str, AfterValidator(_parses)]
 Bound = Annotated[float, Field(gt=-1e200, lt=1e200)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
-Label = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)]
 
 
 class Described(Model):
@@ -179,6 +178,9 @@ class Domain(Described):
         except CycleError as error:
             yield ("variables", error.args[1][0]), f"is derived from itself: {' -> '.join(error.args[1])}."
             return
+        for name, constraint in self.constraints.items():
+            if not parse_formula(constraint.formula).names:
+                yield ("constraints", name), "reads no variable. Quotes make text; a name takes `backticks`."
         for name, rule in self.rules.items():
             ((target, _),) = rule.conclusion.items()
             at = ("rules", name, "conclusion")

@@ -25,7 +25,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
     **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
     **{ast.Pow: "pow", ast.And: "and", ast.Or: "or", ast.Not: "not", ast.USub: "neg"},
 }
-_QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`([^`]+)`""")
+_QUOTED = re.compile(r"""("[^"]*"|'[^']*')|`([^`]+)`|#.*""")
 _DEPTH, _OPERATIONS = 100, 5_000
 
 
@@ -74,12 +74,12 @@ def parse_formula(text: str) -> Term:
     names = {unicodedata.normalize("NFKC", word): word for word in re.findall(r"\w+", text)}
 
     def stand_in(found: re.Match[str]) -> str:
-        if found[1]:
-            return found[1]
+        if not found[2]:
+            return found[1] or ""  # a comment must go before the lines are joined
         names[alias := f"_quoted_{found.start()}_"] = found[2]
         return f" {alias} "
 
-    source = _QUOTED.sub(stand_in, " ".join(text.splitlines())).strip()
+    source = " ".join(_QUOTED.sub(stand_in, text).splitlines()).strip()
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval")

@@ -21,3 +21,7 @@ class Probed:
     """The same wherever this model is used, whatever the rows that it is asked about."""
     fit: str
     """The same only for this model on this data."""
+    framework: str = ""
+    """The backend's first library, with its version."""
+    learns: bool = False
+    """Whether another split or seed would give another model."""

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     ModelWrapValidatorHandler,
     ValidationError,
@@ -75,5 +76,7 @@ def as_name(text: str) -> str:
 UserPath = Annotated[Path, AfterValidator(_beside_the_file)]
 """A path made absolute against the folder of the file that names it (validation context `folder`)."""
 
+Label = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)]
+"""A class's name, which YAML may have read as a truth value."""
 Name = Annotated[str, AfterValidator(_valid_name)]
 """Text that is safe as a folder name and as part of a partition key."""

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from validation_assets.backends.base import Backend
 from validation_assets.records.cell import Cell
-from validation_assets.records.hashing import fingerprint
+from validation_assets.records.hashing import fingerprint, library_version
 from validation_assets.records.history import Probed
 from validation_assets.records.probe import Probe, Subject
 from validation_assets.records.verdict import Outcome
@@ -47,10 +48,21 @@ def planned_probes(
                     # The answers count as well, since a live model gives new ones under the same fingerprint.
                     answers = [digest for name, digest in fit.files.items() if name != MODEL_FILE]
                     fitted = fingerprint(fit.fingerprint, answers)
-                    version = fitted if backend.learns or backend.live else plan.identities[backend.name]
-                    informed = probe.informed(plan.earlier_runs, Probed(backend.name, version, fitted))
+                    informed = probe
+                    if probe.recalls:
+                        informed = probe.informed(plan.earlier_runs, _probed(plan, backend, fitted))
                     own = fingerprint(informed.identity(), code, fitted)
                     yield informed, fit, cell.model_copy(update={"step": probe.probe, "fingerprint": own})
+
+
+def _probed(plan: Plan, backend: Backend, fitted: str) -> Probed:
+    version = fitted
+    if not (backend.learns or backend.live):
+        # With another positive class, the same model's answer means the opposite.
+        positive = plan.facts.classes[-1] if plan.facts.task == "binary" else None
+        version = fingerprint(backend.model_identity() or plan.identities[backend.name], positive)
+    installed = [f"{name} {release}" for name in backend.libraries if (release := library_version(name))]
+    return Probed(backend.name, version, fitted, next(iter(installed), backend.backend), backend.learns)
 
 
 def _code(probe: Probe) -> object:

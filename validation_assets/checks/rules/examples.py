@@ -19,9 +19,8 @@ def changes(example: pd.Series) -> dict[str, tuple[Any, Any]]:
         for name, value in example.dropna().items()
         if name.startswith("after.")
     }
-    return {
-        name: (old, new) for name, new in sorted(after.items()) if (old := example[f"before.{name}"]) != new
-    }
+    pairs = {name: (example.dropna().get(f"before.{name}", "blank"), after[name]) for name in sorted(after)}
+    return {name: (old, new) for name, (old, new) in pairs.items() if old != new}
 
 
 def leading(examples: pd.DataFrame) -> list[pd.Series]:
@@ -62,7 +61,7 @@ def response_curve(searched: Searched, rule: str) -> Iterator[Plot | Table]:
     worst, name = examples.loc[examples["deviation"].idxmax()], curve["variable"].iloc[0]
     answer = _answer(worst, searched.evidence.facts.target)
     others = [other for other in changes(worst) if other != name]
-    held = " Other variables are as in the counterexample." if others else ""
+    held = " Other inputs are as in the counterexample; derived ones follow." if others else ""
     common: dict[str, Any] = {
         "title": f"Response curve: {rule}, {searched.backend}",
         "caption": f"The worst counterexample, from row {worst['id']}.{held}",

@@ -53,7 +53,7 @@ class RuleHolds(Check):
                         verdict, "A constant baseline reads no input, so it was not searched.", **own
                     )
                 else:
-                    yield self.finding(Verdict.NOT_CHECKED, "No search of a fitted model finished.", **own)
+                    yield self.finding(Verdict.NOT_CHECKED, f"No search for {rule} finished.", **own)
         if searches:
             yield from summaries(searches, self.domain)
             for searched in searches:
@@ -99,6 +99,13 @@ class RuleHolds(Check):
             message += f" {examples.in_words(example, domain.target)}"
             answers = {domain.target: (example["answer_before"], example["answer_after"])}
             details["counterexample"] = {"row": example["id"], "changes": examples.changes(example) | answers}
+        elif verdict is Verdict.INCONCLUSIVE:
+            message += f" {details['reason']}"
+        elif left := tally["out_of_domain"] + tally["starting_rows"] - tally["verifications"]:
+            message += f" Rows that could not be verified: {left:,}."
+        if verdict is Verdict.PASS:
+            message = " ".join([message, *_unread(searched, domain, rule)])
+        message += _which_fit(searched)
         return self.finding(
             verdict,
             f"{claim.strip().rstrip('.')}: {message}",
@@ -127,6 +134,13 @@ def _outcome(tally: dict[str, Any]) -> str:
     return f"unproved; none found in {effort}.{partly}"
 
 
+def _which_fit(searched: Searched) -> str:
+    about, fits = searched.about(), sum(cell.backend == searched.backend for cell in searched.evidence.fits)
+    if fits == 1 or not about.get("learns"):
+        return ""
+    return f" Only 1 of {fits:,} fits was searched (split {about['split']}, seed {about['seed']})."
+
+
 def _caveats(searched: Searched, domain: Domain, rule: str, tally: dict[str, Any]) -> Iterator[str]:
     if tally["out_of_domain"]:
         causes = listed(searched.table("exclusions").sort_values("rows", ascending=False)["constraint"], 3)
@@ -134,7 +148,7 @@ def _caveats(searched: Searched, domain: Domain, rule: str, tally: dict[str, Any
     counts = {
         "Mispredicted rows skipped": tally["starting_rows"] - len(searched.table("rows", rule=rule)),
         "Starting rows that cannot move as the rule asks": tally["cannot_move"],
-        "Starting rows with no feasible point found": tally["no_feasible_point"],
+        "Starting rows with no feasible move found": tally["no_feasible_point"],
         "Starting rows from which the model gave no number": tally["unanswered"],
         "Starting rows shown only by a replayed counterexample": tally["found_only_by_replay"],
         "Other rows whose stored counterexample still violates the rule": tally["other_rows_by_replay"],
@@ -143,6 +157,11 @@ def _caveats(searched: Searched, domain: Domain, rule: str, tally: dict[str, Any
     about = searched.about()
     for name, count in json.loads(about["disagreeing"]).items():
         yield f"The table's {name} differs from its formula in {count:,} rows; the formula was used."
+    yield from _unread(searched, domain, rule)
+
+
+def _unread(searched: Searched, domain: Domain, rule: str) -> Iterator[str]:
+    unread = set(json.loads(searched.about()["unread"]))
     for name, move in domain.rules[rule].moves.items():
-        if move.op != "cst" and {name, *domain.following([name])} <= set(json.loads(about["unread"])):
+        if move.op != "cst" and {name, *domain.following([name])} <= unread:
             yield f"The model does not read {name}."

@@ -8,10 +8,9 @@ import pandas as pd
 from pydantic import Field, FiniteFloat, model_validator
 
 from validation_assets.data.generators.feature import Feature
-from validation_assets.data.table import Label
 from validation_assets.records.dataset import Array
 from validation_assets.records.errors import unknown_name
-from validation_assets.records.model import Model
+from validation_assets.records.model import Label, Model
 
 _FORMS = ("linear", "quadratic", "threshold", "interaction", "category")
 Columns = Mapping[str, pd.Series]

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import AfterValidator, BeforeValidator, Field, FiniteFloat, model_validator
 
-from validation_assets.data.table import Label
 from validation_assets.records.dataset import Array
-from validation_assets.records.model import Model
+from validation_assets.records.model import Label, Model
 
 
 def _equal_shares(value: Any) -> Any:

@@ -9,9 +9,9 @@ from pydantic import Field, model_validator
 from validation_assets.data.generators.base import Generator, Planted
 from validation_assets.data.generators.table import FIRST_DAY, serial_keys
 from validation_assets.data.prepare_task import Days, Events, LabelWindow, PrepareTask
-from validation_assets.data.table import Label
 from validation_assets.records import limits
 from validation_assets.records.hashing import stream
+from validation_assets.records.model import Label
 
 _PAYMENTS = 3
 """An account's payments in a period, on average."""

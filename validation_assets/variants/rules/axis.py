@@ -68,7 +68,7 @@ def axis_of(name: str, variable: Variable, move: Move | None, start: Array) -> A
     whole, values = variable.type == "INT" and not variable.values, np.array(variable.codes)
     floor, ceiling = variable.bounds
     excluded: tuple[float, ...] = ()
-    low, high = 0 * start + floor, 0 * start + ceiling
+    low, high = np.full(len(start), floor), np.full(len(start), ceiling)
     if move and move.op in SELECTIONS:
         named = [variable.code_named(literal) for literal in move.values]
         if move.op in ("eq", "in"):
@@ -90,7 +90,8 @@ def axis_of(name: str, variable: Variable, move: Move | None, start: Array) -> A
     elif whole:
         low, high = np.ceil(low), np.floor(high)
     is_premise = move is not None and move.op != "cst"
-    blank = np.isnan(start)
+    # A derived value may start as 0 / 0, and become a number once its inputs move.
+    blank = np.isnan(start) & (move is not None)
     ends = (np.inf, -np.inf) if is_premise else (np.nan, np.nan)
     low, high = np.where(blank, ends[0], low), np.where(blank, ends[1], high)
     listed = values if len(values) else None

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from validation_assets.records.arithmetic import codes_of
 from validation_assets.records.dataset import Array
 from validation_assets.records.grouping import derive_group
 from validation_assets.variants.rules.region import Region
-from validation_assets.variants.rules.starts import Starts, codes_of, row_keys
+from validation_assets.variants.rules.starts import Starts, row_keys
 
 _CURVE_POINTS = 200
 

@@ -17,6 +17,8 @@ class Hunt:
         }
         self.refusals = Counter[str]()
         """Points that each constraint refused."""
+        self.moved = np.zeros(rows, dtype=bool)
+        """Whether the model answered for a point other than the starting row itself."""
         self.deviation = np.zeros(rows)
         self.worst = np.full((rows, len(region.axes)), np.nan)
 
@@ -31,6 +33,8 @@ class Hunt:
         masks = ~(infeasible | unanswered), violates, infeasible, unanswered
         for count, mask in zip(self.counts.values(), masks, strict=True):
             np.add.at(count, rows[mask], 1)
+        new = np.flatnonzero(masks[0] & ~self.moved[rows])
+        self.moved[rows[new[(np.abs(points[new] - self.region.origin[rows[new]]) > 0).any(axis=1)]]] = True
         hits = np.flatnonzero(violates)
         np.maximum.at(self.deviation, rows[hits], deviation[hits])
         best = hits[deviation[hits] == self.deviation[rows[hits]]]

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from validation_assets.records.arithmetic import apply, evaluate
 from validation_assets.records.dataset import Array
 from validation_assets.records.formula import Term
-from validation_assets.variants.rules.arithmetic import apply, evaluate
 
 _EXTREME_AT_CORNERS = ("+", "-", "*", "neg", "sqrt", "floor", "ceil", "int")
 _LIBRARY_FUNCTIONS = ("exp", "log", "log2", "log10", "log1p")
 _LIBRARY_ERROR = 1e-14
+_MAY_FILL_A_BLANK = ("<", "<=", ">", ">=", "==", "!=", "not", "and", "or", "if", "pow")
 
 
 class Span(NamedTuple):
@@ -53,6 +54,16 @@ def enclose(term: Term, spans: Mapping[str, Span]) -> Span:
     )
     span = Span(np.where(is_point, exact, span.low), np.where(is_point, exact, span.high))
     return span.unless(~(np.isfinite(span.low) & np.isfinite(span.high)))
+
+
+def stays_blank(term: Term, blank: Mapping[str, Array]) -> Array:
+    """Where the formula is certain to be blank, given where each name is."""
+    if term.op == "name":
+        return blank[str(term.value)]
+    if term.op == "pow" and term.args[1].op == "constant" and term.args[1].value:
+        return stays_blank(term.args[0], blank)
+    args = () if term.op in _MAY_FILL_A_BLANK else term.args
+    return reduce(np.logical_or, (stays_blank(arg, blank) for arg in args), np.asarray(False))
 
 
 def _bounds(op: str, args: list[Span]) -> Span:

@@ -15,7 +15,7 @@ _MOST_REPLAYED = 200_000
 
 @dataclass(frozen=True)
 class Memory:
-    version: str = ""
+    model: Probed = field(default_factory=lambda: Probed("", "", ""))
     search: str = ""
     """Names this search of this model. An earlier run with the same name is this run, and adds nothing."""
     stored: Sequence[pd.DataFrame] = ()
@@ -25,7 +25,7 @@ class Memory:
 
     def identity(self) -> object:
         tables = [*self.stored, *(table for parts in self.counted.values() for table in parts)]
-        return self.version, self.search, [table_hash(table) for table in tables]
+        return self.model.version, self.search, [table_hash(table) for table in tables]
 
 
 def remember(
@@ -47,7 +47,7 @@ def remember(
                 in_total.pop(own["search"], None)
                 in_total[own["search"]] = run, own
     counted = {name: [_own(run, name, own) for run, own in reversed(in_total.values())] for name in COUNTED}
-    return Memory(model.version, search, [table for table in stored if len(table)], counted)
+    return Memory(model, search, [table for table in stored if len(table)], counted)
 
 
 def _searches(run: EarlierRun, model: Probed) -> list[pd.Series]:

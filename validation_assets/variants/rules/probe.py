@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 from pydantic import PrivateAttr
 
+from validation_assets.records.arithmetic import codes_of
 from validation_assets.records.dataset import Array, Dataset
 from validation_assets.records.domain import Domain
-from validation_assets.records.hashing import fingerprint, library_version, stream
+from validation_assets.records.hashing import fingerprint, stream
 from validation_assets.records.history import EarlierRun, Probed
 from validation_assets.records.predictor import Predictor
 from validation_assets.records.probe import Probe, Subject
 from validation_assets.variants.rules.memory import Memory, remember
 from validation_assets.variants.rules.settings import Search
-from validation_assets.variants.rules.starts import Starts, codes_of, row_keys, starts_of
+from validation_assets.variants.rules.starts import Starts, row_keys, starts_of
 from validation_assets.variants.rules.verify import verify
 
 _DISAGREEMENT = 0.01
-_LIBRARIES = {"histgb": "scikit-learn", "linear": "scikit-learn", "weak": "scikit-learn"}
 
 
 class RuleSearch(Probe):
@@ -91,15 +91,15 @@ class RuleSearch(Probe):
         }
 
     def _about(self, starts: Starts, dataset: Dataset, backend: str) -> pd.DataFrame:
-        about, settings = starts.predictor.settings, self.search
-        library = _LIBRARIES.get(backend, backend)
+        about, settings, model = starts.predictor.settings, self.search, self._memory.model
         record = {
             "search": self._memory.search,
-            "version_key": self._memory.version,
+            "version_key": model.version,
             "signatures": json.dumps([self.domain.signature(rule) for rule in self.domain.rules]),
             "model": str(about.get("model") or backend),
-            "version": str(about.get("version") or self._memory.version[:12]),
-            "framework": str(about.get("framework") or f"{library} {library_version(library) or ''}".strip()),
+            "version": str(about.get("version") or model.version[:12]),
+            "framework": str(about.get("framework") or model.framework),
+            "learns": model.learns,
             "searcher": settings.searcher.searcher,
             "parameters": json.dumps(settings.searcher.model_dump(exclude={"searcher"})),
             "pop_size": settings.pop_size,

@@ -13,7 +13,7 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.formula import parse_formula
 from validation_assets.variants.rules.axis import Axis
 from validation_assets.variants.rules.hunt import Hunt
-from validation_assets.variants.rules.intervals import Span, enclose
+from validation_assets.variants.rules.intervals import Span, enclose, stays_blank
 from validation_assets.variants.rules.region import Region
 
 
@@ -104,9 +104,14 @@ def _suspects(
 ) -> Array:
     """The owners of cells in which a violation cannot be ruled out. Takes what that costs from `spare`."""
     spans = cells | {name: Span(own := region.starts.values[name][owners], own) for name in region.fixed}
-    possible = np.ones(len(owners), dtype=bool)
+    blank = {name: np.isnan(span.low) for name, span in spans.items()}
+    possible, unbounded = np.ones(len(owners), dtype=bool), np.zeros(len(owners), dtype=bool)
     for axis in region.followers:
-        low, high = enclose(parse_formula(region.starts.domain.derived[axis.name]), spans)
+        term = parse_formula(region.starts.domain.derived[axis.name])
+        blank[axis.name] = stays_blank(term, blank) | np.isnan(axis.low[owners])
+        if axis.name in region.starts.schema.features:
+            unbounded |= np.isnan(axis.start[owners]) & ~blank[axis.name]
+        low, high = enclose(term, spans)
         if region.starts.domain.variables[axis.name].type == "INT":
             low, high = np.rint(low), np.rint(high)
         # Outside its own ends a derived value is infeasible, so they hold where nothing else is known.
@@ -118,7 +123,7 @@ def _suspects(
 
     sizes = np.prod([np.ones(len(owners)), *(cut.count(spans[cut.axis.name]) for cut in derived)], axis=0)
     np.subtract.at(spare, owners[possible], sizes[possible])
-    suspects = [owners[spare[owners] < 0]]
+    suspects = [owners[(spare[owners] < 0) | (possible & unbounded)]]
     kept = np.flatnonzero(possible & (spare[owners] >= 0))
     parts = _cells(derived, [_taken(spans[cut.axis.name], kept) for cut in derived], region.starts.batch)
     for boxes, inner in parts if derived else [(np.arange(len(kept)), [])]:

@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
+from validation_assets.records.arithmetic import derive
 from validation_assets.records.dataset import Array
 from validation_assets.records.domain import Rule
 from validation_assets.records.formula import code_of, parse_formula
 from validation_assets.records.moves import Move
 from validation_assets.variants.rules.axis import axis_of
-from validation_assets.variants.rules.starts import Starts, admits, derive, holds, range_name
+from validation_assets.variants.rules.starts import Starts, admits, holds, range_name
 
-_ROUNDING = 1e-9
+_ROUNDING, _SINGLE_ROUNDING = 1e-9, 1e-6
 
 
 class Region:
@@ -54,6 +55,16 @@ class Region:
         return self.starts.answers[:, self.watched]
 
     @cached_property
+    def noise(self) -> Array:
+        """For each starting row, the largest deviation that is only rounding."""
+        size = np.abs(self.before).max(axis=1)
+        largest = size[np.isfinite(size)].max(initial=0)
+        if any(map(_is_single_precision, self.starts.answers.T)):
+            return np.full(len(size), _SINGLE_ROUNDING * (1 if self.starts.schema.classes else largest))
+        # A generous range for the target must not make real changes count as none.
+        return np.asarray(_ROUNDING * (size + 1e-3 * min(self.scale, max(1, largest))))
+
+    @cached_property
     def can_move(self) -> Array:
         """False at the top of a range, where no whole number is in reach, and where a premise is blank."""
         empty = np.any([axis.low > axis.high for axis in (*self.axes, *self.followers)], axis=0)
@@ -78,8 +89,7 @@ class Region:
 
     def deviation(self, rows: Array, after: Array) -> Array:
         """How far each answer lies beyond what the rule allows, in its own units. Above 0 violates it."""
-        before = self.before[rows]
-        change = after - before
+        change = after - self.before[rows]
         against = (
             np.abs(change)
             if self.demand == "cst"
@@ -88,7 +98,7 @@ class Region:
         excess = (against + (self.tolerance if self.demand in ("inc", "dec") else -self.tolerance)).max(
             axis=1
         )
-        noise = _ROUNDING * (np.abs(before).max(axis=1) + 1e-3 * self.scale)
+        noise = self.noise[rows]
         return np.where(np.isfinite(excess), np.where(excess > noise, excess, np.minimum(excess, 0)), np.nan)
 
     def measure(self, rows: Array, points: Array, refusals: Counter[str] | None = None) -> Array:
@@ -129,3 +139,10 @@ class Region:
                 "no premise moved",
                 np.any([np.abs(values[a.name] - a.start[rows]) > 0 for a in drivers], axis=0),
             )
+
+
+def _is_single_precision(answers: Array) -> bool:
+    """All fit a 32-bit float, and not merely by being whole numbers or short fractions."""
+    answers = answers[np.isfinite(answers)]
+    digits = np.frexp(answers)[0]
+    return bool((digits * 2**24 % 1 == 0).all() and ((digits * 2**20 % 1 != 0) & (answers % 0.25 != 0)).any())

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from validation_assets.records.arithmetic import codes_of, derive, evaluate
 from validation_assets.records.dataset import Array, Dataset, Schema
 from validation_assets.records.domain import Domain, Variable
 from validation_assets.records.formula import code_of, parse_formula
 from validation_assets.records.grouping import derive_group, spelled
 from validation_assets.records.predictor import Predictor
-from validation_assets.variants.rules.arithmetic import evaluate
 
 _BATCH_POINTS, _BATCH_VALUES = 2**16, 2**21
 
@@ -108,18 +108,6 @@ def starts_of(domain: Domain, dataset: Dataset, predictor: Predictor) -> Starts:
         )
     schema = Schema(target=facts.target, task=facts.task, classes=facts.classes, features=features)
     return Starts(domain, schema, predictor, pd.DataFrame(columns, copy=False))
-
-
-def codes_of(column: pd.Series) -> Array:
-    if column.dtype.kind in "biuf":
-        return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
-    positions, levels = pd.factorize(column)
-    return np.asarray(np.array([*(code_of(spelled(level)) for level in levels), np.nan])[positions])
-
-
-def derive(variable: Variable, values: Mapping[str, Array], count: int) -> Array:
-    result = np.broadcast_to(evaluate(parse_formula(str(variable.formula)), values), count)
-    return np.rint(result) if variable.type == "INT" else result
 
 
 def holds(formula: str, values: Mapping[str, Array], count: int) -> Array:

@@ -33,8 +33,8 @@ def verify(
     replayed = replay(region, rule, stored)
     hunt, rows = Hunt(region), np.flatnonzero(region.can_move)
     clean = prove(hunt, rows, thresholds, settings.cells_to_enumerate(len(rows)), settings.budget)
-    # A region with no point known to be feasible would be proved about nothing.
-    settled = hunt.found | (clean & (hunt.counts["evaluations"] > 0))
+    # A region with no move known to be feasible would be proved about nothing.
+    settled = hunt.found | (clean & hunt.moved)
     search(hunt, rows[~settled[rows]], settings, stream(settings.seed, "search", rule))
 
     outcomes = _outcomes(hunt, clean, names, replayed.broken)
@@ -72,7 +72,7 @@ def _outcomes(hunt: Hunt, clean: Array, names: pd.DataFrame, broken: pd.DataFram
         "violated": hunt.found,
         "cannot_move": ~hunt.region.can_move,
         "unanswered": hunt.counts["unanswered"] > 0,
-        "no_feasible_point": hunt.counts["evaluations"] == 0,
+        "no_feasible_point": ~hunt.moved,
         "proved": clean,
     }
     outcome = np.select(list(outcomes.values()), list(outcomes), "unproved").astype(object)

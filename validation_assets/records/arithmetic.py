@@ -5,9 +5,12 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from validation_assets.records.dataset import Array
-from validation_assets.records.formula import Term, code_of
+from validation_assets.records.domain import Variable
+from validation_assets.records.formula import Term, code_of, parse_formula
+from validation_assets.records.grouping import spelled
 
 
 def _round(value: Array, digits: Any = 0) -> Any:
@@ -41,3 +44,15 @@ def evaluate(term: Term, columns: Mapping[str, Array]) -> Array:
     if term.op == "constant":
         return np.asarray(code_of(term.value))
     return apply(term.op, *(evaluate(arg, columns) for arg in term.args))
+
+
+def codes_of(column: pd.Series) -> Array:
+    if column.dtype.kind in "biuf":
+        return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
+    positions, levels = pd.factorize(column)
+    return np.asarray(np.array([*(code_of(spelled(level)) for level in levels), np.nan])[positions])
+
+
+def derive(variable: Variable, values: Mapping[str, Array], count: int) -> Array:
+    result = np.broadcast_to(evaluate(parse_formula(str(variable.formula)), values), count)
+    return np.rint(result) if variable.type == "INT" else result
