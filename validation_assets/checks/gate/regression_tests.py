@@ -12,6 +12,7 @@ class RegressionTests(StepCheck):
     """Runs the repository's required tests.
 
     A required path that is gone, holds no test or has only skipped ones is no pass, since it guards nothing.
+    Mend what a failing test found, or restore the test.
     """
 
     check: str = "regression_tests"

@@ -19,9 +19,10 @@ _NEAR_ZERO = 0.02
 class InformationValue(Check):
     """Detects a critical document on which the answers do not depend.
 
-    A document's value is the baseline's mean score less the mean where only that document is withheld,
-    paired by case. Near zero, the model ignores the document, or the rubric asks for nothing in it, or
-    another document says the same. Documents that are not marked critical are measured and not judged.
+    A document's value is the baseline's mean score less the mean where only that document is withheld, paired
+    by case. Near zero, the model ignores the document, or the rubric asks for nothing in it, or another
+    document says the same. Documents that are not marked critical are measured and not judged. Add an item
+    that only this document can answer; if it still fails, mend the prompt.
     """
 
     check: str = "information_value"

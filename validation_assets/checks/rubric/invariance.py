@@ -68,8 +68,9 @@ class _Invariance(Check):
 class OrderInvariance(_Invariance):
     """Detects answers that depend on the order of the documents.
 
-    Items are compared one by one, since a model that reads only the first document can keep its mean
-    while every answer changes. With `n_samples` above 1, chance variation is taken out.
+    Items are compared one by one, since a model that reads only the first document can keep its mean while
+    every answer changes. With `n_samples` above 1, chance variation is taken out. Have the prompt ask for
+    every document, or fix their order in service.
     """
 
     check: str = "order_invariance"

@@ -16,8 +16,9 @@ _DEFAULT_LIMIT = 0.05
 class ItemDrop(SwapCheck):
     """Detects a rubric item on which the candidate is worse, however well it does on the others.
 
-    Outputs are paired by case and distortion, and the intervals hold for all items at once. The default
-    limit blocks by a clear FAIL, or when a critical item's measured drop is beyond it.
+    Outputs are paired by case and distortion, and the intervals hold for all items at once. The default limit
+    blocks by a clear FAIL, or when a critical item's measured drop is beyond it. Read the candidate's outputs
+    for that item, and mend its prompt or keep the incumbent.
     """
 
     check: str = "item_drop"

@@ -5,8 +5,9 @@ from validation_assets.records.cell import Cost
 class LatencyRatio(CostCheck):
     """Measures how much longer the candidate takes to answer one row.
 
-    Cells in which a worker waited for a core are left out. If none is left, run again with `--jobs 1` on a
-    quiet machine, into a new store.
+    A better model that misses its deadline cannot serve. If it is too slow, try one from `shortlist`. Cells
+    in which a worker waited for a core are left out. If none is left, run again with `--jobs 1` on a quiet
+    machine, into a new store.
     """
 
     check: str = "latency_ratio"

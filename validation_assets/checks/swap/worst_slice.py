@@ -27,6 +27,7 @@ class WorstSlice(QualityCheck):
 
     The bounds hold for all slices at once, so looking at many does not raise false alarms. Declared slices
     must pass. Those found automatically are exploratory: they can fail a swap, but never hold back a PASS.
+    Train on more of the slice's rows, or keep the incumbent for them.
     """
 
     check: str = "worst_slice"

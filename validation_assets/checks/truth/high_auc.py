@@ -13,7 +13,8 @@ class HighAucImpliesLeakageWarning(Check):
     """Detects a score that is too good for the data, about which no leak or split check has warned.
 
     It tests the audit itself: where a leak was planted, silence is the failure. Where the score is ordinary,
-    it does not apply.
+    it does not apply. If it fails, look for a column derived from the target, and for leak checks that were
+    turned off.
     """
 
     check: str = "high_auc_implies_leakage_warning"

@@ -20,7 +20,8 @@ _ROUNDING = 1e-9
 class KnownAnswer(Check):
     """Asserts that one number is what it should be: a row count, a statistic of a column, or a metric.
 
-    It works on any table. A metric passes only if its whole interval is within the tolerance.
+    It works on any table. A metric passes only if its whole interval is within the tolerance. A figure worked
+    out elsewhere catches what no general check can. If they differ, compare the rows that each counts.
     """
 
     check: str = "known_answer"

@@ -14,7 +14,8 @@ class KpiTotals(Check):
     """Detects totals of the target, by segment and period, that are not the known ones.
 
     They must come out of the source tables and out of the training table alike. Fan-out, lost rows, a shifted
-    window and a constant bias each move a total while leaving every row plausible.
+    window and a constant bias each move a total while leaving every row plausible. Trace the rows of a
+    segment and period whose total is off.
     """
 
     check: str = "kpi_totals"

@@ -8,7 +8,8 @@ class LabelsMatchTruth(TrialCheck):
     """Detects rows whose label is not the true one for their key.
 
     Labels that are inverted, scaled, on the wrong rows or taken from the wrong window teach a model something
-    else, often with a good score. Another spelling of the classes is accepted; other units are not.
+    else, often with a good score. Another spelling of the classes is accepted; other units are not. Join
+    labels by key, never by position, and check the window's ends.
     """
 
     check: str = "labels_match_truth"

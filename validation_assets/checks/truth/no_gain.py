@@ -16,7 +16,8 @@ class SwapFindsNoGain(ModelCheck):
     """Detects a gain over an incumbent that, by construction, cannot be improved on.
 
     It makes the comparison that `quality_drop` makes in a swap. A gain here means that the comparison
-    flatters candidates, or that the table leaks in a way that only the candidate exploits.
+    flatters candidates, or that the table leaks in a way that only the candidate exploits. Look at the
+    columns that the candidate relies on.
     """
 
     check: str = "swap_finds_no_gain"

@@ -14,7 +14,8 @@ from validation_assets.records.verdict import Verdict
 class NoiseNotInTop(ModelCheck):
     """Detects a feature of pure noise among those that the model relies on most.
 
-    On held-out rows noise can only matter if the real drivers were lost, or the label seeped into it.
+    On held-out rows noise can only matter if the real drivers were lost, or the label seeped into it. Look
+    for a dropped driver, or an encoding that uses the target.
     """
 
     check: str = "noise_not_in_top_importance"

@@ -13,7 +13,7 @@ class PositiveRate(Check):
     """Detects a class whose share of the training table is not the planted one.
 
     The generator hits the share to the nearest row. Resampling, lost rows or a wrong label window move it,
-    and every predicted probability moves along.
+    and every predicted probability moves along. Keep every row, and resample only inside the backend.
     """
 
     check: str = "positive_rate"

@@ -24,7 +24,8 @@ class ScoreNearBest(ModelCheck):
     """Detects a score far below the best attainable one, or above it.
 
     The generator knows each row's true expectation, and is scored on the same test rows. A model far below it
-    has lost signal on the way. No honest model is above it: that takes a leak.
+    has lost signal on the way. No honest model is above it: that takes a leak. Below, look for a damaged
+    feature or a model too simple; above, for a feature that saw the label.
     """
 
     check: str = "score_near_best"

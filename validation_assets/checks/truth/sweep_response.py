@@ -34,7 +34,7 @@ class SweepResponse(ModelCheck):
     """Plots a sweep, and detects a score that improves as the data gets worse, or that beats the best.
 
     With fewer rows, or more noise, gaps or irrelevant columns, an honest score falls or stays. Every sweep
-    has this check.
+    has this check. If it fails, look for a feature that saw the label.
     """
 
     check: str = "sweep_response"

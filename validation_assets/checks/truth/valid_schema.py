@@ -8,7 +8,7 @@ class ValidSchema(TrialCheck):
     """Detects a prepare function that returns something other than a training table.
 
     That is a DataFrame with distinct column names, the row's key, a label of the task's kind in every row,
-    and at least one feature. Without one, the case halts.
+    and at least one feature. Without one, the case halts. Return what the finding says is missing.
     """
 
     check: str = "valid_schema"
