@@ -1,6 +1,5 @@
 """Tables and models in memory, as the files that a case names."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,7 +10,7 @@ import pandas as pd
 
 from validation_assets.data.read import storable
 from validation_assets.records.errors import InputError
-from validation_assets.records.hashing import table_hash
+from validation_assets.records.hashing import content_hash, table_hash
 from validation_assets.records.model import as_name
 from validation_assets.store.store import Store
 
@@ -43,7 +42,7 @@ def as_pickle(model: Any, store: Store) -> Iterator[Path]:
             f"The model cannot be pickled for a worker ({error}). Name it by its import path."
         ) from error
     title = as_name(getattr(model, "__name__", type(model).__name__))
-    name = f"{hashlib.sha256(content).hexdigest()[:32]}/{title}.pkl"
+    name = f"{content_hash(content)[:32]}/{title}.pkl"
     with _kept(store, name, lambda path: path.write_bytes(content), "the model") as path:
         yield path
 

@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from validation_assets.data.table import TableSettings
+from validation_assets.data.roles import TableSettings
 from validation_assets.records.dataset import Dataset
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from validation_assets.data.labels import Labels, labels_of, unlabelled
 from validation_assets.data.read import ReadOptions, read_table
-from validation_assets.data.table import TableSettings
+from validation_assets.data.roles import TableSettings
 from validation_assets.records.arithmetic import codes_of, derive
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.domain import Variable

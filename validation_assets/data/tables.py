@@ -20,7 +20,7 @@ from validation_assets.data.pipeline.trial import (
 from validation_assets.data.prepare import prepare_table
 from validation_assets.data.prepare_task import Events, Join, LabelWindow, PrepareTask
 from validation_assets.data.read import ReadOptions, read_table
-from validation_assets.data.table import TableSettings
+from validation_assets.data.roles import TableSettings
 from validation_assets.records import limits
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name

@@ -14,7 +14,11 @@ from pydantic_core import to_jsonable_python
 def fingerprint(*parts: object) -> str:
     """SHA-256 of values that can be written as JSON. The order of a mapping's keys does not matter."""
     text = json.dumps(to_jsonable_python(parts), sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
+    return content_hash(text.encode())
+
+
+def content_hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def file_hash(path: Path) -> str:

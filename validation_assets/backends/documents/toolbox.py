@@ -1,16 +1,16 @@
 """An agent's tools, which answer from recordings and never run anything."""
 
-import hashlib
 import json
 from typing import Any
 
+from validation_assets.records.hashing import content_hash
 from validation_assets.records.reply import Request, Step
 
 
 def arguments_hash(arguments: Any) -> str:
     """The key of a recorded reply, as the pack format defines it."""
     text = json.dumps(arguments, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+    return content_hash(text.encode(errors="replace"))[:12]
 
 
 class Toolbox:

@@ -11,7 +11,7 @@ from validation_assets.data.pipeline.call import Prepare, call
 from validation_assets.data.pipeline.foresight import foresight
 from validation_assets.data.pipeline.matching import Matched, disagree, match, respelled
 from validation_assets.data.prepare_task import PrepareTask
-from validation_assets.data.table import TableSettings
+from validation_assets.data.roles import TableSettings
 from validation_assets.records.dataset import Array, Dataset
 from validation_assets.records.errors import InputError
 from validation_assets.records.grouping import derive_group
