@@ -217,3 +217,13 @@ def test_a_dataframe_keeps_its_meaning_through_parquet(tmp_path):
         dataset.examples[["mixed", "money", "flag"]], [[1.5, 1.1, 1], [np.nan] * 3, [2, 2, 0]]
     )
     assert dataset.rows["group"].tolist() == ["p", "p", "q"]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("line", ["Well, then, so.", "a; b", '| a "b" | c |', "a\tb"])
+@pytest.mark.parametrize("first", ["id", "note"])
+def test_prose_over_many_lines_does_not_hide_the_separator(tmp_path, separator, line, first):
+    table = pd.DataFrame({"id": list("abc"), "note": "\n".join([line] * 80), "ward": list("xyz")})
+    table = table.set_index(first).reset_index()
+    table.to_csv(tmp_path / "notes.csv", index=False, sep=separator)
+    assert read_table(tmp_path / "notes.csv").to_dict("list") == table.to_dict("list")

@@ -1,6 +1,7 @@
 """CSV and its relatives, to a table of text."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -16,7 +17,8 @@ from validation_assets.records import limits
 from validation_assets.records.errors import InputError
 
 _SEPARATORS = ",;\t|"
-_HEAD_LINES = 50
+_HEAD_RECORDS = 50
+_QUOTED_CELL = r'(?<![^{0}\n]) *"(?:[^"]++|"")*+"(?= *(?:[{0}\n]|\Z))'
 _HABIT = 3
 _LONGEST_CELL = 1 << 24
 
@@ -25,8 +27,8 @@ def read_delimited(path: Path, options: ReadOptions) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     text = _text(path, options)
     limits.refuse_above(limits.ROWS, text.count("\n") - 1, f"rows in {path.name}")
-    head = list(islice(_lines(text), options.skip_rows, options.skip_rows + _HEAD_LINES))
-    separator = options.separator or max(_SEPARATORS, key=lambda mark: _evenness(head, mark))
+    head, outline = _head(text, options)
+    separator = options.separator or max(_SEPARATORS, key=lambda mark: _evenness(outline, mark))
     records = list(_records(head, separator, options.skip_rows))
     if not records:
         raise InputError("has no rows." if not options.skip_rows else "has no rows below the skipped ones.")
@@ -69,6 +71,18 @@ def _lines(text: str) -> Iterator[str]:
         end = text.find("\n", start) + 1 or len(text)
         yield text[start:end]
         start = end
+
+
+def _head(text: str, options: ReadOptions) -> tuple[list[str], list[str]]:
+    """The lines of the first records, and those records with a letter in place of each quoted cell.
+
+    Prose in a quoted cell may run over many lines, and its commas say nothing about the separator.
+    """
+    quoted = _QUOTED_CELL.format(re.escape(options.separator or _SEPARATORS))
+    start = sum(map(len, islice(_lines(text), options.skip_rows)))
+    found = re.compile(rf"(?:{quoted}|.)*+\n?").finditer(text, start)
+    records = [match[0] for match in islice(found, _HEAD_RECORDS)]
+    return list(_lines("".join(records))), [re.sub(quoted, "x", record) for record in records]
 
 
 def _records(lines: list[str], separator: str, skipped: int) -> Iterator[tuple[int, int, list[str]]]:
