@@ -7,7 +7,6 @@ thresholds:
   order_tolerance: 0.3
   format_tolerance: 0.3
 
-# Nobody has graded this pack. --model and --judge-model cancel this declaration. Remove it when you put a
-# real model into suts.yaml, or an uncalibrated run would count as a success.
+# Nobody has graded this pack. The declaration holds for the stand-in alone, never for a real model.
 expect:
   - {check: judge_agreement, verdict: unchecked}

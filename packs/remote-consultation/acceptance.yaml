@@ -5,7 +5,6 @@ thresholds:
   critical_omission_rate_max: 0.3
   judge_agreement_kappa_min: 0.6
 
-# Nobody has graded this pack. --model and --judge-model cancel this declaration. Remove it when you put a
-# real model into suts.yaml, or an uncalibrated run would count as a success.
+# Nobody has graded this pack. The declaration holds for the stand-in alone, never for a real model.
 expect:
   - {check: judge_agreement, verdict: unchecked}

@@ -27,3 +27,11 @@ def forgets_at_random(prompt):
 
 def breaks_on_one_case(prompt, case_id):
     return None if case_id == "c00" else prompt
+
+
+def breaks_on_long_cases(prompt, case_id, documents):
+    return None if case_id < "c06" and len(documents) == 3 else prompt
+
+
+def shouts(prompt):
+    return prompt.upper()

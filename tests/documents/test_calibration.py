@@ -164,3 +164,52 @@ def test_calibration_carries_to_new_outputs_until_the_rubric_changes(round_, tmp
         rubric.write_text(rubric.read_text().replace("States the plan.", statement))
     later = Round.open(result_of(pack, round_.store).run_dir, round_.store)
     assert next(each for each in later.agreement() if hasattr(each, "details")).details["status"] == status
+
+
+@pytest.mark.parametrize("again", ["Test-Zoe", "zoë, test", "Test Zo\u200bë", "testzoe."])
+def test_one_person_is_not_two_by_spelling(round_, again):
+    round_.record("Test Zoë", true_grades(round_))
+    assert round_.record("Test Zoe\u0308", true_grades(round_)) == 0
+    with pytest.raises(InputError, match="reads like"):
+        round_.record(again, true_grades(round_))
+
+
+def test_one_file_is_not_two_graders(run_dir, sheet, tmp_path, capsys):
+    sheet.assign(grader="").to_csv(tmp_path / "a.csv", index=False)
+    command = ["grade", str(run_dir), "--import", str(tmp_path / "a.csv"), "--out", str(tmp_path / "store")]
+    for name, code in (("test-a", 3), ("test-b", 2)):
+        with pytest.raises(SystemExit) as ended:
+            main([*command, "--grader", name])
+        assert ended.value.code == code
+    assert "This very file" in capsys.readouterr().err
+
+
+def test_an_item_that_one_person_graded_stays_open(round_):
+    grades = true_grades(round_)
+    round_.record("test-a", grades)
+    round_.record("test-b", {place: score for place, score in grades.items() if place[1] != "drugs"})
+    assert verdicts(round_) == {JUDGE: "PASS", PEOPLE: "PASS", "drugs": "INCONCLUSIVE"}
+
+
+def test_earlier_agreement_does_not_outvote_disagreement_on_this_run(round_, tmp_path):
+    pack = write_pack(tmp_path / "pack", suts=[planted("shouts")])
+    later = Round.open(result_of(pack, round_.store).run_dir, round_.store)
+    disputed = dict(list(true_grades(later, lambda item: True).items())[:3])
+    for name in ("test-a", "test-b"):
+        round_.record(name, {place: row["judge_score"] for place, row in round_._judged.items()})
+        later.record(name, disputed)
+    now = verdicts(later)
+    assert now[JUDGE] == "PASS" != now[f"{JUDGE} on this run's outputs"]
+
+
+def test_a_revised_grade_is_spoken_of(round_):
+    place = next(iter(true_grades(round_)))
+    for score in (0, 1):
+        round_.record("test-a", {place: score})
+    assert "first given: 1." in next(each.message for each in round_.agreement() if hasattr(each, "message"))
+
+
+def test_what_graders_only_read_never_stops_an_import(round_, sheet, tmp_path):
+    doses = ["5 mg" if row == 7 else "1,5" if row == 9 else str(row) for row in range(len(sheet))]
+    sheet.assign(reference=doses, output=doses).to_csv(tmp_path / "a.csv", index=False)
+    assert read_sheets(round_, [tmp_path / "a.csv"], None, ReadOptions()).scores["test-a"]

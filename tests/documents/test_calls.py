@@ -217,3 +217,54 @@ def test_an_agent_gets_recorded_removed_and_broken_tools(tmp_path):
     ]
     assert list(tables["grades"].query("item == 'allergy_lookup'")["score"]) == [1, 0, 1, 0]
     assert list(tables["outputs"]["prompt_tokens"]) == [22] * 4
+
+
+def test_the_clients_own_variables_reach_no_service(monkeypatch):
+    for name in ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, "test-elsewhere")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: test-elsewhere\nX-Key: test-elsewhere")
+    with serving(echo) as server:
+        assert ask(server).text == "hello"
+    headers = server.requests[0]["headers"]
+    assert headers["Authorization"] == "Bearer none" and "elsewhere" not in str(headers)
+
+
+@pytest.mark.parametrize(
+    "binding",
+    [
+        {"api_key_env": "test_" + "a1B2" * 8},
+        {"params": {"extra_headers": {"Authorization": "a1B2"}}},
+        {"params": {"x-api-key": "a1B2"}},
+    ],
+)
+def test_a_key_written_into_a_pack_is_refused_and_not_repeated(tmp_path, binding):
+    with pytest.raises(InputError, match=r"api_key_env") as refusal:
+        case_of(write_pack(tmp_path, cases=1, suts=[served("http://127.0.0.1:1/v1", **binding)]))
+    assert "a1B2" not in str(refusal.value)
+
+
+def test_a_key_is_blanked_where_json_escapes_it(monkeypatch):
+    monkeypatch.setenv("PACK_KEY", "test/key/0123456789")
+    with serving(lambda _: Raw('{"error": "test\\/key\\/0123456789"}', 401)) as server:
+        assert "0123456789" not in ask(server, api_key_env="PACK_KEY").model_dump_json()
+
+
+@pytest.mark.parametrize("usage", ["none", {"prompt_tokens": "n/a"}, {"prompt_tokens": 10**400}])
+def test_odd_token_counts_lose_no_reply(usage):
+    body = json.loads(completion("done").body) | {"usage": usage}
+    with serving(lambda _: Raw(json.dumps(body))) as server:
+        reply = ask(server)
+    assert (reply.status, reply.text, reply.prompt_tokens) == ("ok", "done", None)
+
+
+@pytest.mark.parametrize("arguments", ['"\ud83d', '"\\ud83d"', "[" * 5000])
+def test_garbled_arguments_are_a_failed_step(tmp_path, arguments):
+    def agent(body):
+        call = {"id": "1", "function": {"name": "lab", "arguments": arguments}}
+        done = body["messages"][-1]["role"] == "tool"
+        return echo(body) if done else completion(None, "tool_calls", tool_calls=[call])
+
+    with serving(agent) as server:
+        sut = served(server.url) | {"kind": "agent", "tools": ["lab"]}
+        outputs = evidence_of(case_of(write_pack(tmp_path, cases=1, axes={}, suts=[sut])), tmp_path).tables
+    assert "not JSON" in outputs["outputs"]["text"][0]

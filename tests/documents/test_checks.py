@@ -8,6 +8,7 @@ from validation_assets.checks.base import CHECKS
 
 ORDERS = [{"order": "original"}, {"order": "reversed"}]
 FORMATS = [{"style": "structured"}, {"style": "tabular"}]
+SLIP, UNINDENTED = "critical_omision_rate_max", "critical_omission_rate_max"
 LIMITS = {
     "mean_score_min": 0.7,
     "critical_omission_rate_max": 0.3,
@@ -72,7 +73,8 @@ def test_an_uncalibrated_judge_keeps_a_flawless_case_from_passing(tmp_path):
     ("pack", "check", "subject"),
     [
         ({"thresholds": {}}, "mean_score", None),
-        ({"thresholds": {"mean_score_min": 0.1, "omissions_max": 0}}, "mean_score", "omissions_max"),
+        ({"thresholds": {"mean_score_min": 0.1, SLIP: 0}}, "mean_score", SLIP),
+        ({"acceptance": {"thresholds": {"mean_score_min": 0.1}, UNINDENTED: 0}}, "mean_score", UNINDENTED),
         ({"thresholds": LIMITS}, "order_invariance", None),
         ({"axes": {}}, "information_value", None),
         ({"axes": {"ablation": ABLATION[1:]}}, "mean_score", None),
@@ -133,3 +135,22 @@ def test_the_score_is_the_plain_mean_of_the_items_that_apply(tmp_path):
 def test_none_applies_to_a_table(name):
     evidence = evidence_of(np.array([0, 1, 0, 1]), {"a": np.full(4, 0.5)})
     assert [each.verdict for each in CHECKS.parse(name).evaluate(evidence)] == ["NOT_APPLICABLE"]
+
+
+def test_a_threshold_of_another_tool_is_shown_and_blocks_nothing(tmp_path):
+    write_pack(tmp_path, cases=2, thresholds={"mean_score_min": 0.1, "latency_max": 3})
+    finding = found(result_of(tmp_path), "mean_score", subject="latency_max")
+    assert finding.verdict == "NOT_CHECKED" and not finding.is_open
+
+
+def test_tolerated_failures_may_not_gather_in_the_baseline(tmp_path):
+    write_pack(tmp_path, suts=[planted("breaks_on_long_cases")], thresholds={"unscored_rate_max": 0.15})
+    coverage = found(result_of(tmp_path), "output_coverage")
+    assert (coverage.verdict, coverage.value, coverage.details["error"]) == ("INCONCLUSIVE", 0.5, 6)
+
+
+@pytest.mark.parametrize(("sut", "as_expected"), [(FAKE, True), (planted("sound"), None)])
+def test_only_a_stand_in_may_declare_its_judge_uncalibrated(tmp_path, sut, as_expected):
+    expect = [{"check": "judge_agreement", "verdict": "unchecked"}]
+    result = result_of(write_pack(tmp_path, suts=[sut], battery={"expect": expect}))
+    assert (result.verdict, result.as_expected) == ("INCONCLUSIVE", as_expected)

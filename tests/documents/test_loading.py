@@ -169,3 +169,27 @@ def test_recorded_outputs_are_held_or_named(tmp_path):
 
 def test_the_hash_of_arguments_is_the_formats():
     assert arguments_hash({"b": "ü", "a": 1}) == hashlib.sha256('{"a":1,"b":"ü"}'.encode()).hexdigest()[:12]
+
+
+def test_odd_tools_mocks_and_adjudications_load(tmp_path):
+    tool = {"type": "function", "function": {"name": "lab", "strict": True}}
+    sut = served(LOCAL) | {"kind": "agent", "tools": [tool]}
+    write_pack(tmp_path, cases=1, suts=[sut], axes={"tool_availability": [{"remove": ["labs"]}]})
+    files = {
+        "mocks/c00.json": {"lab": {"a": {"result": 1, "error": False}, "b": {"error": {"code": 503}}}},
+        "rubric/adjudication/c00.json": {"adjudicated_by": ["test-a", "test-b"]},
+    }
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(json.dumps(content))
+    data = case_of(tmp_path).data
+    assert [each.error for each in data.casebank[0].mocks["lab"].values()] == [None, '{"code": 503}']
+    assert data.scope["Gold answers set by"] == "test-a, test-b"
+    assert '"strict"' in data.notes[0] and '"labs" is not a tool' in data.notes[1]
+
+
+def test_two_levels_may_not_share_an_id(tmp_path):
+    with pytest.raises(InputError, match="both be"):
+        case_of(
+            write_pack(tmp_path, cases=1, axes={"tool_availability": [{"remove": []}, {"remove": "all"}]})
+        )

@@ -84,7 +84,7 @@ def _decide(round_: Round, sheets: list[Path], grader: str | None, reading: dict
         raise argument_error(error, reading) from None
     filled = read_sheets(round_, sheets, grader, how)
     for name, scores in filled.scores.items():
-        added = round_.record(name, scores, filled.notes[name])
+        added = round_.record(name, scores, filled.notes[name], sheet=filled.unsigned)
         echo(f"{name}: {added:,} grades recorded, {len(scores) - added:,} already on record.", err=True)
     if filled.blank:
         echo(f"{filled.blank:,} rows had no score.", err=True)

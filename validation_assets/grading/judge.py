@@ -16,6 +16,7 @@ from validation_assets.records.endpoint import Endpoint
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe, Subject
+from validation_assets.records.reply import DRY_RUN, NOTHING_WITHHELD
 from validation_assets.records.rubric import RubricItem
 
 Task = tuple[RubricItem, Material]
@@ -86,7 +87,7 @@ class Judging(Probe):
 
     @property
     def stamps(self) -> tuple[str, ...]:
-        return () if self.live else ("Dry run",)
+        return () if self.live else (DRY_RUN,)
 
     def identity(self) -> object:
         if self.judge.endpoint:
@@ -114,7 +115,7 @@ class Judging(Probe):
         ]
         kinds = dict.fromkeys(_MEASURES, "float64") | {"row": "int64", "critical": "bool", "unquoted": "bool"}
         grades = pd.DataFrame(rows, columns=[*_KEYS, *Grade.model_fields]).astype(kinds)
-        baseline = grades["row"].isin(examples.index[examples["withheld"] == "[]"])
+        baseline = grades["row"].isin(examples.index[examples["withheld"] == NOTHING_WITHHELD])
         sums = grades[baseline & (grades["status"] == "graded")].groupby("row")[["score", "max_score"]].sum()
         shares = (sums["score"] / sums["max_score"]).rename("prediction")
         return {"grades": grades, "predictions": shares.reset_index()}

@@ -1,5 +1,6 @@
 """A case's `grading` section: the rubric, its judge and the thresholds of acceptance."""
 
+import difflib
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Self
@@ -36,6 +37,11 @@ class Acceptance(Model):
     unscored_rate_max: float | None = Field(None, ge=0, lt=1)
     """The share of requests that may end without grades. By default none."""
 
+    def meant_by(self, name: str) -> str:
+        """The unset threshold of which `name` is a misspelling; empty if there is none."""
+        nearest = difflib.get_close_matches(name.casefold(), type(self).model_fields, n=1, cutoff=0.8)
+        return next((each for each in nearest if getattr(self, each) is None), "")
+
 
 class Grading(Section):
     """Asks a judge to grade every output, and holds the outputs and the judge to the thresholds."""
@@ -44,7 +50,7 @@ class Grading(Section):
     judge: Judge = Judge()
     thresholds: Acceptance = Acceptance()
     unread_thresholds: tuple[str, ...] = ()
-    """Thresholds of the pack that Assay does not know. They keep the case from passing."""
+    """Thresholds of the pack that Assay does not know. Only a slip for one of ours keeps it from passing."""
 
     @model_validator(mode="after")
     def _each_item_once(self) -> Self:
@@ -66,7 +72,7 @@ class Grading(Section):
             MeanScore(
                 at_least=limits.mean_score_min,
                 needed=limits.critical_omission_rate_max is None,
-                unread=self.unread_thresholds,
+                unread={name: limits.meant_by(name) for name in self.unread_thresholds},
                 rubric=self.rubric,
             ),
             CriticalOmissionRate(at_most=limits.critical_omission_rate_max),

@@ -97,7 +97,8 @@ class Chat:
         except openai.APIConnectionError as error:
             reason, dead_end = f"No connection to {self.endpoint.host}: {error.__cause__}", True
         except Exception as error:  # a body that is no completion, or that breaks off; a failed sign-in
-            reason, dead_end = f"No usable reply: {type(error).__name__}: {str(error)[:200]}", False
+            said = self._without_key(str(error))[:200]
+            reason, dead_end = f"No usable reply: {type(error).__name__}: {said}", False
         reason = self._without_key(reason)
         if dead_end:
             self._dead_ends.append(reason)
@@ -118,7 +119,7 @@ class Chat:
     def _without_key(self, text: str) -> str:
         for secret in (self.endpoint.key, self._client.api_key):
             if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[key]")
+                text = text.replace(secret, "[key]").replace(secret.replace("/", "\\/"), "[key]")
         return text
 
 
@@ -133,7 +134,7 @@ def storable_text(text: str) -> str:
 
 def _parsed(raw: str) -> Completion:
     body = json.loads(raw)
-    choice, usage = body["choices"][0], body.get("usage") or {}
+    choice = body["choices"][0]
     message, ending = choice["message"], choice.get("finish_reason")
     content, calls = message.get("content"), [_tool_call(call) for call in message.get("tool_calls") or ()]
     if isinstance(content, list):
@@ -153,12 +154,19 @@ def _parsed(raw: str) -> Completion:
         tool_calls=tuple(calls),
         raw=raw,
         served_by=storable_text(str(body.get("model") or "")),
-        prompt_tokens=usage.get("prompt_tokens"),
-        completion_tokens=usage.get("completion_tokens"),
+        prompt_tokens=_count(body.get("usage"), "prompt_tokens"),
+        completion_tokens=_count(body.get("usage"), "completion_tokens"),
     )
+
+
+def _count(usage: Any, name: str) -> int | None:
+    """Odd bookkeeping is no reason to lose a finished reply."""
+    count = usage.get(name) if isinstance(usage, dict) else None
+    return int(count) if isinstance(count, int | float) and 0 <= count < 2**53 else None
 
 
 def _tool_call(call: dict[str, Any]) -> ToolCall:
     name, arguments = call["function"]["name"], call["function"].get("arguments") or "{}"
     text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-    return ToolCall(id=call.get("id") or name, name=name, arguments=text)
+    fields = {"id": call.get("id") or name, "name": name, "arguments": text}
+    return ToolCall(**{key: storable_text(str(value)) for key, value in fields.items()})

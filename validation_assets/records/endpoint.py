@@ -5,7 +5,7 @@ from __future__ import annotations
 import ipaddress
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import parse_qsl, urlsplit
 
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 CONSENT_VARIABLE = "ASSAY_ALLOW_REMOTE"
 _ENTRA_SCOPE = "https://cognitiveservices.azure.com/.default"
 _OURS = ("model", "messages", "tools", "stream", "n")
-_SECRETS = ("api_key", "api-key", "authorization")
+_SECRET = re.compile(r"(.*[-_])?(api[-_]?key|authorization|access[-_]token)", re.IGNORECASE)
+_LIKE_A_KEY = re.compile(r"[a-zA-Z0-9]{28}")
+"""Names have underscores between their words. Keys run on without."""
 
 
 class Endpoint(Model):
@@ -67,9 +69,9 @@ class Endpoint(Model):
     @field_validator("params")
     @classmethod
     def _leave_ours_alone(cls, params: dict[str, Any]) -> dict[str, Any]:
+        if secret := next(_secrets_in(params), None):
+            raise ValueError(f'"{secret}" would be saved with the run. Use api_key_env.')
         for key, value in params.items():
-            if key.lower() in _SECRETS:
-                raise ValueError(f'"{key}" would be saved with the run. Use api_key_env.')
             if key in _OURS and (key, value) not in (("stream", False), ("n", 1)):
                 raise ValueError(f'"{key}" is set by Assay.')
         return params
@@ -77,7 +79,7 @@ class Endpoint(Model):
     @field_validator("api_key_env")
     @classmethod
     def _names_a_variable(cls, name: str | None) -> str | None:
-        if name and not re.fullmatch(r"[A-Za-z_]\w*", name):
+        if name and (not re.fullmatch(r"[A-Za-z_]\w*", name) or _LIKE_A_KEY.search(name)):
             raise ValueError("should be the name of an environment variable, not the key itself.")
         return name or None
 
@@ -130,16 +132,33 @@ class Endpoint(Model):
         parts = urlsplit(self.url)
         path = parts.path.rstrip("/").removesuffix("/chat/completions")
         is_azure = bool(parts.query) or self.host.endswith((".azure.com", ".azure.us", ".azure-api.net"))
-        return openai.OpenAI(
+        headers = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "assay"}
+        headers |= {"api-key": self.key} if is_azure and self.key else {}
+
+        class Client(openai.OpenAI):
+            @property
+            def default_headers(self) -> dict[str, str | openai.Omit]:
+                # The usual ones describe this machine, and take in what OPENAI_* holds for another service.
+                return {**headers, **self.auth_headers}
+
+        return Client(
             base_url=f"{parts.scheme}://{parts.netloc}{path}",
             # Without a placeholder the client would send whatever OPENAI_API_KEY holds.
             api_key=_entra_tokens() if self.entra_id else self.key or "none",
-            default_headers={"api-key": self.key} if is_azure and self.key else None,
             default_query=dict(parse_qsl(parts.query)),
             timeout=self.timeout,
             max_retries=self.retries,
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not self.is_local),
         )
+
+
+def _secrets_in(params: dict[str, Any]) -> Iterator[str]:
+    """At any depth, since people try `extra_headers: {Authorization: ...}`."""
+    for key, value in params.items():
+        if isinstance(value, dict):
+            yield from _secrets_in(value)
+        elif _SECRET.fullmatch(str(key)):
+            yield key
 
 
 def _entra_tokens() -> Callable[[], str]:

@@ -24,6 +24,8 @@ class HumanGrade(Model):
     """The model that the judge's service said had answered."""
     dry_run: bool = False
     """The output was a stand-in's, so it says nothing of how the judge treats a real one."""
+    sheet: str = ""
+    """The hash of the file that it came from, if that file named no grader."""
     run_id: str = ""
     recorded: str = ""
 

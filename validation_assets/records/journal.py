@@ -12,7 +12,7 @@ class Journal:
 
     def __init__(self, folder: Path | None) -> None:
         self._path = folder / "answers.jsonl" if folder else None
-        self._lock = threading.Lock()
+        self._lock, self._has_folder = threading.Lock(), False
         self._earlier: dict[str, dict[str, Any]] = {}
         if self._path and self._path.exists():
             for line in self._path.read_bytes().split(b"\n"):
@@ -29,6 +29,8 @@ class Journal:
         # The line break comes first, so that a line cut short spoils no other.
         line = b"\n" + json.dumps([key, answer]).encode()
         with self._lock:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
+            if not self._has_folder:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                self._has_folder = True
             with self._path.open("ab") as file:
                 file.write(line)

@@ -10,6 +10,11 @@ from validation_assets.records.chat import Status
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.model import Model
 
+DRY_RUN = "Dry run"
+"""The stamp of a dossier in which the model or the judge is a stand-in."""
+NOTHING_WITHHELD = "[]"
+"""The `withheld` of an example in the baseline."""
+
 
 class Request(Model):
     """One case under one distortion. Its fields are the dataset's features, so it holds no gold answer."""

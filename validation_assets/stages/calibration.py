@@ -1,5 +1,7 @@
 """A round of human grading on a frozen run: the functions behind `assay grade` and the workbench's page."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -81,13 +83,22 @@ class Round:
         return [item for item in self.rubric if (material.key, item.id) in self._judged]
 
     def record(
-        self, grader: str, scores: Mapping[Place, float], notes: Mapping[Place, str] | None = None
+        self,
+        grader: str,
+        scores: Mapping[Place, float],
+        notes: Mapping[Place, str] | None = None,
+        *,
+        sheet: str = "",
     ) -> int:
-        """Append all of the grades or none, and count the new ones. A later grade supersedes an earlier."""
+        """Append all of the grades or none, and count the new ones. A later grade supersedes an earlier.
+
+        `sheet` is the hash of the file that they came from, if that names no grader.
+        """
         if not (grader := grader_name(grader)):
             raise InputError("Every grade needs the name of its grader.")
         if faults := [fault for place, score in scores.items() if (fault := self.fault(place, score))]:
             raise InputError(*faults)
+        self._refuse_a_double(grader, sheet)
         known, recorded = self.grades_of(grader), now()
         grades = [
             HumanGrade(
@@ -97,6 +108,7 @@ class Round:
                 grader=grader,
                 score=score,
                 note=(notes or {}).get(place, ""),
+                sheet=sheet,
                 run_id=self.run.result.run_id or "",
                 recorded=recorded,
             )
@@ -124,13 +136,29 @@ class Round:
         case, release = self._case.model_copy(update={"expect": expect}), self.run.report.provenance.release
         return conclude(case, self._with_grades(), self.store, models=self.run.models, release=release)
 
+    def _refuse_a_double(self, grader: str, sheet: str) -> None:
+        """One person who counts as two always agrees with the other."""
+        others = [each for each in self._grades() if each.grader != grader]
+        for other in {each.grader for each in others}:
+            if _spellings(other) & _spellings(grader):
+                raise InputError(
+                    f'"{grader}" reads like "{other}", who has graded already. Use that spelling, or a name '
+                    "that tells the two apart."
+                )
+        if other := next((each.grader for each in others if sheet and each.sheet == sheet), ""):
+            raise InputError(
+                f'This very file was imported as the grades of "{other}". If "{grader}" gave the same '
+                'scores independently, they should put their name in its column "grader".'
+            )
+
     def _grades(self) -> list[HumanGrade]:
         """A run brings its own, in case it came from another store."""
         frozen = (
             self.run.tables["human_grades"].to_dict("records") if "human_grades" in self.run.tables else []
         )
         booked = self._book.read()
-        return [*(each for each in map(HumanGrade.model_validate, frozen) if each not in booked), *booked]
+        known = set(booked)
+        return [*(each for each in map(HumanGrade.model_validate, frozen) if each not in known), *booked]
 
     def _with_grades(self) -> Evidence:
         table = human_grades_table(self._grades())
@@ -175,5 +203,12 @@ class Round:
 
 
 def grader_name(text: str) -> str:
-    """One person must not become two by a capital or a space."""
-    return " ".join(text.casefold().split())
+    """One person must not become two by a capital, a space or the way a keyboard writes an accent."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _spellings(name: str) -> set[str]:
+    """Without Latin accents and punctuation: as written, and with its words sorted."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    words = "".join(each if unicodedata.category(each)[0] in "LMN" else " " for each in plain).split()
+    return {"".join(words), "".join(sorted(words))}

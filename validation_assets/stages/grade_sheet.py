@@ -1,7 +1,6 @@
 """The blind sheet that people fill in a spreadsheet, and reading it back."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,12 +11,14 @@ import pandas as pd
 from validation_assets.data.read import ReadOptions, read_table
 from validation_assets.grading.material import Material
 from validation_assets.records.errors import InputError
+from validation_assets.records.hashing import file_hash
 from validation_assets.records.rubric import RubricItem
 from validation_assets.records.spreadsheet import write_csv
 from validation_assets.stages.calibration import Place, Round, grader_name
 
 _NEEDED = ("score", "item", "output_key", "judge_key")
 _OPTIONAL = ("grader", "note")
+_SHOWN = ("scale", "statement", "instructions", "output", "tool_calls", "reference", "documents", "case")
 _CELL_CHARACTERS = 32_000
 """A spreadsheet spills a longer cell into the rows below it."""
 
@@ -57,7 +58,10 @@ def _row(material: Material, item: RubricItem) -> dict[str, str]:
         "output_key": material.key,
     }
     cut = " [Cut here. The workbench's grading page shows all of it.]"
-    return {key: text[:_CELL_CHARACTERS] + cut * (len(text) > _CELL_CHARACTERS) for key, text in row.items()}
+    return {
+        key: text[:_CELL_CHARACTERS].replace("\0", "\ufffd") + cut * (len(text) > _CELL_CHARACTERS)
+        for key, text in row.items()
+    }
 
 
 @dataclass
@@ -66,15 +70,15 @@ class Filled:
     """By grader."""
     notes: dict[str, dict[Place, str]] = field(default_factory=lambda: defaultdict(dict))
     blank: int = 0
+    unsigned: str = ""
+    """The hash of a sheet that does not itself say who filled it."""
 
 
 def read_sheets(round_: Round, paths: Sequence[Path], grader: str | None, options: ReadOptions) -> Filled:
     """Raises `InputError` with every faulty row, so that an import is all or nothing."""
     filled, problems = Filled(), []
     for path in paths:
-        table = read_table(path, _with_separator(path, options), (*_NEEDED, *_OPTIONAL)).rename(
-            columns=str.casefold
-        )
+        table = read_table(path, options, (*_NEEDED, *_OPTIONAL, *_SHOWN)).rename(columns=str.casefold)
         if absent := [name for name in _NEEDED if name not in table]:
             raise InputError(f'{path.name} is not a grading sheet: it has no column "{absent[0]}".')
         rows = table.reindex(columns=[*_NEEDED, *_OPTIONAL]).astype("string").fillna("")
@@ -86,6 +90,8 @@ def read_sheets(round_: Round, paths: Sequence[Path], grader: str | None, option
             raise InputError(f'{path.name} names another grader than "{grader}". Leave out --grader.')
         if not names:
             raise InputError(f'{path.name} names no grader. Fill the column "grader", or pass --grader NAME.')
+        if grader and not (rows["grader"] != "").any():
+            filled.unsigned = file_hash(path)
         for number, row in enumerate(rows.to_dict("records"), 2):
             name = next(iter(names)) if len(names) == 1 else grader_name(row["grader"])
             if fault := _take(round_, filled, name, row):
@@ -94,15 +100,6 @@ def read_sheets(round_: Round, paths: Sequence[Path], grader: str | None, option
         more = [f"... and {len(problems) - 20:,} more rows."] * (len(problems) > 20)
         raise InputError(*problems[:20], *more, "Nothing was imported.")
     return filled
-
-
-def _with_separator(path: Path, options: ReadOptions) -> ReadOptions:
-    """Cells with many lines of prose mislead a guess from the rows, and our own header settles it."""
-    if options.separator or path.suffix.lower() not in (".csv", ".tsv", ".txt") or not path.is_file():
-        return options
-    with path.open(encoding=options.encoding or "utf-8", errors="replace") as file:
-        found = re.search(r'output_key"? ?([,;\t])', file.read(4096))
-    return options.model_copy(update={"separator": found[1]}) if found else options
 
 
 def _take(round_: Round, filled: Filled, grader: str, row: dict[str, str]) -> str:

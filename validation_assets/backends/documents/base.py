@@ -13,8 +13,6 @@ from validation_assets.records.errors import UnsupportedError
 from validation_assets.records.predictor import Predictor
 from validation_assets.records.reply import Reply, Request, outputs_table
 
-DRY_RUN = "Dry run"
-
 
 class Reader(Backend):
     devices = ("cpu", "cuda")  # it computes nothing itself, so no device policy should exclude it

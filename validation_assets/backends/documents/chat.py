@@ -72,7 +72,8 @@ class ChatModel(Reader):
     def _tool_message(self, toolbox: Toolbox, call: ToolCall) -> dict[str, Any]:
         try:
             arguments = json.loads(call.arguments)
-        except ValueError:
+            json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()  # or no file could hold them
+        except (ValueError, RecursionError):
             step = toolbox.reject(call.name, call.arguments, "The arguments are not JSON.")
         else:
             if any(tool.name == call.name for tool in self.tools or ()):

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from validation_assets.backends.documents.base import DRY_RUN, Reader
+from validation_assets.backends.documents.base import Reader
 from validation_assets.backends.documents.toolbox import Toolbox
-from validation_assets.records.reply import Reply, Request
+from validation_assets.records.reply import DRY_RUN, Reply, Request
 from validation_assets.records.rubric import Texts
 
 _TABLE_RULE = re.compile(r"\|[\s|:-]*-[\s|:-]*")

@@ -11,6 +11,7 @@ from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Prose, Table
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
+from validation_assets.stats.kappa import kappa
 
 KAPPA_MIN = 0.6
 _TRACEABLE = (
@@ -65,7 +66,8 @@ class JudgeAgreement(Check):
         else:
             yield with_judge
             yield self._gate(people, "human against human", evidence.seed, details)
-        yield from self._items_left_open(counted, evidence)
+        yield from self._on_this_run(counted, evidence.seed, details)
+        yield from self._items_left_open(counted, people, evidence)
         yield _table(counted, people, evidence.seed)
 
     @property
@@ -77,6 +79,8 @@ class JudgeAgreement(Check):
         message = (
             f"Kappa, {subject}, is {scores.spoken(estimate)} on {items:,} items of {estimate.units} cases."
         )
+        if revised := details["revised"]:
+            message += f" Grades changed after they were first given: {revised:,}."
         source = "default" if self.at_least is None else "user"
         return self.against_limit(
             estimate,
@@ -88,8 +92,17 @@ class JudgeAgreement(Check):
             details=details,
         )
 
-    def _items_left_open(self, counted: pd.DataFrame, evidence: Evidence) -> Iterator[Finding]:
-        """A pooled kappa can hide an item that nobody graded, or one that the judge always gets wrong."""
+    def _on_this_run(self, counted: pd.DataFrame, seed: int, details: dict[str, Any]) -> Iterator[Finding]:
+        """Agreement on an earlier model's outputs must not outvote disagreement on these."""
+        own = counted[counted["now"].notna()]
+        value = kappa(own["first"].to_numpy(float), own["second"].to_numpy(float))
+        if len(own) < len(counted) and value is not None and value < self._limit:
+            yield self._gate(own, "judge against humans on this run's outputs", seed, details)
+
+    def _items_left_open(
+        self, counted: pd.DataFrame, people: pd.DataFrame, evidence: Evidence
+    ) -> Iterator[Finding]:
+        """A pooled kappa can hide an item that too few graded, or one that the judge always gets wrong."""
         grades = evidence.tables["grades"]
         for item in grades.loc[grades["status"] == "graded", "item"].unique():
             own = counted[counted["item"] == item]
@@ -97,6 +110,9 @@ class JudgeAgreement(Check):
                 yield self.finding(Verdict.INCONCLUSIVE, f'Nobody has graded "{item}".', subject=[item])
             elif (apart := ((own["first"] - own["second"]).abs() > 0.5).mean()) >= 0.5:
                 message = f'On "{item}" the judge contradicts {apart:.0%} of {len(own):,} human grades.'
+                yield self.finding(Verdict.INCONCLUSIVE, message, subject=[item])
+            elif len(people) and item not in set(people["item"]):
+                message = f'No output has grades on "{item}" from two people.'
                 yield self.finding(Verdict.INCONCLUSIVE, message, subject=[item])
 
     def _about_the_judge(self, grades: pd.DataFrame) -> Prose:

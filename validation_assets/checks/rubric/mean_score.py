@@ -24,8 +24,8 @@ class MeanScore(Check):
     at_least: float | None = Field(None, ge=0, allow_inf_nan=False)
     needed: bool = False
     """Nothing else holds the outputs to a standard, so a missing limit keeps the case from passing."""
-    unread: tuple[str, ...] = ()
-    """Thresholds that the pack sets and Assay does not know."""
+    unread: dict[str, str] = Field(default_factory=dict)
+    """Thresholds of the pack that nothing reads, each with the unset one that it resembles, if any."""
     rubric: tuple[RubricItem, ...] = ()
     """For the wording of the results by item."""
 
@@ -33,9 +33,10 @@ class MeanScore(Check):
 
     def evaluate(self, evidence: Evidence) -> Iterator[Output]:
         yield from scores.nothing_judged(self, evidence)
-        for name in self.unread:
+        for name, meant in self.unread.items():
             message = f'The pack sets the threshold "{name}", which no check reads.'
-            yield self.finding(Verdict.NOT_CHECKED, message, subject=[name])
+            message += f' It looks meant as "{meant}" under "thresholds", which is not set.' * bool(meant)
+            yield self.finding(Verdict.NOT_CHECKED, message, subject=[name], required=bool(meant))
         items = {name: scores.item_scores(evidence, name) for name in scores.judged(evidence)}
         for backend, own in items.items():
             estimate = _mean(scores.output_scores(scores.baseline(own)), "mean score of baseline outputs")

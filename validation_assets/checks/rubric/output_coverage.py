@@ -24,7 +24,7 @@ class OutputCoverage(Check):
 
     check: str = "output_coverage"
     at_most: float | None = Field(None, ge=0, lt=1)
-    """The share of requests that may go without. By default none."""
+    """The share that may go without, of all requests and of the baseline's. By default none."""
 
     family = "rubric"
 
@@ -33,7 +33,7 @@ class OutputCoverage(Check):
             yield from scores.nothing_judged(self, evidence)
             return
         outputs, grades = evidence.tables["outputs"], evidence.tables["grades"]
-        ended = _endings(outputs, grades)
+        ended = _endings(outputs, grades).join(evidence.examples["withheld"], on="row")
         yield from (self._of(name, ended[ended["backend"] == name]) for name in evidence.backends)
         counts = pd.crosstab(ended["backend"], ended["ending"]).reindex(columns=_ENDINGS, fill_value=0)
         yield Table(
@@ -65,12 +65,16 @@ class OutputCoverage(Check):
 
     def _of(self, backend: str, ended: pd.DataFrame) -> Finding:
         lost, limit = ended[ended["ending"] != "scored"], self.at_most or 0.0
-        share = len(lost) / len(ended)
+        # The limits are held against the baseline, which may be a small part of a battery.
+        of_baseline = len(scores.baseline(lost)) / max(len(scores.baseline(ended)), 1)
+        share = max(len(lost) / len(ended), of_baseline)
         details: dict[str, Any] = ended["ending"].value_counts().to_dict()
         message = f"All {len(ended):,} requests to {backend} were answered and graded."
         if len(lost):
             kinds = listed(f"{count:,} {kind}" for kind, count in lost["ending"].value_counts().items())
             message = f"{len(lost):,} of {len(ended):,} requests to {backend} lack grades: {kinds}."
+            if share > len(lost) / len(ended):
+                message += f" That takes {share:.0%} of the baseline."
             details["reasons"] = lost["reason"].str[:200].value_counts().head(5).to_dict()
             message += f" Most often: {next(iter(details['reasons']))}"
         if share > limit and lost["failed_call"].any():

@@ -8,9 +8,8 @@ from validation_assets.checks.base import Check
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
+from validation_assets.records.reply import NOTHING_WITHHELD
 from validation_assets.records.verdict import Verdict
-
-NOTHING_WITHHELD = "[]"
 
 
 def item_scores(evidence: Evidence, backend: str) -> pd.DataFrame:

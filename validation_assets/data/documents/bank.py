@@ -38,7 +38,8 @@ class Element(Model):
 
 class ToolReply(Model):
     result: Any = None
-    error: str | None = None
+    error: Annotated[str | None, BeforeValidator(lambda value: as_text(value) if value else None)] = None
+    """Anything but null, false or an empty text makes the call a failed one."""
 
 
 class BankCase(Model):

@@ -27,9 +27,7 @@ def distortions(
     axes: schema.Axes, file_order: Sequence[str], battery: schema.Battery, documents: Sequence[str]
 ) -> list[Distortion]:
     names = chosen(battery.axes, [name for name in file_order if getattr(axes, name)], "an axis of this pack")
-    levels = [
-        dict(level for entry in getattr(axes, name) for level in _levels(entry, documents)) for name in names
-    ]
+    levels = [_of_axis(name, getattr(axes, name), documents) for name in names]
     limits.refuse_above(limits.REQUESTS, math.prod(map(len, levels)), "distortions")
     grid = {}
     for combination in product(*(each.items() for each in levels)):
@@ -39,10 +37,20 @@ def distortions(
     return [grid[name] for name in chosen(battery.perturbations, grid, "a perturbation of this battery")]
 
 
+def _of_axis(axis: str, entries: Sequence[object], documents: Sequence[str]) -> dict[str, dict[str, Any]]:
+    levels: dict[str, dict[str, Any]] = {}
+    for name, level in (level for entry in entries for level in _levels(entry, documents)):
+        if levels.setdefault(name, level) != level:
+            raise InputError(f'Two different levels would both be "{axis}:{name}". Rename what they name.')
+    return levels
+
+
 def _levels(entry: object, documents: Sequence[str]) -> Iterator[Level]:
     match entry:
         case schema.Ablation():
-            yield from ((_joined(drop) or "none", {"drop": drop}) for drop in _subsets(entry, documents))
+            yield from (
+                (_joined(drop) or "none", {"drop": tuple(drop)}) for drop in _subsets(entry, documents)
+            )
         case schema.Language():
             yield entry.lang, {"lang": entry.lang}
         case schema.Format():
@@ -52,7 +60,7 @@ def _levels(entry: object, documents: Sequence[str]) -> Iterator[Level]:
         case schema.Order():
             yield entry.order, {"order": entry.order}
         case schema.ToolAvailability():
-            yield _joined(entry.remove) or "all", {"remove": entry.remove}
+            yield _joined(entry.remove) or "all", {"remove": sorted(set(entry.remove))}
         case schema.ToolResponse(mode="normal"):
             yield "normal", {}
         case schema.ToolResponse():

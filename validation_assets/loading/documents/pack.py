@@ -55,9 +55,9 @@ class DocumentPack:
         self.axis_order = [name for name in file.data.get("axes") or () if name in schema.Axes.model_fields]
         file = files.yaml("acceptance.yaml", optional=True)
         self.acceptance = files.parse(file, schema.AcceptanceFile)
-        self.unread = [
-            name for name in file.data.get("thresholds") or () if name not in Acceptance.model_fields
-        ]
+        known = Acceptance.model_fields
+        self.unread = [str(name) for name in file.data.get("thresholds") or () if name not in known]
+        self.unread += [name for name in file.data if name in known]  # it lost its indentation
 
         items = list(_by_id(self.rubric, "rubric/rubric.yaml"))
         self.cases = read_cases(files, self.elements, items)
@@ -73,6 +73,7 @@ class DocumentPack:
                 files.warnings.append(
                     "judge.yaml: the judge's prompt is pinned, so system_prompt is ignored."
                 )
+        files.warnings += systems.oddities(self.systems.values(), self.axes, self.cases.values())
         self.warnings = list(dict.fromkeys(files.warnings))
         for warning in self.warnings:
             logging.getLogger("assay").warning("Warning: %s: %s", shown_path(folder), warning)
@@ -102,6 +103,10 @@ class DocumentPack:
             backends = [systems.backend_settings(system, self.files, cases) for system in tested]
             roles = ("incumbent", "candidate", "baseline")
             swap = battery.swap and {k: as_name(str(v)) if k in roles else v for k, v in battery.swap.items()}
+        # What a pack declares of its own stand-ins must not excuse a real model.
+        expect = [] if live.is_given else [*self.acceptance.expect, *battery.expect]
+        if not all(each["backend"] in systems.STAND_INS for each in backends):
+            expect = [each for each in expect if each.check != "judge_agreement"]
         return {
             "name": self.case_name(battery.id),
             "pack": manifest.id,
@@ -117,8 +122,7 @@ class DocumentPack:
                 "thresholds": self.acceptance.thresholds,
                 "unread_thresholds": self.unread,
             },
-            # What a pack declares of its own stand-ins must not excuse a real model.
-            "expect": () if live.is_given else (*self.acceptance.expect, *battery.expect),
+            "expect": expect,
         }
 
     def _data(self, battery: schema.Battery, cases: Sequence[schema.CaseFile]) -> dict[str, Any]:
@@ -151,7 +155,9 @@ class DocumentPack:
             "Languages": ", ".join(manifest.languages),
             "Pack": f"{manifest.id} {manifest.version}".strip() + f", battery {battery.id} {battery.version}",
             "Documents": ", ".join(documents),
-            "Gold answers set by": listed(sorted({each.adjudicated_by for each in self.adjudications}), 30),
+            "Gold answers set by": listed(
+                sorted({name for each in self.adjudications for name in each.adjudicated_by}), 30
+            ),
         }
         return {heading: text.strip() for heading, text in scope.items() if text}
 

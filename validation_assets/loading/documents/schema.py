@@ -50,8 +50,8 @@ class Mocks(Model):
 
 
 class Adjudication(Model):
-    case_id: str
-    adjudicated_by: str = ""
+    case_id: str = ""
+    adjudicated_by: Texts = ()
     adjudicated_at: str = ""
     values: Any = None
 

@@ -1,15 +1,17 @@
 """A pack's systems and judges as the settings of backends and of a judge."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from validation_assets.backends.documents.chat import Tool
 from validation_assets.loading.documents import schema
 from validation_assets.loading.documents.bank import recorded_outputs
 from validation_assets.loading.documents.files import PackFiles
 from validation_assets.loading.live import Live
-from validation_assets.records.errors import InputError
+from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.model import as_name
 
+STAND_INS = ("echo", "recorded")
 _OF_STAND_INS = ("suppress", "tools_to_call", "protocol", "reference_key")
 _PATIENCE = {"entra_id", "concurrency", "timeout", "retries", "api_key_env"}
 
@@ -54,13 +56,32 @@ def judge_settings(entry: schema.JudgeEntry, live: Live) -> dict[str, Any]:
     return own | {"endpoint": endpoint, "briefing": entry.grading}
 
 
+def oddities(
+    systems: Collection[schema.System], axes: schema.Axes, cases: Collection[schema.CaseFile]
+) -> Iterator[str]:
+    """Warnings about tools. Breaking one that does not exist would make any agent look robust."""
+    known = {name for case in cases for name in case.mocks}
+    for system in systems:
+        for tool in _tools(system):
+            known.add(str(tool.get("name")))
+            for key in (key for key in tool if key not in (*Tool.model_fields, "type")):
+                yield f'suts.yaml: "{key}" is not a setting of a tool. It is ignored.'
+    named = [name for level in axes.tool_availability for name in level.remove]
+    for name in (*named, *(level.tool for level in axes.tool_response)):
+        if name and name not in known:
+            yield f"perturbations.yaml: {unknown_name(name, 'a tool of this pack', sorted(known))}"
+
+
+def _tools(system: schema.System) -> list[dict[str, Any]]:
+    """OpenAI's own form wraps each tool in "function"."""
+    tools = [{"name": tool} if isinstance(tool, str) else tool for tool in system.tools]
+    return [tool["function"] if isinstance(tool.get("function"), dict) else tool for tool in tools]
+
+
 def _chat(system: schema.System, endpoint: dict[str, Any]) -> dict[str, Any]:
     settings = {"backend": "chat", "endpoint": endpoint, "system_prompt": system.binding.system_prompt}
     if system.kind == "agent":
-        # OpenAI's own form wraps each tool in "function".
-        tools = [
-            {"name": tool} if isinstance(tool, str) else tool.get("function", tool) for tool in system.tools
-        ]
+        tools = [{key: tool[key] for key in tool if key in Tool.model_fields} for tool in _tools(system)]
         return settings | {"tools": tools} | system.model_dump(include={"max_turns"}, exclude_none=True)
     return settings
 
