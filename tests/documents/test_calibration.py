@@ -213,3 +213,8 @@ def test_what_graders_only_read_never_stops_an_import(round_, sheet, tmp_path):
     doses = ["5 mg" if row == 7 else "1,5" if row == 9 else str(row) for row in range(len(sheet))]
     sheet.assign(reference=doses, output=doses).to_csv(tmp_path / "a.csv", index=False)
     assert read_sheets(round_, [tmp_path / "a.csv"], None, ReadOptions()).scores["test-a"]
+
+
+def test_the_default_limit_is_not_called_the_users(round_):
+    round_.record("test-a", true_grades(round_))
+    assert {each.limit_source for each in round_.agreement() if hasattr(each, "limit")} == {"default"}

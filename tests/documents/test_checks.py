@@ -47,6 +47,7 @@ def test_the_figures_are_the_formats(result):
     assert [each.metric for each in result.metrics].count("mean_score") == 4
     assert (metrics["mean_score"].value, metrics["mean_score"].units) == (pytest.approx(2 / 3), 12)
     assert metrics["critical_omission_rate"].value == 1
+    assert "(0.00 to 0.26), and may be 0.3" in found(result, "critical_omission_rate", "sound").message
     values = [found(result, "information_value", "ignores_drugs", name) for name in NOTES]
     assert [each.value for each in values] == pytest.approx([1 / 3, 0, 1 / 3])
     assert [each.required for each in values] == [False, True, False]

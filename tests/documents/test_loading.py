@@ -98,7 +98,7 @@ def test_a_faulty_pack_is_refused_by_name(tmp_path, pack, message):
     ("content", "message"),
     [
         (b'{\n"a": 1,}', "c00.json:2"),
-        (b'{"a": 1, "a": 2}', "stands twice"),
+        (b'{"a": 1, "a": 2}', "sets a more than once"),
         (b'{"a": "\xe4"}', "UTF-8"),
         (b"[]", "keys"),
     ],
@@ -193,3 +193,14 @@ def test_two_levels_may_not_share_an_id(tmp_path):
         case_of(
             write_pack(tmp_path, cases=1, axes={"tool_availability": [{"remove": []}, {"remove": "all"}]})
         )
+
+
+def test_a_battery_is_the_same_alone_and_after_others(tmp_path):
+    recorded = {"id": "r", "kind": "external_api", "binding": {"params": {"protocol": "recorded"}}}
+    write_pack(tmp_path, cases=1, suts=[recorded, FAKE])
+    write_case(tmp_path, 0, references={"output": "said.json"})
+    (tmp_path / "said.json").write_text('{"output": "Nothing."}')
+    (tmp_path / "battery.yaml").write_text("batteries: [{id: a, suts: r}, {id: b, suts: stand-in}]")
+    first, second = load_cases([tmp_path], Overrides()).or_raise()
+    assert second.data == case_of(tmp_path, battery="b").data
+    assert len(first.data.read_from) == len(second.data.read_from) + 1

@@ -33,6 +33,7 @@ def test_a_shipped_pack_is_a_dry_run_that_ends_as_declared(tmp_path):
     page = case.dossier.read_text()
     headings = ("Dry run", "Intended use", "Results by rubric item", "Information values", "not_collected")
     assert all(text in page for text in (*headings, "Approved by", case.run_id))
+    assert "6 features" not in page
     publish(tmp_path, tmp_path / "hub")
     assert "case-conference-full" in (tmp_path / "hub/index.html").read_text()
 

@@ -48,6 +48,8 @@ def _summary(report: Report) -> Section:
         ("Independent unit", Entry(facts.group or "row", f"time: {facts.time}" if facts.time else "")),
         ("Backends", Entry(f"{len(backends):,}", listed(backends, 4))),
     ]
+    if facts.task == "generation":  # its features and target are Assay's own bookkeeping
+        tiles = [("Requests", Entry(f"{case.rows:,}", "to each model")), *tiles[2:]]
     if not facts.target:  # only a split was examined
         tiles = [tile for tile in tiles if tile[0] not in ("Target", "Backends")]
     if best := best_estimate(case):

@@ -1,13 +1,12 @@
 """A folder that describes its table in `dataset.json`, to the `data` and `split` sections of a case."""
 
-import json
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ValidationError
 
+from validation_assets.loading.json_file import read_json
 from validation_assets.loading.messages import dotted, explain
-from validation_assets.records import limits
 from validation_assets.records.errors import InputError
 from validation_assets.records.model import Model
 
@@ -57,15 +56,7 @@ def dataset_sections(path: Path) -> dict[str, Any]:
 
 
 def _read(file: Path) -> _Description:
-    try:
-        limits.refuse_above(limits.YAML_BYTES, file.stat().st_size, f"bytes in {file}")
-        settings = json.loads(file.read_bytes())
-    except OSError as error:
-        raise InputError(f"{file}: cannot be read: {error.strerror}.") from error
-    except json.JSONDecodeError as error:
-        raise InputError(f"{file}:{error.lineno}  is not valid JSON: {error.msg}.") from error
-    except (UnicodeError, RecursionError) as error:
-        raise InputError(f"{file}: is not JSON in UTF-8: {error}.") from error
+    settings = read_json(file)
     try:
         return _Description.model_validate(settings)
     except ValidationError as error:

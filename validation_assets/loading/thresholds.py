@@ -1,7 +1,5 @@
 """The limits of a swap, and the file that holds them."""
 
-import json
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,10 +7,10 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from validation_assets.checks.swap.base import Limit, Positive, Share
+from validation_assets.loading.json_file import read_json
 from validation_assets.loading.messages import dotted, explain
 from validation_assets.loading.yaml_file import read_yaml, shown_path
-from validation_assets.records import limits
-from validation_assets.records.errors import InputError, listed
+from validation_assets.records.errors import InputError
 from validation_assets.records.model import Model
 from validation_assets.stats.metrics import MetricName
 
@@ -56,7 +54,7 @@ def thresholds_from(given: Mapping[str, Any] | str | Path | None) -> dict[str, A
     if isinstance(given, str | Path):
         if (path := Path(given).expanduser()).suffix.lower() != ".json":
             return read_yaml(path).parse(Thresholds).model_dump(exclude_defaults=True)
-        source, given = f"{shown_path(path)}  ", _json(path)
+        source, given = f"{shown_path(path)}  ", read_json(path)
     try:
         return Thresholds.model_validate(given if source or given is not None else {}).model_dump(
             exclude_defaults=True
@@ -66,20 +64,3 @@ def thresholds_from(given: Mapping[str, Any] | str | Path | None) -> dict[str, A
         raise InputError(
             *(f"{source}{dotted(at) or 'thresholds'}: {text}" for at, text in problems)
         ) from None
-
-
-def _json(path: Path) -> Any:
-    name = shown_path(path)
-
-    def each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
-            raise InputError(f"{name} sets {listed(twice)} more than once.")
-        return dict(pairs)
-
-    try:
-        limits.refuse_above(limits.YAML_BYTES, path.stat().st_size, f"bytes in {name}")
-        return json.loads(path.read_bytes(), object_pairs_hook=each_once)
-    except OSError as error:
-        raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{name} is not valid JSON: {error}.") from None

@@ -125,7 +125,8 @@ class Round:
 
     def agreement(self) -> list[Output]:
         """The findings and tables of `judge_agreement` as they stand. It writes nothing."""
-        return list(JudgeAgreement(at_least=self._kappa_min).evaluate(self._with_grades()))
+        check = JudgeAgreement(at_least=self._grading.thresholds.judge_agreement_kappa_min)
+        return list(check.evaluate(self._with_grades()))
 
     def conclude(self) -> CaseResult:
         """Freeze a new run that holds the grades."""

@@ -48,6 +48,7 @@ class CriticalOmissionRate(Check):
                 message += " No critical_omission_rate_max is set."
                 yield self.finding(Verdict.NOT_CHECKED, message, **about)
             else:
+                message += f" The rate is {scores.spoken(estimate)}, and may be {self.at_most:g} at most."
                 yield self.against_limit(estimate, self.at_most, message, limit_source="user", **about)
             if omitted.any():
                 omissions.append(critical[omitted])

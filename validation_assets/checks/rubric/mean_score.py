@@ -50,6 +50,7 @@ class MeanScore(Check):
                 message += " No mean_score_min is set."
                 yield self.finding(Verdict.NOT_CHECKED, message, required=self.needed, **about)
             else:
+                message += f" It must reach {self.at_least:g}."
                 yield self.against_limit(
                     estimate, self.at_least, message, at_least=True, limit_source="user", **about
                 )

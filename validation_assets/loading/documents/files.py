@@ -1,7 +1,5 @@
 """Reads the files of a document pack, where an unknown key is a warning and not an error."""
 
-import json
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import getitem
@@ -10,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from validation_assets.loading.json_file import read_json
 from validation_assets.loading.messages import dotted
 from validation_assets.loading.yaml_file import YamlFile, read_yaml, shown_path
 from validation_assets.records import limits
@@ -37,20 +36,9 @@ class PackFiles:
         return [self.json(path) for path in paths if path.suffix.lower() == ".json"]
 
     def json(self, path: Path) -> YamlFile:
-        name = shown_path(path)
         if not path.resolve().is_relative_to(self.folder):
-            raise InputError(f"{name} lies outside the pack.")
-        try:
-            limits.refuse_above(limits.DOCUMENT_BYTES, path.stat().st_size, "bytes")
-            data = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-        except OSError as error:
-            raise InputError(f"Cannot read {name}: {error.strerror}.") from None
-        except json.JSONDecodeError as error:
-            raise InputError(f"{name}:{error.lineno}  This is not valid JSON: {error.msg}.") from None
-        except UnicodeDecodeError:
-            raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
-        except (InputError, RecursionError) as error:
-            raise InputError(f"{name}: {error}") from None
+            raise InputError(f"{shown_path(path)} lies outside the pack.")
+        data = read_json(path, limits.DOCUMENT_BYTES)
         self.hashes[str(path)] = file_hash(path)
         return YamlFile(path, data)
 
@@ -80,12 +68,6 @@ class PackFiles:
         name = file.path.relative_to(self.folder)
         where = f"{name.parent}/*.json" if name.suffix == ".json" else f"{name} {place}".strip()
         self.warnings.append(f"{where}: {message.split(' Choose from')[0]} It is ignored.")
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(mapping := dict(pairs)) < len(pairs):
-        raise InputError(f'the key "{Counter(key for key, _ in pairs).most_common(1)[0][0]}" stands twice.')
-    return mapping
 
 
 def _unshared(value: Any) -> Any:

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -94,13 +95,15 @@ class DocumentPack:
 
     def _settings(self, battery: schema.Battery, overrides: Overrides) -> dict[str, Any]:
         live, manifest = overrides.live, self.manifest
+        # Recordings that another battery read must not enter this one's run id.
+        files = replace(self.files, hashes=dict(self.files.hashes))
         cases = [self.cases[name] for name in chosen(battery.cases, self.cases, "a case of this pack")]
         tested = [self.systems[name] for name in chosen(battery.suts, self.systems, "in suts.yaml")]
         judge = self.judges[chosen([battery.judge] if battery.judge else ["all"], self.judges, "a judge")[0]]
         if live.models:
             backends, swap = systems.live_backends(tested[0], live), None
         else:
-            backends = [systems.backend_settings(system, self.files, cases) for system in tested]
+            backends = [systems.backend_settings(system, files, cases) for system in tested]
             roles = ("incumbent", "candidate", "baseline")
             swap = battery.swap and {k: as_name(str(v)) if k in roles else v for k, v in battery.swap.items()}
         # What a pack declares of its own stand-ins must not excuse a real model.
@@ -113,7 +116,7 @@ class DocumentPack:
             "description": manifest.description,
             "out_of_scope": manifest.out_of_scope,
             "signatures": manifest.signatures,
-            "data": self._data(battery, cases),
+            "data": self._data(battery, cases) | {"read_from": files.hashes},
             "backends": backends,
             "swap": swap,
             "grading": {
@@ -138,7 +141,6 @@ class DocumentPack:
             "scope": self._scope(battery),
             "notes": [*self.warnings, *(f'No case is translated into "{name}".' for name in untranslated)],
             "synthetic": self.manifest.synthetic,
-            "read_from": dict(self.files.hashes),
         }
 
     def _scope(self, battery: schema.Battery) -> dict[str, str]:
