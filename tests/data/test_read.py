@@ -92,6 +92,21 @@ NEEDS_AN_OPTION = {
         "line 2 has broken quoting",
         None,
     ),
+    "text after a quote": (
+        text(HEADER, *LINES[:3], '"red"dish,1,2,no', *LINES),
+        "line 5 has broken quoting",
+        None,
+    ),
+    "text after a quote at the end": (
+        text(HEADER, *LINES[:3], 'Bern,1,2,""no'),
+        "line 5 has broken quoting",
+        None,
+    ),
+    "text after a quote in the header": (
+        CLEAN.replace("visits", '"vis"its'),
+        "line 1 has broken quoting",
+        None,
+    ),
     "extra cell": (text(HEADER, *LINES[:13], "St Louis, MO,1,2,no", *LINES), "line 15 has 5 cells", None),
     "lost cell": (text(HEADER, *LINES[:13], "Bern,2,no", *LINES), "line 15 has 3 cells", None),
     "header only": (text(HEADER), "no rows", None),

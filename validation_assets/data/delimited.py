@@ -34,6 +34,9 @@ def read_delimited(path: Path, options: ReadOptions) -> Grid:
         raise InputError("has no rows." if not options.skip_rows else "has no rows below the skipped ones.")
     refuse_title_rows([(first, cells) for first, _, cells in records], options)
     first, last, header = records[0]
+    _refuse_text_after_quotes(
+        head[first - 1 - options.skip_rows : last - options.skip_rows], separator, first
+    )
     names = column_names(header, options)
     body_starts = first - 1 if options.columns else last
     if options.units_rows:
@@ -100,6 +103,12 @@ def _evenness(head: list[str], separator: str) -> tuple[int, int]:
     return max(((widths.count(width), width) for width in widths), default=(0, 0))
 
 
+def _refuse_text_after_quotes(lines: list[str], separator: str, first: int) -> None:
+    mark = re.escape(separator)
+    if re.search(rf'(?<![^{mark}\n]) *"', re.sub(_QUOTED_CELL.format(mark), "x", "".join(lines))):
+        raise _broken_quoting(first, "a quoted cell does not end at its closing quote")
+
+
 def _cells(body: str, separator: str, width: int, skipped: int) -> tuple[list[pa.ChunkedArray], int]:
     """The columns, and how many rows ended early."""
     if not body or body.isspace():
@@ -112,10 +121,17 @@ def _cells(body: str, separator: str, width: int, skipped: int) -> tuple[list[pa
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string()), check_utf8=False),
         ).columns
-        # An unclosed quote swallows the rows after it, and the result can still have the right width.
-        if '"' not in body or not any(pc.any(pc.match_substring_regex(c, '[\n"]')).as_py() for c in columns):
+        if '"' not in body or _is_plainly_quoted(body, separator, columns):
             return columns, 0
     return _cells_line_by_line(body, separator, width, skipped)
+
+
+def _is_plainly_quoted(body: str, separator: str, columns: list[pa.ChunkedArray]) -> bool:
+    """Arrow lets an unclosed quote swallow the rows after it, and reads `"red"dish` as `reddish`."""
+    if any(pc.any(pc.match_substring_regex(column, '[\n"]')).as_py() for column in columns):
+        return False
+    closed_at_cell_ends = rf'^(?:[^"]*"[^"]*" *(?:[\x{{{ord(separator):x}}}\n]|$))*[^"]*$'
+    return bool(pc.match_substring_regex(pa.scalar(body, pa.large_string()), closed_at_cell_ends).as_py())
 
 
 def _cells_line_by_line(
@@ -135,13 +151,17 @@ def _cells_line_by_line(
                 short.append((line, len(cells)))
             rows.append(cells[:width] + [""] * (width - len(cells)))
     except csv.Error as error:
-        raise InputError(
-            f"line {last + 1} has broken quoting ({error}). Close the quote, and double any quote inside it."
-        ) from error
+        raise _broken_quoting(last + 1, str(error)) from error
     # Some programs leave out the empty cells that end a row. They do it often; damage is rare.
     if 0 < len(short) < _HABIT:
         raise _wrong_width(body, separator, width, *short[0], skipped)
     return [pa.chunked_array([[row[at] for row in rows]], pa.string()) for at in range(width)], len(short)
+
+
+def _broken_quoting(line: int, how: str) -> InputError:
+    return InputError(
+        f"line {line} has broken quoting ({how}). Close the quote, and double any quote inside it."
+    )
 
 
 def _wrong_width(body: str, separator: str, width: int, line: int, count: int, skipped: int) -> InputError:

@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from validation_assets.records import limits
 from validation_assets.records.model import Model
 
 Character = Annotated[str, Field(min_length=1, max_length=1)]
@@ -21,11 +22,11 @@ class ReadOptions(Model):
     """The decimal mark. By default a point, or a comma where `thousands` is a point."""
     thousands: Character | None = None
     """The mark between groups of digits."""
-    skip_rows: int = Field(default=0, ge=0)
+    skip_rows: int = Field(default=0, ge=0, le=limits.ROWS)
     """Lines above the header, blank ones included."""
-    units_rows: int = Field(default=0, ge=0)
+    units_rows: int = Field(default=0, ge=0, le=limits.ROWS)
     """Rows between the header and the data."""
-    skip_footer: int = Field(default=0, ge=0)
+    skip_footer: int = Field(default=0, ge=0, le=limits.ROWS)
     """Rows below the data, not counting blank ones."""
     columns: tuple[str, ...] = ()
     """Names for a file that has no header."""

@@ -28,7 +28,10 @@ def dataset_sections(path: Path) -> dict[str, Any]:
     """`path` is the folder or its `dataset.json`. Raises `InputError`."""
     file = (path / "dataset.json" if path.is_dir() else path).resolve()
     described, folder = _read(file), file.parent
-    table = (folder / described.file).resolve()
+    try:
+        table = (folder / described.file).resolve()
+    except (ValueError, RuntimeError) as error:  # a NUL, or a link that leads to itself
+        raise InputError(f"{file}  file: {described.file!r} cannot be opened: {error}.") from error
     if not table.is_relative_to(folder):
         raise InputError(f'{file}  file: "{described.file}" is outside the folder.')
     generation = folder / "generation.json"

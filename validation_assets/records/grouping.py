@@ -11,7 +11,7 @@ from pydantic import AfterValidator
 def _valid_pattern(pattern: str) -> str:
     try:
         brackets = re.compile(pattern).groups
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f'"{pattern}" is not a regular expression: {error}.') from error
     if brackets > 1:
         raise ValueError(f'"{pattern}" may have one pair of brackets, around the part that names the group.')
