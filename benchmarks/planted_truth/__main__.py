@@ -1,8 +1,10 @@
-"""python -m benchmarks.planted_truth [caught] [matrix] [seeds] [speed] [--seeds 20]"""
+"""python -m benchmarks.planted_truth [matrix] [seeds] [speed] [--seeds 20]"""
 
 import argparse
+import os
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 
 from threadpoolctl import threadpool_limits
 
@@ -12,31 +14,20 @@ from validation_assets import prepare_table
 from validation_assets.records.verdict import Verdict
 
 
-def caught(_options):
-    """Each broken pipeline on the one case that is meant to catch it."""
-    print("| Broken pipeline | Case | Checks that fail |\n|---|---|---|")
-    for function, (name, _) in BROKEN.items():
-        (case,) = pack(function, names=[name])
-        checks = ", ".join(f"`{check}`" for check in sorted(_failing(case)))
-        print(f"| `{function.__name__}` | `{name}` | {checks or 'MISSED'} |", flush=True)
-
-
-def _failing(case):
-    undeclared, _ = objections(case, run_directly(case))
-    return {each.check for each in undeclared if each.verdict is Verdict.FAIL}
-
-
-def matrix(_options):
+def matrix(pool, _options):
     """A pipeline is caught in a case where a required check that was not expected to fail does."""
-    cases = pack()
-    print(f"| Broken pipeline | Cases of {len(cases)} | Checks that fail, in so many cases |\n|---|---|---|")
-    for function in BROKEN:
-        checks = [_failing(case) for case in pack(function) if _is_touched(case, function)]
-        counts = {name: sum(name in own for own in checks) for name in sorted(set().union(*checks))}
-        ranked = ", ".join(
-            f"`{name}` {counts[name]}" for name in sorted(counts, key=lambda name: -counts[name])
-        )
-        print(f"| `{function.__name__}` | {sum(map(bool, checks))} | {ranked} |", flush=True)
+    print(f"| Broken pipeline | Cases of {len(pack())} | Checks that fail, in so many cases |\n|---|---|---|")
+    for function, cases in zip(BROKEN, pool.map(_failing_checks, BROKEN), strict=True):
+        counts = Counter(name for checks in cases for name in sorted(checks))
+        ranked = ", ".join(f"`{name}` {count}" for name, count in counts.most_common())
+        print(f"| `{function.__name__}` | {sum(map(bool, cases))} | {ranked or 'MISSED'} |", flush=True)
+
+
+def _failing_checks(function):
+    found = (
+        objections(case, run_directly(case))[0] for case in pack(function) if _is_touched(case, function)
+    )
+    return [{each.check for each in undeclared if each.verdict is Verdict.FAIL} for undeclared in found]
 
 
 def _is_touched(case, function):
@@ -45,25 +36,37 @@ def _is_touched(case, function):
     return not function(tables, task).equals(prepare_table(tables, task))
 
 
-def seeds(options):
+def seeds(pool, options):
     """Anything short of ending as declared is a false alarm, an INCONCLUSIVE too."""
     runs, alarms = Counter(), Counter()
-    for seed in range(options.first, options.first + options.seeds):
-        for name, function in (("prepare_table", None), ("renamed_and_rescaled", renamed_and_rescaled)):
-            for case in pack(function, seed, options.case, options.backend):
-                undeclared, unmet = objections(case, run_directly(case))
+    correct = {"prepare_table": None, "renamed_and_rescaled": renamed_and_rescaled}
+    started = {
+        seed: {
+            name: pool.submit(_alarms, function, seed, options.case, options.backend)
+            for name, function in correct.items()
+        }
+        for seed in range(options.first, options.first + options.seeds)
+    }
+    for seed, jobs in started.items():
+        for name, job in jobs.items():
+            for case, texts in job.result().items():
                 runs[name] += 1
-                alarms[name] += bool(undeclared or unmet)
-                for text in (
-                    *(f"{each.verdict} {each.check}: {each.message}" for each in undeclared),
-                    *unmet,
-                ):
-                    print(f"  {name}, {case.name}: {text}")
+                alarms[name] += bool(texts)
+                for text in texts:
+                    print(f"  {name}, {case}: {text}")
         so_far = ", ".join(f"{name} {alarms[name]} of {runs[name]}" for name in runs)
         print(f"False alarms in case runs up to seed {seed}: {so_far}", flush=True)
 
 
-def speed(_options):
+def _alarms(*arguments):
+    found = {case.name: objections(case, run_directly(case)) for case in pack(*arguments)}
+    return {
+        name: [*(f"{each.verdict} {each.check}: {each.message}" for each in undeclared), *unmet]
+        for name, (undeclared, unmet) in found.items()
+    }
+
+
+def speed(_pool, _options):
     for case in pack(names=("single-table", "two-table-join")):
         generator, started = case.data.generate.varied("rows", 1_000_000), time.process_time()
         sizes = {name: f"{len(table):,}" for name, table in generator.plant(0).tables.items()}
@@ -71,7 +74,7 @@ def speed(_options):
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (caught, matrix, seeds, speed)}
+    studies = {study.__name__: study for study in (matrix, seeds, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", choices=list(studies))
     parser.add_argument("--seeds", type=int, default=20)
@@ -79,7 +82,7 @@ if __name__ == "__main__":
     parser.add_argument("--case", action="append", default=[])
     parser.add_argument("--backend")
     chosen = parser.parse_args()
-    with threadpool_limits(1):
+    with threadpool_limits(1), ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as workers:
         for study in chosen.studies or studies:
-            studies[study](chosen)
-    print(f"{time.process_time():.0f} CPU-seconds in all")
+            studies[study](workers, chosen)
+    print(f"{sum(os.times()[:4]):.0f} CPU-seconds in all")

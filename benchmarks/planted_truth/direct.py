@@ -15,7 +15,8 @@ from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Schema, partitions_of
 from validation_assets.records.probe import Subject
 from validation_assets.stages.assess import assess, evidence_for
-from validation_assets.stages.conclude import conclude
+from validation_assets.stages.bootstrap import estimate_metrics
+from validation_assets.stages.conclude import finish_assessment, result_of
 from validation_assets.stages.prepare import assign_splits, load_dataset
 
 _UNUSED = Path(gettempdir())
@@ -45,7 +46,9 @@ def run_directly(case):
                 ).items():
                     parts[name].append(table.assign(**key))
     tables |= {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
-    return conclude(case, evidence_for(case, dataset.facts, tables, cells))
+    evidence = evidence_for(case, dataset.facts, tables, cells)
+    screened.add(estimate_metrics(evidence) if evidence.fits else ())
+    return result_of(case, evidence, finish_assessment(case, evidence, screened, smoke=False), smoke=False)
 
 
 def _cell(backend, dataset, key, train, test, probes):

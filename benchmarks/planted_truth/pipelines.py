@@ -103,6 +103,27 @@ def feature_window_off_by_a_day(tables, task):
     return prepare_table(tables, task.model_copy(update={"events": longer}))
 
 
+def four_weeks_for_a_month(tables, task):
+    shorter = [
+        each.model_copy(update={"windows": [d // 30 * 28 for d in each.windows]}) for each in task.events
+    ]
+    return prepare_table(tables, task.model_copy(update={"events": shorter}))
+
+
+def filled_from_later_rows(tables, task):
+    """Fills a gap with the entity's next value."""
+    table = prepare_table(tables, task)
+    return table.fillna(table.groupby(task.key)[_features(table, task)].bfill())
+
+
+def lookup_by_position(tables, task):
+    """Sorts a lookup's values, and not its keys along with them."""
+    for lookup in task.lookups:
+        other = tables[lookup.table]
+        tables = tables | {lookup.table: other[::-1].assign(**{lookup.key: other[lookup.key].to_numpy()})}
+    return prepare_table(tables, task)
+
+
 def biased_by_5_percent(tables, task):
     table = prepare_table(tables, task)
     return table.assign(**{task.target: 1.05 * table[task.target]}) if task.kind == "regression" else table
@@ -130,6 +151,9 @@ BROKEN = {
     inverted_labels: ("interaction", "labels_match_truth"),
     label_window_off_by_a_day: ("kpi-totals", "kpi_totals"),
     feature_window_off_by_a_day: ("two-table-join", "exact_windows"),
+    four_weeks_for_a_month: ("two-table-join", "exact_windows"),
+    filled_from_later_rows: ("panel", "features_ignore_the_future"),
+    lookup_by_position: ("three-table-join", "planted_feature_in_top_k_importance"),
     biased_by_5_percent: ("kpi-totals", "kpi_totals"),
     no_halt: ("degenerate-target", "halts_on_degenerate_input"),
 }

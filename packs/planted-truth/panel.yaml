@@ -9,7 +9,8 @@ data:
     features:
       usage: {unit: hours, range: [0, 80], decimals: 1}
       late_payments: {range: [0, 8], mean: 2, sd: 2, decimals: 0}
-    irrelevant: 3
+      survey_score: {range: [0, 10], decimals: 1, missing: 0.3}
+    irrelevant: 2
     outcome:
       name: downgraded
       rate: 0.3

@@ -13,7 +13,7 @@ data:
       tickets: {per_month: 1, windows: [30]}
     lookups:
       store:
-        rows: 25
+        rows: 120
         features:
           distance: {unit: km, distribution: uniform, range: [0, 40], decimals: 1}
     label_from: orders

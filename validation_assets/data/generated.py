@@ -82,7 +82,10 @@ class Generated(Source):
             "time": self.time,
             "positive": classes[1] if len(classes) == 2 else None,
         }
-        tried = try_prepare(self.prepare, Assignment(planted.tables, task, roles, planted.labels, classes))
+        # A lookup's key would stand in for its features, and so hide a join that was left out.
+        keys = [lookup.key for lookup in task.lookups]
+        assignment = Assignment(planted.tables, task, roles, planted.labels, classes, keys)
+        tried = try_prepare(self.prepare, assignment)
         facts, at = tried.dataset.facts, tried.positions
         table = tried.dataset.examples[list(facts.features)]
         features = planted.features.take(at).reset_index(drop=True)
@@ -90,12 +93,13 @@ class Generated(Source):
             name: {fault: values[at] for fault, values in own.items()}
             for name, own in planted.near_misses.items()
         }
+        sources = lineage(table, features)
         truth = Truth(
             drivers=planted.drivers,
             noise=planted.noise,
             shares=dict(planted.shares),
-            lineage=lineage(table, features),
-            windows=tuple(windows(table, features, misses)),
+            lineage=sources,
+            windows=tuple(windows(table, features, misses, sources)),
         )
         about = {
             "known": {

@@ -61,9 +61,11 @@ def _require_columns(table: pd.DataFrame, name: str, columns: Iterable[str]) -> 
 
 
 def _require_unique(table: pd.DataFrame, name: str, key: list[str]) -> None:
-    if (gaps := table[key].isna().any(axis=1)).any():
+    """As the joins spell it: a blank is no key, and "7" and "7 " are one."""
+    table = table[key].assign(**{key[0]: derive_group(table[key[0]], None)})
+    if (gaps := table.isna().any(axis=1)).any():
         raise InputError(f"{name}: {' or '.join(key)} is missing in rows {_numbers(gaps)}.")
-    if (repeated := table.duplicated(key, keep=False)).any():
+    if (repeated := table.duplicated(keep=False)).any():
         raise InputError(
             f"{name}: {' with '.join(key)} must name one row, but repeats in rows {_numbers(repeated)}. "
             "A join on it would multiply rows."

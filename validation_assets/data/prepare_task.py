@@ -73,6 +73,10 @@ class Join(Model):
         """The columns that together name a row of the training table."""
         return [self.key, self.cutoff] if self.cutoff else [self.key]
 
+    @property
+    def dated(self) -> list[Events | LabelWindow]:
+        return [*self.events, *([self.label] if self.label else [])]
+
 
 class PrepareTask(Join):
     target: str

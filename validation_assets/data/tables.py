@@ -18,7 +18,7 @@ from validation_assets.data.pipeline.trial import (
     try_prepare,
 )
 from validation_assets.data.prepare import prepare_table
-from validation_assets.data.prepare_task import Events, Join, LabelWindow, PrepareTask
+from validation_assets.data.prepare_task import Join, PrepareTask
 from validation_assets.data.read import ReadOptions, read_table
 from validation_assets.data.roles import TableSettings
 from validation_assets.records import limits
@@ -115,14 +115,10 @@ class Tables(TableSettings):
             classes=usual.classes,
         )
 
-    @property
-    def _dated(self) -> list[Events | LabelWindow]:
-        return [*self.join.events, *filter(None, [self.join.label])]
-
     def _keys(self) -> dict[str, set[str]]:
         """The key columns of each table that the join uses."""
         join = self.join
-        pairs = [(join.entities, join.key), *((each.table, each.key or join.key) for each in self._dated)]
+        pairs = [(join.entities, join.key), *((each.table, each.key or join.key) for each in join.dated)]
         for owner, lookups in [(join.entities, join.lookups), *((e.table, e.lookups) for e in join.events)]:
             pairs += [(table, lookup.key) for lookup in lookups for table in (owner, lookup.table)]
         return {table: {key for name, key in pairs if name == table} for table, _ in pairs}
@@ -131,7 +127,7 @@ class Tables(TableSettings):
         source, join = self.tables[name], self.join
         text = {*self._keys().get(name, ()), *self.categorical}
         table = read_table(source.file, source.read, text, untrimmed=[self.target])
-        dates = {each.time for each in self._dated if each.table == name}
+        dates = {each.time for each in join.dated if each.table == name}
         try:
             for column in (dates | ({join.cutoff} if name == join.entities else set())) & set(table):
                 if table[column].dtype.kind not in "biuf":

@@ -7,11 +7,11 @@ from validation_assets.records.verdict import Verdict
 
 
 class ExactWindows(Check):
-    """Detects an aggregate whose window is off by a day at either end.
+    """Detects an aggregate whose window is off, by as little as a day, or that loses or repeats events.
 
     Such a feature is nearly right, so no score shows it, but it is not what production computes. Columns
-    are compared by the order of their values, which survives renaming and rescaling. The window of `w` days
-    is `cutoff - w <= time < cutoff`.
+    are compared by the order of their values, which survives renaming, rescaling and binning. The window of
+    `w` days is `cutoff - w <= time < cutoff`.
     """
 
     check: str = "exact_windows"
@@ -28,8 +28,7 @@ class ExactWindows(Check):
             yield self.finding(Verdict.NOT_APPLICABLE, "No planted driver is an aggregate of events.")
         for window in truth.windows:
             if window.column is None:
-                verdict = Verdict.NOT_APPLICABLE
-                message = f"No column keeps the exact order of {window.feature} or of a window a day off it."
+                verdict, message = Verdict.NOT_CHECKED, f"No column is derived from {window.feature}."
             elif window.fault:
                 verdict, message = Verdict.FAIL, f"The window of {window.column} {window.fault}."
             else:

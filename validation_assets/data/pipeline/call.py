@@ -3,8 +3,9 @@
 import io
 import traceback
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
@@ -25,10 +26,12 @@ class Call:
 def call(function: Prepare, tables: Mapping[str, pd.DataFrame], task: PrepareTask) -> Call:
     given = {name: table.copy() for name, table in tables.items()}
     returned, error, trace = None, "", ""
-    with redirect_stdout(io.StringIO()) as printed:
+    with chdir(Path.cwd()), redirect_stdout(io.StringIO()) as printed:
         try:
             returned = function(dict(given), task)
-        except (Exception, SystemExit) as raised:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as raised:  # the code of a `sys.exit` must not become the verdict
             error, trace = f"{type(raised).__name__}: {raised}"[:500], traceback.format_exc()
     mutated = tuple(name for name, table in tables.items() if not table.equals(given[name]))
     return Call(returned, error, trace, printed.getvalue()[:500], mutated)

@@ -13,6 +13,8 @@ _BINS = 40
 _DERIVED = 0.8
 """The share of a column's variation that a feature must explain."""
 _SLACK = 1e-6
+_TURNS = 20
+"""How often a function of a feature may change direction, as the codes of unordered bins do."""
 
 
 def lineage(table: pd.DataFrame, features: pd.DataFrame) -> dict[str, str]:
@@ -33,9 +35,12 @@ def lineage(table: pd.DataFrame, features: pd.DataFrame) -> dict[str, str]:
 
 
 def windows(
-    table: pd.DataFrame, features: pd.DataFrame, near_misses: Mapping[str, Mapping[str, Array]]
+    table: pd.DataFrame,
+    features: pd.DataFrame,
+    near_misses: Mapping[str, Mapping[str, Array]],
+    sources: Mapping[str, str],
 ) -> list[Window]:
-    """For each aggregate, the column that is exactly it, or else exactly one of its near misses."""
+    """For each aggregate, the column that is exactly it or a near miss, or else one that is derived from it."""
     columns = {name: column.to_numpy() for name, column in table.items() if column.dtype.kind == "f"}
     found = []
     for feature, misses in near_misses.items():
@@ -46,8 +51,26 @@ def windows(
             for name, column in columns.items()
             if _same_order(values[order], column[order])
         )
-        found.append(next(matches, Window(feature=feature)))
+        derived = table[[name for name, source in sources.items() if source == feature]]
+        found.append(next(matches, None) or _coarse_window(features[feature], derived))
     return found
+
+
+def _coarse_window(true: pd.Series, derived: pd.DataFrame) -> Window:
+    """A binned, clipped or imputed aggregate is still a function of the true one. A wrong one is not."""
+    feature, order = str(true.name), np.argsort(true.to_numpy(), kind="stable")
+    tied = np.diff(true.to_numpy()[order]) <= _SLACK * np.ptp(true.to_numpy()) / 1000
+    for name, column in derived.items():
+        values = column.cat.codes if column.dtype == "category" else column.fillna(column.min() - 1)
+        steps = np.diff(values.to_numpy(np.float64)[order])
+        moves = np.abs(steps) > _SLACK * values.abs().max()
+        turns = np.count_nonzero(np.diff(np.sign(steps[moves])))
+        if not moves[tied].any() and turns <= _TURNS:
+            return Window(feature=feature, column=str(name))
+    if derived.columns.empty:
+        return Window(feature=feature)
+    fault = f"takes in other events than {feature}: the two are alike, but some rows differ"
+    return Window(feature=feature, column=derived.columns[0], fault=fault)
 
 
 def _same_order(ascending: Array, column: Array) -> bool:

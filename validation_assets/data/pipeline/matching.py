@@ -61,6 +61,8 @@ def respelled(returned: pd.Series, expected: pd.Series, classes: list[str]) -> p
     """Class labels as text. Under a coding of the function's own, such as True for 1, ours are put back."""
     text = derive_group(returned, None)
     levels = set(text.unique())
+    if len(levels) == expected.nunique() == 1:
+        return expected
     if levels <= set(classes):
         return text
     if returned.dtype.kind == "b" and len(classes) == 2:
@@ -87,7 +89,11 @@ def _equal(column: pd.Series, key: pd.Series) -> bool:
 
 
 def _in_order(returned: pd.Series, labels: pd.Series | None) -> bool:
-    return labels is not None and len(returned) == len(labels) and not disagree(returned, labels).any()
+    """Whether the labels are the true ones, row by row, under any spelling."""
+    if labels is None or len(returned) != len(labels):
+        return False
+    same_pattern = np.array_equal(pd.factorize(returned)[0], pd.factorize(labels)[0])
+    return (same_pattern and labels.nunique() < len(labels) / 2) or not disagree(returned, labels).any()
 
 
 def _index(columns: list[pd.Series]) -> pd.Index:

@@ -50,6 +50,8 @@ class Assignment:
     """Settings of the resulting table: `group`, `time`, `positive` and so on."""
     labels: pd.Series | None = None
     classes: Sequence[str] = ()
+    join_keys: Sequence[str] = ()
+    """Columns that are no features, should the function leave them in."""
 
     @property
     def keys(self) -> pd.DataFrame:
@@ -154,13 +156,14 @@ def _diagnosis(returned: pd.Series, expected: pd.Series, wrong: Array, classes: 
 def _dataset(table: pd.DataFrame, positions: Array, assignment: Assignment) -> Dataset:
     task, roles = assignment.task, dict(assignment.roles)
     keys = assignment.keys.take(positions).reset_index(drop=True)
-    roles["drop"] = (*roles.get("drop", ()), *(name for name in keys if name not in roles.get("keep", ())))
+    reasons = {name: "the row's key" for name in keys if name not in roles.get("keep", ())}
+    reasons |= {name: "the key of a lookup" for name in assignment.join_keys if name in table}
+    roles["drop"] = (*roles.get("drop", ()), *reasons)
     frame = pd.concat([keys, table], axis=1)
     dataset = Frame(frame=frame, target=task.target, task=task.kind, **roles).load()
     names = assignment.names(positions)
     if (nth := pd.Series(positions).groupby(positions).cumcount()).any():
         names = names.where(nth == 0, names + "#" + (nth + 1).astype(str))
-    reasons = {name: "the row's key" for name in keys if name not in dataset.facts.features}
     facts = dataset.facts.model_copy(update={"left_out": dataset.facts.left_out | reasons})
     return replace(dataset, facts=facts, rows=dataset.rows.assign(id=names))
 
