@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from tests.dossier.pages import Page
-from tests.dossier.reports import case, finding, report
+from tests.dossier.reports import case, cell, finding, report
 from validation_assets.cli.main import main
 from validation_assets.records.errors import InputError
 from validation_assets.stages.publish import LEDGER, publish
@@ -232,3 +232,30 @@ def test_the_command(project, capsys, flags, code):
     assert stopped.value.code == code
     assert ("FLAGGED  churn" in capsys.readouterr().out) == (code < 2)
     assert (project.store / "hub" / "index.html").exists() == (code < 2)
+
+
+def test_a_published_failure_is_not_replaced_by_another_runs_files(project):
+    passed, failed = project.run(), project.run(FAN_OUT)
+    flag = f"churn: run {failed.result.run_id} was altered, and has no disclosure."
+    project.publish()
+    shutil.rmtree(failed.path)
+    shutil.copytree(passed.path, failed.path)
+    for _ in range(2):
+        assert project.publish().flags == [flag]
+
+
+@pytest.mark.parametrize(
+    ("findings", "fields", "remarks"),
+    [
+        ([finding("no_fan_out")], {}, []),
+        ([finding()], {}, ["Not shown to be fixed"]),
+        ([FAN_OUT], {"as_expected": True}, ["Not shown to be fixed"]),
+        ([finding("no_fan_out")], {"cells": [cell("dummy")]}, ["Something else passed"]),
+    ],
+)
+def test_a_pass_of_something_else_is_not_taken_for_the_fix(project, findings, fields, remarks):
+    project.disclose({"run": project.run(FAN_OUT, release="1").result.run_id, "resolved_in": "2"})
+    project.run(*findings, release="2", **fields)
+    project.publish()
+    text = project.page().text
+    assert [each for each in ("Not shown to be fixed", "Something else passed") if each in text] == remarks

@@ -1,5 +1,6 @@
 """Small generated cases, and prepare functions that misbehave in ways that no benchmark pipeline does."""
 
+import os
 import sys
 
 import numpy as np
@@ -27,6 +28,7 @@ EVENTS = {
     "outcome": {"effects": [{"linear": "orders_count_30d"}, {"linear": "orders_amount_sum_90d"}]},
 }
 LEDGER = {"shape": "ledger", "rows": 60, "totals": {"retail": [1000.5, 1200], "public": [300, 410.25]}}
+PANEL = TABLE | {"shape": "panel", "rows": 200}
 DEGENERATE = TABLE | {"outcome": {"rate": 0}}
 
 
@@ -67,6 +69,15 @@ def crashes(tables, task):
 
 def exits(tables, task):
     sys.exit(0)
+
+
+def is_cancelled(tables, task):
+    raise GeneratorExit
+
+
+def moves_house(tables, task):
+    os.chdir("..")
+    return prepare_table(tables, task)
 
 
 def prints(tables, task):
@@ -129,6 +140,42 @@ def truth_values(tables, task):
 def yes_and_no(tables, task):
     table = prepare_table(tables, task)
     return table.assign(**{task.target: table[task.target].map({0: "no", 1: "yes"})})
+
+
+def yes_and_no_without_keys(tables, task):
+    return yes_and_no(tables, task).drop(columns=task.row_key)
+
+
+def binned_and_clipped(tables, task):
+    table = prepare_table(tables, task)
+    spent, count = table.pop("orders_amount_sum_90d"), table.pop("orders_count_30d")
+    return table.assign(spent=pd.qcut(spent, 10, duplicates="drop").astype(str), count=count.clip(upper=4))
+
+
+def one_order_a_day(tables, task):
+    return prepare_table(tables | {"orders": tables["orders"].drop_duplicates([task.key, "date"])}, task)
+
+
+def as_of_the_last_cutoff(tables, task):
+    table = prepare_table(tables, task)
+    return table.assign(paid=table.groupby(task.key)["payments_amount_sum_30d"].transform("last"))
+
+
+def mean_of_all_snapshots(tables, task):
+    """Scaled too, so that the rows of all entities move."""
+    table = prepare_table(tables, task)
+    usual = table.groupby(task.key)["tenure"].transform("mean")
+    return table.assign(usual=usual / usual.std())
+
+
+def mean_of_earlier_snapshots(tables, task):
+    table = prepare_table(tables, task)
+    usual = table.groupby(task.key)["tenure"].cumsum() / (table.groupby(task.key).cumcount() + 1)
+    return table.assign(usual=usual / usual.std(), band=pd.qcut(usual, 5, labels=list("vwxyz")))
+
+
+def without_lookups(tables, task):
+    return prepare_table(tables, task.model_copy(update={"lookups": ()}))
 
 
 def single_precision(tables, task):

@@ -129,3 +129,10 @@ def test_repeated_entities_need_a_group(own_case):
     dataset = own_case(**settings, group="entity_id").data.load()
     assert len(dataset.rows) == 1600 and dataset.rows["id"].is_unique
     assert any("label window of 800 rows ends after" in note for note in dataset.facts.notes)
+
+
+@pytest.mark.parametrize(("other", "message"), [("", "is missing in rows 1"), ("t ", "repeats in rows 1")])
+def test_a_blank_or_padded_lookup_key_does_not_shift_the_join(tables, other, message):
+    tables["stores"] = pd.DataFrame({"store": [other, "t", "s"], "size": [1, 2, 7]})
+    with pytest.raises(InputError, match=message):
+        prepare_table(tables, TASK)

@@ -5,9 +5,11 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from benchmarks.planted_truth import pipelines
+from benchmarks.planted_truth.direct import pack
 from tests.truth import cases
 from tests.truth.cases import TABLE, case_of, fitted, verdicts
 from validation_assets import InputError
+from validation_assets.records.truth import truth_of
 
 TOP, NOISE, BEST = "planted_feature_in_top_k_importance", "noise_not_in_top_importance", "score_near_best"
 HIGH_AUC = "high_auc_implies_leakage_warning"
@@ -32,6 +34,12 @@ def test_a_correlated_decoy_does_not_count_as_the_dropped_driver():
     features = TABLE["features"] | {"decoy": {"correlated": {"tenure": 0.95}}}
     found = fitted(case_of(TABLE | {"features": features}, pipelines.dropped_driver, RECOVERY))
     assert found[TOP][0].verdict == "FAIL" and "No column" in found[TOP][0].message
+
+
+@pytest.mark.parametrize("function", [cases.without_lookups, pipelines.lookup_by_position])
+def test_neither_a_lookups_key_nor_a_wrong_join_counts_as_its_feature(function):
+    (case,) = pack(function, names=["three-table-join"])
+    assert "distance" not in truth_of(case.data.load().facts).lineage.values()
 
 
 def test_noise_at_the_top_and_a_lost_signal_fail():

@@ -1,10 +1,12 @@
 """The checks of a prepare function."""
 
+from pathlib import Path
+
 import pytest
 
 from benchmarks.planted_truth import pipelines
 from tests.truth import cases
-from tests.truth.cases import DEGENERATE, EVENTS, LEDGER, TABLE, case_of, screened, verdicts
+from tests.truth.cases import DEGENERATE, EVENTS, LEDGER, PANEL, TABLE, case_of, screened, verdicts
 from validation_assets import InputError
 from validation_assets.data.pipeline.trial import TRIAL_CHECKS
 from validation_assets.loading.translate import build_case
@@ -19,7 +21,7 @@ def failed(found):
 @pytest.mark.parametrize(
     "function",
     [None, pipelines.renamed_and_rescaled, cases.without_keys, cases.key_in_the_index, cases.truth_values,
-     cases.yes_and_no, cases.single_precision],
+     cases.yes_and_no, cases.yes_and_no_without_keys, cases.single_precision, cases.binned_and_clipped],
 )  # fmt: skip
 def test_correct_functions_pass(function):
     found = screened(case_of(EVENTS, function, ON_DATA))
@@ -32,6 +34,7 @@ def test_correct_functions_pass(function):
     [
         (cases.crashes, "pipeline_runs", "KeyError: 'signup_date'"),
         (cases.exits, "pipeline_runs", "SystemExit"),
+        (cases.is_cancelled, "pipeline_runs", "GeneratorExit"),
         (cases.returns_nothing, "valid_schema", "NoneType"),
         (cases.no_target, "valid_schema", "is not among its columns"),
         (cases.only_the_target, "valid_schema", "No column is left"),
@@ -65,6 +68,10 @@ def test_without_a_table_the_case_halts_and_nothing_later_passes(function, check
         (EVENTS, pipelines.feature_window_off_by_a_day, "exact_windows", "starts a day early"),
         (EVENTS, cases.includes_the_cutoff_day, "exact_windows", "is a day late"),
         (EVENTS, cases.includes_the_cutoff_day, "features_ignore_the_future", "orders_count_30d"),
+        (EVENTS, pipelines.four_weeks_for_a_month, "exact_windows", "takes in other events"),
+        (EVENTS, cases.one_order_a_day, "exact_windows", "takes in other events"),
+        (LEDGER, cases.as_of_the_last_cutoff, "features_ignore_the_future", "paid changed"),
+        (PANEL, cases.mean_of_all_snapshots, "features_ignore_the_future", "usual changed"),
         (TABLE, pipelines.target_encoding, "features_ignore_the_future", "plan changed"),
         (TABLE, cases.mutates, "no_side_effects", "changed its input"),
         (DEGENERATE, pipelines.no_halt, "halts_on_degenerate_input", "nothing halts"),
@@ -82,11 +89,25 @@ def test_printing_is_shown_and_blocks_only_when_named(capsys):
     assert not capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("generate", "function"),
+    [(PANEL, cases.mean_of_earlier_snapshots), (LEDGER, pipelines.renamed_and_rescaled)],
+)
+def test_an_entitys_past_and_a_columns_scale_are_not_foresight(generate, function):
+    assert verdicts(screened(case_of(generate, function))["features_ignore_the_future"]) == {"PASS"}
+
+
+def test_the_function_cannot_move_the_working_directory(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    case_of(TABLE, cases.moves_house).data.load()
+    assert Path.cwd() == tmp_path
+
+
 def test_a_random_column_is_not_taken_for_foresight():
     assert verdicts(screened(case_of(TABLE, cases.unseeded))["features_ignore_the_future"]) == {"NOT_CHECKED"}
 
 
-@pytest.mark.parametrize("function", [None, cases.crashes])
+@pytest.mark.parametrize("function", [None, cases.crashes, cases.yes_and_no])
 def test_either_way_of_halting_on_a_degenerate_target_is_right(function):
     found = screened(case_of(DEGENERATE, function, ["degenerate_target", "halts_on_degenerate_input"]))
     assert failed(found) == {"degenerate_target"} and found["degenerate_target"][0].halts

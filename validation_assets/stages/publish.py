@@ -106,7 +106,10 @@ def _folder(path: Path) -> str:
 
 def _listing(path: Path, earlier: Listing | None) -> Listing:
     run = Run.open(path) if (path / MANIFEST).is_file() else Run(path)
-    if not (changes := run.changes()):
+    changes = run.changes()
+    if not changes and earlier and earlier.run_id != run.result.run_id:
+        changes = [f"Its folder now holds another run, {run.result.run_id}."]
+    if not changes:
         return listing_of(_folder(path), run.report)
     altered = {"evidence": "altered", "problems": tuple(changes), "has_dossier": False}
     return (earlier or _never_seen_intact(run)).model_copy(update=altered)

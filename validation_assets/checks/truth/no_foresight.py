@@ -6,7 +6,7 @@ from validation_assets.records.verdict import Verdict
 
 
 class FeaturesIgnoreTheFuture(TrialCheck):
-    """Detects features that are computed from the label, from events at or after the cutoff, or from later rows.
+    """Detects features that use the label, events at or after the cutoff, or an entity's later rows.
 
     The function is called again with the labels shuffled and later events removed. A feature that changes has
     used them, however weakly, and will not have them in production. Filter events with `time < cutoff`, and

@@ -40,7 +40,7 @@ def windows(
     near_misses: Mapping[str, Mapping[str, Array]],
     sources: Mapping[str, str],
 ) -> list[Window]:
-    """For each aggregate, the column that is exactly it or a near miss, or else one that is derived from it."""
+    """For each aggregate, the column that is exactly it or a near miss, or else one derived from it."""
     columns = {name: column.to_numpy() for name, column in table.items() if column.dtype.kind == "f"}
     found = []
     for feature, misses in near_misses.items():

@@ -92,3 +92,16 @@ def _account(failure: Failure) -> Iterator[tuple[str, Entry]]:
             yield "Said to be resolved in", Entry(doubt, tone=Verdict.FAIL)
     if not failure.disclosures and failure.recovery:
         yield "Next pass", run_link(failure.recovery)
+    proofs = (failure.proof(told.resolved_in) for told in failure.disclosures if told.resolved_in)
+    if passed := next(filter(None, proofs), failure.recovery):
+        yield from _differences(failure.runs[-1], passed)
+
+
+def _differences(failed: Listing, passed: Listing) -> Iterator[tuple[str, Entry]]:
+    """A case also turns green when its check is taken out, or when something else is tested."""
+    if unproven := [check for check in failed.failed_checks if check not in passed.passed_checks]:
+        text = f"{listed(unproven)} did not pass in the later run either: left out, or declared to fail"
+        yield "Not shown to be fixed", Entry(text, tone=Verdict.FAIL, href=link(passed))
+    if gone := [name for name in failed.tested if name not in passed.tested]:
+        text = f"the later run tested {listed(passed.tested)}, and not {listed(gone)}"
+        yield "Something else passed", Entry(text, href=link(passed))

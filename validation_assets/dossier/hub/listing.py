@@ -11,6 +11,7 @@ from validation_assets.dossier.wording import Decision, decision
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.model import Model
 from validation_assets.records.result import Report
+from validation_assets.records.truth import trials_of
 from validation_assets.records.verdict import Verdict
 
 _OUT_OF_SCOPE = "out of scope"
@@ -35,7 +36,10 @@ class Listing(Model):
     """The site holds a copy that was made while the run was intact."""
     description: str = ""
     stamps: tuple[str, ...] = ()
+    tested: tuple[str, ...] = ()
+    """The prepare function, if there is one, and the backends."""
     failed_checks: tuple[str, ...] = ()
+    passed_checks: tuple[str, ...] = ()
     messages: tuple[str, ...] = ()
     """Of the first few open findings."""
     out_of_scope: tuple[str, ...] = ()
@@ -69,6 +73,8 @@ def listing_of(folder: str, report: Report) -> Listing:
     case = report.result
     problems = [finding for finding, _ in merged(f for f in case.findings if f.is_open)]
     stated = [text for heading, text in report.facts.scope.items() if heading.casefold() == _OUT_OF_SCOPE]
+    passed = {finding.check for finding in case.findings if finding.verdict is Verdict.PASS}
+    functions = (trial.function for trial in trials_of(report.facts))
     return Listing(
         folder=folder,
         run_id=case.run_id or "",
@@ -82,6 +88,8 @@ def listing_of(folder: str, report: Report) -> Listing:
         description=report.description,
         stamps=tuple(stamps(report)),
         failed_checks=tuple(sorted({f.check for f in problems if f.verdict is Verdict.FAIL})),
+        passed_checks=tuple(sorted(passed - {finding.check for finding in problems})),
+        tested=tuple(dict.fromkeys([*functions, *(cell.backend for cell in case.cells)])),
         messages=tuple(finding.message for finding in problems[:_MOST_MESSAGES]),
         out_of_scope=(*report.out_of_scope, *stated),
         unchecked={f.check: f.message for f in case.findings if f.verdict is Verdict.NOT_CHECKED},
