@@ -3,7 +3,7 @@
 import difflib
 from collections import Counter
 from collections.abc import Sequence
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -14,12 +14,13 @@ from validation_assets.checks.rubric.information_value import InformationValue
 from validation_assets.checks.rubric.invariance import FormatInvariance, OrderInvariance
 from validation_assets.checks.rubric.mean_score import MeanScore
 from validation_assets.checks.rubric.output_coverage import OutputCoverage
-from validation_assets.checks.swap.base import Share
 from validation_assets.grading.judge import Judge, Judging
 from validation_assets.loading.section import Section
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe
 from validation_assets.records.rubric import RubricItem
+
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Acceptance(Model):

@@ -74,7 +74,7 @@ def oddities(
 
 def _tools(system: schema.System) -> list[dict[str, Any]]:
     """OpenAI's own form wraps each tool in "function"."""
-    tools = [{"name": tool} if isinstance(tool, str) else tool for tool in system.tools]
+    tools: list[Any] = [{"name": tool} if isinstance(tool, str) else tool for tool in system.tools]
     return [tool["function"] if isinstance(tool.get("function"), dict) else tool for tool in tools]
 
 
