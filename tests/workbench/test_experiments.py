@@ -8,9 +8,10 @@ from filelock import FileLock
 
 from tests.support import small_table
 from tests.workbench.support import client_of, until, upload, words
-from validation_assets import run
+from validation_assets import compare, run
 from validation_assets.workbench import history
 from validation_assets.workbench.experiments import Process
+from validation_assets.workbench.pages.results import digest
 
 pytestmark = pytest.mark.e2e
 
@@ -58,15 +59,38 @@ def test_two_are_compared_by_the_ordinary_swap(two):
     assert "Tick two" in words(client.get("/compare", params={"id": started[0].id}))
 
 
+def test_a_passing_swap_is_not_picked_out_of_a_smoke_run(two):
+    old, new = (each.run().path for each in reversed(two[1]))
+    (case,) = compare(old, new).cases
+    assert "swap" in [each.anchor for each in digest(case)]
+    assert "swap" not in [each.anchor for each in digest(case.model_copy(update={"smoke": True}))]
+
+
 def test_an_edited_run_is_not_shown(two, tmp_path):
     first = two[1][0]
     store = shutil.copytree(two[0], tmp_path / "copy")
+    client = client_of(store)
+    assert "linear PASS" in words(client.get("/experiments"))
     (dossier := store / first.ending.run / "dossier.html").chmod(0o644)
     dossier.write_text("All is well.")
-    client = client_of(store)
+    assert "linear run altered" in words(client.get("/experiments"))
     assert "dossier.html has changed" in words(page := client.get(f"/experiments/{first.id}"))
     assert "PASS" not in words(page)
     assert client.get(f"/experiments/{first.id}/dossier.html").status_code == 422
+    shutil.rmtree(dossier.parent)
+    (store / "experiments" / first.id / "case.yaml").unlink()
+    assert "linear run deleted" in words(client.get("/experiments"))
+    assert "Its results cannot be shown" in words(client.get(f"/experiments/{first.id}"))
+
+
+def test_results_say_when_their_table_has_changed_since(two):
+    store, (first, _) = two
+    table = store / "datasets" / first.start.dataset / "table.csv"
+    original = table.read_bytes()
+    table.write_bytes(original + b"\n")
+    shown = words(client_of(store).get(f"/experiments/{first.id}"))
+    table.write_bytes(original)
+    assert "table.csv has changed since the run" in shown
 
 
 def test_cancel_stops_every_process_and_resume_keeps_the_finished_fits(client, store):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from validation_assets import __version__
@@ -55,6 +56,8 @@ def generate(scenario: Scenario, folder: Path, *, replace: bool = False) -> Gene
     recipe = fingerprint(scenario.generator().model_dump(mode="json"), list(scenario.features), scenario.seed)
     present = generation_in(folder)
     if present and present.recipe == recipe and present.specification == specification:
+        if not (folder / DESCRIPTION).exists():  # without it, a run would not be stamped as synthetic
+            _describe(scenario, folder)
         return Generated(folder, reused=True)
     if present and not replace:
         raise InputError(f'Another variant is already saved as "{folder.name}". Give this one a new name.')
@@ -113,7 +116,11 @@ def _generator_version() -> str:
 
 
 def _sample(scenario: Scenario, folder: Path) -> pd.DataFrame:
-    (table,) = scenario.generator().plant(scenario.seed).tables.values()
+    try:
+        with np.errstate(over="raise"):
+            (table,) = scenario.generator().plant(scenario.seed).tables.values()
+    except (OverflowError, FloatingPointError):
+        raise InputError("A mean, spread, weight or scale is too large to compute with. Lower it.") from None
     table.to_parquet(folder / TABLE, index=False)
     _describe(scenario, folder)
     _require_usable(scenario, table, folder)

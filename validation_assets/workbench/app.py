@@ -20,6 +20,10 @@ from validation_assets.workbench.safety import Guard
 from validation_assets.workbench.visit import refusal
 
 _PAGES = (data, scenarios, configure, results, compare, grading)
+_IN_FULL = {
+    "Not Found": "The workbench has no page at this address.",
+    "Method Not Allowed": "This address belongs to a form, and has no page of its own.",
+}
 
 
 def build_app(store: Path, drafter: Endpoint | None = None) -> Starlette:
@@ -50,7 +54,7 @@ def serve(app: Starlette, port: int, ready: Callable[[str], None]) -> None:
 
 def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return refusal(error.status_code, error.detail)
+        return refusal(error.status_code, _IN_FULL.get(error.detail, error.detail))
     if isinstance(error, InputError):
         return refusal(422, *error.problems)
     return refusal(500, f"{type(error).__name__}: {error}", "The terminal that runs the workbench says more.")

@@ -113,7 +113,12 @@ def command(case_file: str | Path, store: Path, *, smoke: bool) -> str:
 def comma_list(text: str) -> list[str]:
     """A name that holds a comma goes in double quotes."""
     rows = csv.reader(text.splitlines(), skipinitialspace=True)
-    return [name.strip() for row in rows for name in row if name.strip()]
+    try:
+        return [name.strip() for row in rows for name in row if name.strip()]
+    except csv.Error as error:
+        raise InputError(
+            f'"{text[:40]}" cannot be read as names with commas between them: {error}.'
+        ) from None
 
 
 def _swap(form: Form) -> dict[str, Any]:

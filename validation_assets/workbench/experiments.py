@@ -19,7 +19,6 @@ import psutil
 from validation_assets.loading.yaml_file import yaml_text
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.model import Model
-from validation_assets.records.verdict import Verdict
 from validation_assets.store.files import write_atomically
 from validation_assets.store.run import Run
 from validation_assets.workbench.form import Form
@@ -58,14 +57,10 @@ class Step(Model):
 
 
 class Ending(Model):
-    """A frozen run with what a list shows of it, or why there is none."""
+    """A frozen run, or why there is none. The verdict is only ever read from the run itself."""
 
     run: str | None = None
     """Relative to the store."""
-    word: str = ""
-    tone: Verdict = Verdict.NOT_CHECKED
-    score: str = ""
-    scorer: str = ""
     problems: tuple[str, ...] = ()
 
 
@@ -118,11 +113,14 @@ class Experiment:
 
     def run(self) -> Run:
         """Raises `InputError` unless it finished, and its run is as it was frozen."""
+        return Run.open_verified(self.run_folder())
+
+    def run_folder(self) -> Path:
         if not ((ending := self.ending) and ending.run):
             raise InputError(f"{self.start.name} has not finished, so it has no results.")
         if not (path := (self.store / ending.run).resolve()).is_relative_to(self.store):
             raise InputError(f"The run of {self.start.name} lies outside the store.")
-        return Run.open_verified(path)
+        return path
 
     def launch(self) -> None:
         """Also resumes: the store still holds every cell that finished."""

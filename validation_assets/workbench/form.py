@@ -6,7 +6,7 @@ from typing import Any, Self
 from urllib.parse import urlencode
 
 _FLAG = re.compile(r"(?<![\w\"-])--([a-z]+(?:-[a-z]+)*)")
-_KEY = re.compile(r"^(?:data|read|split|swap)(?:\.read)?\.([a-z_]+)(?:\[\d+\])?:")
+_KEY = re.compile(r"^(?:(?:data|read|split|swap)(?:\.read)?\.|(?=seeds))([a-z_]+)(?:\[\d+\])?:")
 _LABELS = {
     "drop": "Leave out",
     "categorical": "As category",

@@ -7,8 +7,6 @@ from pathlib import Path
 from filelock import FileLock
 
 from validation_assets.api.run import run
-from validation_assets.dossier.metrics import best_estimate, label
-from validation_assets.dossier.wording import decision, number
 from validation_assets.records.errors import InputError
 from validation_assets.stages.progress import listening
 from validation_assets.workbench.experiments import Ending, Experiment, Step
@@ -33,14 +31,7 @@ def _run(experiment: Experiment) -> Ending:
     with listening(lambda at: experiment.write(Step(stage=at.stage, done=at.done, total=at.total))):
         (case,) = run(experiment.case_file, out=experiment.store, smoke=experiment.start.smoke).cases
     assert case.run_dir is not None
-    decided, best = decision(case), best_estimate(case)
-    return Ending(
-        run=case.run_dir.relative_to(experiment.store).as_posix(),
-        word=decided.word,
-        tone=decided.tone,
-        score=f"{label(best.metric)} {number(best.value)}" if best else "",
-        scorer=best.backend if best else "",
-    )
+    return Ending(run=case.run_dir.relative_to(experiment.store).as_posix())
 
 
 if __name__ == "__main__":

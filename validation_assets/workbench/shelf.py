@@ -1,15 +1,18 @@
 """The tables to choose from: the bundled examples, and the folders in the store's `datasets/`."""
 
+import math
 import shutil
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import Any, BinaryIO
 
+from validation_assets.dossier.wording import moment
 from validation_assets.loading.dataset_folder import dataset_sections
 from validation_assets.records.errors import InputError, listed
-from validation_assets.records.hashing import file_hash
+from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.records.model import as_name
-from validation_assets.stages.generate import generation_in
+from validation_assets.stages.generate import GENERATION, generation_in
 from validation_assets.store.store import Store
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.visit import folders_in, not_found
@@ -60,7 +63,7 @@ def saved(store: Path) -> list[Table]:
     for folder in sorted(_folders(store).values(), key=lambda path: -path.stat().st_mtime):
         try:
             tables.append(_in_folder(folder))
-        except InputError:
+        except (InputError, OSError):
             tables.append(Table(folder.name, folder.name, "Cannot be read", {}, Form(), folder))
     return tables
 
@@ -82,11 +85,19 @@ def keep_upload(store: Path, filename: str, content: BinaryIO) -> str:
     with Store(store).staging() as staged:
         with (file := staged / f"{stem}{suffix}").open("wb") as copy:
             shutil.copyfileobj(content, copy)
-        folder = store / FOLDER / f"{stem}-{file_hash(file)[:8]}"
+        # With the suffix, so that a file refused under the wrong one can be renamed and uploaded again.
+        folder = store / FOLDER / f"{stem}-{fingerprint(suffix, file_hash(file))[:8]}"
         if not folder.exists():
             folder.parent.mkdir(exist_ok=True)
             staged.rename(folder)
     return folder.name
+
+
+def _about(file: Path) -> str:
+    """With the date, since a corrected file usually keeps its name."""
+    kilobytes = math.ceil((status := file.stat()).st_size / 1024)
+    size = f"{kilobytes / 1024:,.1f} MB" if kilobytes > 999 else f"{kilobytes} kB"
+    return f"{file.suffix[1:].upper()} · {size} · {moment(datetime.fromtimestamp(status.st_mtime, UTC))}"
 
 
 def _folders(store: Path) -> dict[str, Path]:
@@ -103,11 +114,8 @@ def _in_folder(folder: Path) -> Table:
         usual = Form.of(data | {"split": split.get("by"), "purge_gap": split.get("purge_gap")})
         about = "Scenario · synthetic" if source.get("synthetic") else "Dataset folder"
         return Table(folder.name, folder.name, about, source, usual, folder)
-    files = [path for path in folder.iterdir() if path.suffix in SUFFIXES]
+    files = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.is_file()]
     if len(files) != 1:
         raise InputError(f"{folder.name} should hold one table, or a dataset.json that names one.")
-    size = files[0].stat().st_size / 1024
-    about = f"{files[0].suffix[1:].upper()} · " + (
-        f"{size / 1024:,.1f} MB" if size > 999 else f"{size:,.0f} kB"
-    )
-    return Table(folder.name, files[0].stem, about, {"file": str(files[0])}, Form(), folder)
+    source = {"file": str(files[0])} | ({"synthetic": True} if (folder / GENERATION).is_file() else {})
+    return Table(folder.name, files[0].stem, _about(files[0]), source, Form(), folder)

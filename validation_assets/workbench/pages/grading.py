@@ -17,6 +17,7 @@ from validation_assets.records.finding import Finding
 from validation_assets.stages.calibration import Round, grader_name
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
+from validation_assets.workbench.choices import command
 from validation_assets.workbench.form import as_number
 from validation_assets.workbench.pages.results import run_file
 from validation_assets.workbench.visit import Visit, go_to, not_found, page, route
@@ -48,9 +49,8 @@ class Desk:
 
 def rounds(visit: Visit) -> Response:
     latest = {path.parent.name: path for path in _judged_runs(visit.store)}
-    return page(
-        "rounds", runs=[(name, _home(path), path.name.rpartition("-")[2]) for name, path in latest.items()]
-    )
+    runs = [(name, _home(path), path.name.rpartition("-")[2]) for name, path in latest.items()]
+    return page("rounds", runs=runs, example=command("remote-consultation", visit.store, smoke=False))
 
 
 def welcome(visit: Visit) -> Response:
@@ -63,6 +63,7 @@ def output(visit: Visit) -> Response:
     desk = Desk.of(visit)
     finished = desk.finished()
     if not visit.form["at"]:
+        desk.round.record(desk.grader, {})  # a name that cannot be used is refused before any work is done
         return go_to(
             desk.address("agreement")
             if all(finished)
@@ -84,7 +85,7 @@ def record(visit: Visit) -> Response:
     desk = Desk.of(visit)
     material, scores = desk.sample[(at := _position(visit, desk)) - 1], {}
     if visit.form["output"] != material.key:
-        raise InputError("The sample has changed since this page was loaded. Nothing was saved; reload it.")
+        raise InputError("The sample has changed since this page was loaded. Reload it, and grade it again.")
     for number, item in enumerate(desk.round.items_of(material)):
         if isinstance(score := as_number(visit.form[f"score.{number}"]), str):
             raise InputError(f'"{item.id}" takes {item.scale}.')
@@ -101,7 +102,7 @@ def agreement(visit: Visit) -> Response:
     # Someone who saw it part of the way through could steer the rest towards the judge.
     if not all(desk.finished()):
         return go_to(desk.address("output"))
-    found = desk.round.agreement()
+    found = Round.open(desk.round.run.path, desk.round.store).agreement()  # verifies the run again
     findings = Cards(cards=cards([each for each in found if isinstance(each, Finding)], 3), boxed=True)
     tables = exhibit_blocks([each for each in found if isinstance(each, Table)], 3)
     return page(
@@ -119,7 +120,10 @@ def freeze(visit: Visit) -> Response:
 
 
 def evidence(visit: Visit) -> Response:
-    return run_file(Run.open_verified(_run_folder(visit)), visit.at["file"])
+    run = Run.open_verified(_run_folder(visit))
+    if "human_grades" not in run.tables or run.tables["human_grades"].empty:
+        raise InputError("This run shows the judge's scores, so it stays closed here. Grade it first.")
+    return run_file(run, visit.at["file"])
 
 
 def _judged_runs(store: Path) -> list[Path]:

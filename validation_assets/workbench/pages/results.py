@@ -19,6 +19,7 @@ from validation_assets.workbench import history
 from validation_assets.workbench.choices import command
 from validation_assets.workbench.experiments import Step
 from validation_assets.workbench.form import Form
+from validation_assets.workbench.headline import headline
 from validation_assets.workbench.visit import Visit, go_to, not_found, page, route
 
 _STAGES = {
@@ -41,7 +42,7 @@ class Line:
 
 
 def past(visit: Visit) -> Response:
-    return page("past", experiments=[(each, each.state) for each in history.experiments(visit.store)])
+    return page("past", experiments=[(each, headline(each)) for each in history.experiments(visit.store)])
 
 
 def show(visit: Visit) -> Response:
@@ -50,10 +51,10 @@ def show(visit: Visit) -> Response:
     shown: dict[str, Any] = {"report": None, "problems": ()}
     if state == "finished":
         try:
-            report = experiment.run().report
+            report = (run := experiment.run()).report
             case = report.result
             shown |= {"report": report, "decision": decision(case), "tally": tally(case.findings)}
-            shown["sections"] = digest(case)
+            shown |= {"sections": digest(case), "changed_sources": run.source_notes()}
         except InputError as error:
             shown["problems"] = error.problems
     elif ending := experiment.ending:
@@ -67,7 +68,7 @@ def show(visit: Visit) -> Response:
         lines=_lines(step),
         minutes=divmod(int((datetime.now(UTC) - start.created).total_seconds()), 60),
         links=[f"{data}?{query}", f"{data}/configure?{query}"],
-        yaml=experiment.case_file.read_text(encoding="utf-8"),
+        yaml=experiment.case_file.is_file() and experiment.case_file.read_text("utf-8", "replace"),
         command=command(experiment.case_file, visit.store, smoke=start.smoke),
         **shown,
     )
@@ -77,6 +78,8 @@ def digest(case: CaseResult) -> list[Section]:
     """The dossier's own blocks for what stands in the way of a pass, and for the deciding metric."""
     findings = [each for each in case.findings if each.is_open]
     swap = [each for each in case.findings if each.check == "quality_drop" and not each.is_open]
+    if case.smoke or not case.complete:  # picked out on its own, a pass would read as the answer
+        swap = []
     sections = [
         section("open", "What needs attention", Cards(cards=cards(findings, 3), boxed=True)),
         section("swap", "Candidate against incumbent", Cards(cards=cards(swap, 3), boxed=True)),

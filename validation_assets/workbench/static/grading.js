@@ -15,8 +15,10 @@ function save() {
   const mine = (saving = saving.then(async () => {
     const body = new URLSearchParams([...new FormData(desk), ["stay", "yes"]]);
     const response = await fetch(desk.action, { method: "POST", body }).catch(() => null);
+    const refusal = response && new DOMParser().parseFromString(await response.text(), "text/html");
+    const reason = refusal?.querySelector("[role=alert]")?.textContent.trim() ?? "Is the workbench running?";
     if (mine !== saving) return;
-    saved.textContent = response?.ok ? "Saved" : "Not saved. Is the workbench running?";
+    saved.textContent = response?.ok ? "Saved" : `Not saved. ${reason}`;
     saved.className = response?.ok ? "PASS" : "FAIL";
   }));
 }

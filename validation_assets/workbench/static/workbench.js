@@ -76,6 +76,9 @@ on("input", "[name='field.name']", (input) => {
   all(`[data-fields] option[value="${position}"]`).forEach((option) => (option.textContent = input.value || "(no name)"));
 });
 
+on("click", "[data-back]", () => history.back());
+all("[data-back]").forEach((button) => (button.hidden = history.length < 2));
+
 function countTicks() {
   all("[data-needs-two]").forEach((button) => (button.disabled = all(":checked", button.form).length !== 2));
 }
