@@ -28,12 +28,17 @@ def pack(prepare=None, seed=0, names=(), backend=None):
     return [case.model_copy(update={"data": case.data.model_copy(update={"seed": seed})}) for case in cases]
 
 
-def run_directly(case):
-    """The `CaseResult` of `assay run`, but for costs and for the contrasts that price a finding."""
+def screen(case):
+    """The dataset, the evidence tables and the assessment before any fit."""
     dataset = load_dataset(case)
     tables = {**dataset.tables, "examples": dataset.examples, "rows": dataset.rows}
     tables["splits"] = assign_splits(case, dataset)
-    screened = assess(case, evidence_for(case, dataset.facts, tables), ["data"])
+    return dataset, tables, assess(case, evidence_for(case, dataset.facts, tables), ["data"])
+
+
+def run_directly(case):
+    """The `CaseResult` of `assay run`, but for costs and for the contrasts that price a finding."""
+    dataset, tables, screened = screen(case)
     halts = any(finding.halts for finding in screened.findings)
     cells, parts = [], defaultdict(list)
     for backend in case.backends:

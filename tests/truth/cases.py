@@ -6,12 +6,10 @@ import sys
 import numpy as np
 import pandas as pd
 
-from benchmarks.planted_truth.direct import run_directly
+from benchmarks.planted_truth.direct import run_directly, screen
 from validation_assets import prepare_table
 from validation_assets.data.generated import Generated
 from validation_assets.loading.translate import build_case
-from validation_assets.stages.assess import assess, evidence_for
-from validation_assets.stages.prepare import assign_splits, load_dataset
 
 TABLE = {
     "shape": "table",
@@ -45,10 +43,7 @@ def case_of(generate, prepare=None, checks=(), data=None, **settings):
 
 def screened(case):
     """The findings before any fit, by check."""
-    dataset = load_dataset(case)
-    tables = {**dataset.tables, "examples": dataset.examples, "rows": dataset.rows}
-    evidence = evidence_for(case, dataset.facts, tables | {"splits": assign_splits(case, dataset)})
-    return by_check(assess(case, evidence, ["data"]).findings)
+    return by_check(screen(case)[-1].findings)
 
 
 def fitted(case):

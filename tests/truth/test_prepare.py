@@ -136,3 +136,19 @@ def test_a_blank_or_padded_lookup_key_does_not_shift_the_join(tables, other, mes
     tables["stores"] = pd.DataFrame({"store": [other, "t", "s"], "size": [1, 2, 7]})
     with pytest.raises(InputError, match=message):
         prepare_table(tables, TASK)
+
+
+def test_an_entity_file_of_keys_alone_can_be_repeated_at_several_cutoffs(tmp_path):
+    source = cases.planted(cases.LEDGER).tables
+    source["account"][["account_id"]].drop_duplicates().to_csv(tmp_path / "account.csv", index=False)
+    source["payments"].to_csv(tmp_path / "payments.csv", index=False)
+    task = cases.case_of(cases.LEDGER).data.generate.task()
+    data = {
+        "tables": {name: str(tmp_path / f"{name}.csv") for name in source},
+        "join": task.model_dump(exclude={"target", "kind"}),
+        "cutoffs": ["2025-01-01", "2025-01-31"],
+        "target": "revenue",
+        "group": "account_id",
+    }
+    found = cases.screened(build_case({"name": "case", "data": data, "default_checks": False}))
+    assert cases.verdicts(found["features_ignore_the_future"]) == {"PASS"}

@@ -8,15 +8,13 @@ from pydantic import ValidationError
 
 from validation_assets.data.dates import as_dates
 from validation_assets.data.pipeline.aggregate import history, outcome
-from validation_assets.data.prepare_task import Events, LabelWindow, Lookup, PrepareTask
+from validation_assets.data.prepare_task import Events, LabelWindow, Lookup, PrepareTask, SourceTables
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.grouping import derive_group
 from validation_assets.records.identifiers import named_like_an_id
 
-Tables = Mapping[str, pd.DataFrame]
 
-
-def prepare_table(tables: Tables, task: PrepareTask | Mapping[str, Any]) -> pd.DataFrame:
+def prepare_table(tables: SourceTables, task: PrepareTask | Mapping[str, Any]) -> pd.DataFrame:
     """One row for each row of the entity table, in its order, with lookups, aggregates and the target.
 
     For each event table `t` and window `w` it adds `t_count_wd`; `t_c_sum_wd` and `t_c_mean_wd` for a column
@@ -48,7 +46,7 @@ def _as_task(task: PrepareTask | Mapping[str, Any]) -> PrepareTask:
         raise InputError(*problems) from None
 
 
-def _table(tables: Tables, name: str, columns: Iterable[str] = ()) -> pd.DataFrame:
+def _table(tables: SourceTables, name: str, columns: Iterable[str] = ()) -> pd.DataFrame:
     if name not in tables:
         raise InputError(unknown_name(name, "a table", tables))
     _require_columns(tables[name], name, columns)
@@ -93,7 +91,9 @@ def _shared_codes(own: pd.Series, other: pd.Series, what: str) -> tuple[Any, Any
     return codes, theirs
 
 
-def _with_lookups(table: pd.DataFrame, name: str, lookups: Iterable[Lookup], tables: Tables) -> pd.DataFrame:
+def _with_lookups(
+    table: pd.DataFrame, name: str, lookups: Iterable[Lookup], tables: SourceTables
+) -> pd.DataFrame:
     for lookup in lookups:
         other = _table(tables, lookup.table, [lookup.key]).reset_index(drop=True)
         _require_columns(table, name, [lookup.key])
@@ -123,7 +123,7 @@ def _measures(source: pd.DataFrame, events: Events, task: PrepareTask) -> pd.Dat
     return source[usual if events.columns is None else list(events.columns)]
 
 
-def _label(table: pd.DataFrame, tables: Tables, label: LabelWindow, task: PrepareTask) -> pd.Series:
+def _label(table: pd.DataFrame, tables: SourceTables, label: LabelWindow, task: PrepareTask) -> pd.Series:
     source = _table(tables, label.table, [label.column] if label.column else [])
     if label.column and source[label.column].dtype.kind not in "biuf":
         raise InputError(f'{label.table}: "{label.column}" must hold numbers to be summed.')

@@ -1,11 +1,14 @@
 """The `task` argument of a prepare function: how source tables make one training table."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
+import pandas as pd
 from pydantic import Field, model_validator
 
 from validation_assets.records.model import Model
 
+SourceTables = Mapping[str, pd.DataFrame]
 Days = Annotated[int, Field(ge=1, le=36_500)]
 
 

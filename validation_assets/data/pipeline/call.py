@@ -2,14 +2,14 @@
 
 import io
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from validation_assets.data.prepare_task import PrepareTask
+from validation_assets.data.prepare_task import PrepareTask, SourceTables
 
 Prepare = Callable[[dict[str, pd.DataFrame], PrepareTask], object]
 
@@ -23,7 +23,7 @@ class Call:
     mutated: tuple[str, ...]
 
 
-def call(function: Prepare, tables: Mapping[str, pd.DataFrame], task: PrepareTask) -> Call:
+def call(function: Prepare, tables: SourceTables, task: PrepareTask) -> Call:
     given = {name: table.copy() for name, table in tables.items()}
     returned, error, trace = None, "", ""
     with chdir(Path.cwd()), redirect_stdout(io.StringIO()) as printed:

@@ -1,18 +1,14 @@
 """Finds features that know the future, by changing the future alone and preparing the table again."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from validation_assets.data.pipeline.call import Prepare, call
 from validation_assets.data.pipeline.matching import Matched, disagree, match
-from validation_assets.data.prepare_task import PrepareTask
+from validation_assets.data.prepare_task import PrepareTask, SourceTables
 from validation_assets.records.errors import InputError
 from validation_assets.records.grouping import derive_group
 from validation_assets.records.hashing import stream
-
-Tables = Mapping[str, pd.DataFrame]
 
 _ONE_IN = 4
 _LEAST_ROWS = 10
@@ -20,7 +16,7 @@ _LEAST_ROWS = 10
 
 
 def foresight(
-    function: Prepare, tables: Tables, task: PrepareTask, first: Matched
+    function: Prepare, tables: SourceTables, task: PrepareTask, first: Matched
 ) -> tuple[tuple[str, ...] | None, str]:
     """The features that moved, and what was changed; or None, and what went wrong, if anything did."""
     other, change = _another_outcome(tables, task)
@@ -40,7 +36,7 @@ def foresight(
     return tuple(name for name in moved if name not in random) if change else None, change
 
 
-def _another_outcome(tables: Tables, task: PrepareTask) -> tuple[Tables, str]:
+def _another_outcome(tables: SourceTables, task: PrepareTask) -> tuple[SourceTables, str]:
     other, changes = dict(tables), list[str]()
     entities, random = tables[task.entities], stream(0, "foresight")
     for name in (task.entities, *(lookup.table for lookup in task.lookups)):
@@ -56,7 +52,9 @@ def _another_outcome(tables: Tables, task: PrepareTask) -> tuple[Tables, str]:
     return other, " and ".join(changes)
 
 
-def _without_events_from(cutoffs: pd.Series, tables: Tables, task: PrepareTask) -> dict[str, pd.DataFrame]:
+def _without_events_from(
+    cutoffs: pd.Series, tables: SourceTables, task: PrepareTask
+) -> dict[str, pd.DataFrame]:
     """`cutoffs` is by entity. One that it lacks keeps its events."""
     other = dict(tables)
     for spec in task.dated:
@@ -66,12 +64,14 @@ def _without_events_from(cutoffs: pd.Series, tables: Tables, task: PrepareTask) 
     return other
 
 
-def _moved(function: Prepare, tables: Tables, task: PrepareTask, first: Matched) -> list[str]:
+def _moved(function: Prepare, tables: SourceTables, task: PrepareTask, first: Matched) -> list[str]:
     shifts = _shifts(function, tables, task, first)
     return list(shifts.columns[shifts.any()])
 
 
-def _moved_by_later_rows(function: Prepare, tables: Tables, task: PrepareTask, first: Matched) -> list[str]:
+def _moved_by_later_rows(
+    function: Prepare, tables: SourceTables, task: PrepareTask, first: Matched
+) -> list[str]:
     """Features of an entity's first row that depend on what happened to that entity afterwards.
 
     One row's future is the next row's past, so a column that is scaled by its mean moves a little for every
@@ -94,7 +94,7 @@ def _moved_by_later_rows(function: Prepare, tables: Tables, task: PrepareTask, f
     return list(shifts.columns[(changed > kept.max()).sum() >= _LEAST_ROWS])
 
 
-def _shifts(function: Prepare, tables: Tables, task: PrepareTask, first: Matched) -> pd.DataFrame:
+def _shifts(function: Prepare, tables: SourceTables, task: PrepareTask, first: Matched) -> pd.DataFrame:
     """How far each feature is from its first value, by the row's position. Infinite if not by a number."""
     again, entities = call(function, tables, task), tables[task.entities]
     if again.error:

@@ -59,7 +59,7 @@ def windows(
 def _coarse_window(true: pd.Series, derived: pd.DataFrame) -> Window:
     """A binned, clipped or imputed aggregate is still a function of the true one. A wrong one is not."""
     feature, order = str(true.name), np.argsort(true.to_numpy(), kind="stable")
-    tied = np.diff(true.to_numpy()[order]) <= _SLACK * np.ptp(true.to_numpy()) / 1000
+    tied = ~_rises(true.to_numpy()[order])
     for name, column in derived.items():
         values = column.cat.codes if column.dtype == "category" else column.fillna(column.min() - 1)
         steps = np.diff(values.to_numpy(np.float64)[order])
@@ -73,13 +73,17 @@ def _coarse_window(true: pd.Series, derived: pd.DataFrame) -> Window:
     return Window(feature=feature, column=derived.columns[0], fault=fault)
 
 
+def _rises(ascending: Array) -> Array:
+    return np.asarray(np.diff(ascending) > _SLACK * np.ptp(ascending) / 1000)
+
+
 def _same_order(ascending: Array, column: Array) -> bool:
     """Whether `column` rises, or falls, exactly where `ascending` rises. A gap may stand for its lowest."""
     present = np.isfinite(column)
     if not present.any() or (ascending[~present] > ascending[0]).any():
         return False
     ascending, column = ascending[present], column[present]
-    rises, steps = np.diff(ascending) > _SLACK * np.ptp(ascending) / 1000, np.diff(column)
+    rises, steps = _rises(ascending), np.diff(column)
     steps = steps * np.sign(column[-1] - column[0])
     slack = _SLACK * np.abs(column).max()
     tied = (np.abs(steps[~rises]) <= slack).all() and (steps >= -slack).all()

@@ -10,7 +10,7 @@ import pandas as pd
 from validation_assets.data.pipeline.call import Prepare, call
 from validation_assets.data.pipeline.foresight import foresight
 from validation_assets.data.pipeline.matching import Matched, disagree, match, respelled
-from validation_assets.data.prepare_task import PrepareTask
+from validation_assets.data.prepare_task import PrepareTask, SourceTables
 from validation_assets.data.roles import TableSettings
 from validation_assets.records.dataset import Array, Dataset
 from validation_assets.records.errors import InputError
@@ -44,7 +44,7 @@ class Frame(TableSettings):
 class Assignment:
     """What a prepare function is given, and what is known of the right answer."""
 
-    tables: Mapping[str, pd.DataFrame]
+    tables: SourceTables
     task: PrepareTask
     roles: Mapping[str, Any]
     """Settings of the resulting table: `group`, `time`, `positive` and so on."""
