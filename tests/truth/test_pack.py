@@ -19,7 +19,7 @@ def test_own_function_and_backends_reach_every_case():
     own = Substitution.of(renamed_and_rescaled, FOREST, "histgb")
     cases = load_cases(["planted-truth"], Overrides(substitution=own)).or_raise()
     backends = {case.name: [backend.name for backend in case.backends] for case in cases}
-    assert len(cases) >= 14
+    assert len(cases) >= 14 and all(case.out_of_scope for case in cases)
     assert {case.data.prepare for case in cases} == {
         "benchmarks.planted_truth.pipelines:renamed_and_rescaled"
     }

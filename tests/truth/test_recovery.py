@@ -105,6 +105,7 @@ def test_a_sweep_gives_each_dataset_its_own_split(vary, values):
     dataset = case.data.load()
     assert list(dataset.tables["splits"]["split"].unique()) == [split for split, _ in case.slots]
     assert np.array_equal(np.sort(dataset.tables["splits"]["row"]), np.arange(len(dataset.rows)))
+    assert all(note.startswith(f"In {vary}-") for note in dataset.facts.notes[1:])
     fall, not_above = fitted(case)["sweep_response"]
     assert fall.verdict != "FAIL" and not_above.verdict == "PASS"
     assert fall.value > 0.1 or vary in ("rows", "irrelevant")

@@ -64,7 +64,7 @@ def read_table(
         raise InputError(*(f"{path.name}: {problem}" for problem in error.problems)) from error
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror or error}.") from error
-    if frame.shape[1] < 2:
+    if frame.shape[1] < 2 and frame.columns.intersection(list(text_columns)).empty:
         raise InputError(
             f'{path.name}: has only one column, "{listed(frame.columns)[:80]}". If something other than a '
             "comma, semicolon, tab or bar parts its cells, name it with --separator."

@@ -69,7 +69,9 @@ class Sweep(Model):
             f"A sweep of {self.vary} over {len(self.values)} values, with {self.seeds} generated datasets at "
             "each. Every dataset is one split, so the overall metrics average over the whole sweep."
         )
-        changes = {"features": features, "classes": classes, "known": known, "notes": (note, *widest.notes)}
+        shown = next(name for name, each in zip(self.points, datasets, strict=True) if each.facts is widest)
+        notes = (note, *(f"In {shown}, for one: {each}" for each in widest.notes))
+        changes = {"features": features, "classes": classes, "known": known, "notes": notes}
         tables = {"splits": splits_table(partitions)} | (
             {"best": pd.concat(best, ignore_index=True)} if best else {}
         )
