@@ -38,12 +38,12 @@ test-e2e: install
 
 # Installs Debian's Chromium where there is none. Playwright drives that one, and downloads no browser.
 test-browser: install
-	command -v chromium >/dev/null || (apt-get update -qq && apt-get install -y -qq chromium)
+	command -v chromium >/dev/null || (apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium)
 	$(BIN)/pytest -m browser
 
 # Installs Debian's PostgreSQL and conda-forge's SeaweedFS where they are absent. The tests start both.
 test-cluster: install
-	ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || (apt-get update -qq && apt-get install -y -qq postgresql)
+	ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || (apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql)
 	test -x .tools/seaweedfs/bin/weed || micromamba create -q -y -p $(CURDIR)/.tools/seaweedfs -c conda-forge seaweedfs
 	PATH="$(CURDIR)/.tools/seaweedfs/bin:$$PATH" $(BIN)/pytest -m cluster
 

@@ -10,5 +10,6 @@ from validation_assets.assets.location import location
 from validation_assets.loading.profile import load_execution
 
 defs = location(
-    [pack for pack in os.environ.get("ASSAY_PACKS", "").split(os.pathsep) if pack], load_execution()
+    [pack for pack in os.environ.get("ASSAY_PACKS", "").split(os.pathsep) if pack],
+    load_execution(out=os.environ.get("ASSAY_UI_STORE")),
 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import Any, get_args
 
 import dagster as dg
@@ -11,7 +12,7 @@ from validation_assets.assets import metadata
 from validation_assets.assets.partitions import Partitions
 from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Family
-from validation_assets.records.hashing import fingerprint
+from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.resources.catalog import Catalog
 from validation_assets.resources.workers import Workers
 from validation_assets.stages import conclude
@@ -38,6 +39,8 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
         case = catalog[context.partition_key]
         announce(Progress(case.name, stage))
         plan = Plan(case, upstream["data"], upstream["split"], upstream["screen"])
+        if not catalog.is_command:
+            _refuse_changed_sources(plan)
         contrasts = next((entry for entry in derived if "cells" in entry.record), None)
         gathered = gather(plan, chain(*upstream["predict"].values()), catalog.store, contrasts)
         if any(entry.record["basis"] != gathered.basis for entry in derived):
@@ -110,3 +113,10 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
         return Bundle(fingerprint("report", record), record)
 
     return [bootstrap, contrast, assert_checks, report]
+
+
+def _refuse_changed_sources(plan: Plan) -> None:
+    """A run with today's date must not rest on what a file held last week."""
+    for name, digest in plan.facts.sources.items():
+        if Path(name).is_file() and file_hash(Path(name)) != digest:
+            raise InputError(f"{name} changed after it was read. Materialize data, split and screen again.")

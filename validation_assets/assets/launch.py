@@ -39,7 +39,8 @@ def run_cases(
     results = []
     with nullcontext(instance) if instance else open_instance(execution) as opened:
         for case in cases:
-            catalog = Catalog([case], execution, {case.name: datasets.pop(case.name)}, selection.missing_only)
+            preloaded = {case.name: datasets.pop(case.name)}
+            catalog = Catalog([case], execution, preloaded, selection.missing_only, is_command=True)
             results.append(_run_case(catalog, selection, opened))
     return Result(cases=tuple(results))
 

@@ -49,7 +49,9 @@ def sensor_definitions(catalog: Catalog) -> dg.Definitions:
         """One new version of a model against the incumbent."""
         validate()
 
-    return dg.Definitions(jobs=[validate_version], sensors=[_sensor(each, validate_version) for each in watchers.values()])
+    return dg.Definitions(
+        jobs=[validate_version], sensors=[_sensor(each, validate_version) for each in watchers.values()]
+    )
 
 
 def _sensor(watcher: Watcher, job: dg.JobDefinition) -> dg.SensorDefinition:
@@ -63,11 +65,15 @@ def _sensor(watcher: Watcher, job: dg.JobDefinition) -> dg.SensorDefinition:
     )
     def sensor(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
         for version in watcher.pending():
-            tags = {_VERSION_TAG: f"{case}/{version.key}"}
+            tags = {_VERSION_TAG: f"{watcher.case.pack}/{case}/{version.key}"}
             attempts = context.instance.get_run_records(dg.RunsFilter(tags=tags))
-            if not watcher.is_busy_with(version) and (not attempts or _is_due_again(attempts[0], len(attempts))):
+            if not watcher.is_busy_with(version) and (
+                not attempts or _is_due_again(attempts[0], len(attempts))
+            ):
                 config = VersionConfig(case=case, name=version.name, content=version.content)
-                yield dg.RunRequest(f"{version.key}/{len(attempts)}", dg.RunConfig({"validate": config}), tags)
+                yield dg.RunRequest(
+                    f"{tags[_VERSION_TAG]}/{len(attempts)}", dg.RunConfig({"validate": config}), tags
+                )
 
     return sensor
 

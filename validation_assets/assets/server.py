@@ -10,6 +10,8 @@ from pathlib import Path
 
 import requests
 
+from validation_assets.assets.nightly import schedule_problems
+from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.resources.instance import dagster_home, open_instance
 
@@ -19,11 +21,17 @@ _POLL_SECONDS = 2
 
 def serve(packs: Sequence[Path], execution: Execution, profile: str | None, port: int) -> int:
     """Returns Dagster's exit code once it has stopped."""
+    problems = schedule_problems(execution)
+    if (variable := execution.webhook_env) and not os.environ.get(variable):
+        problems.append(f"The profile names {variable} for its webhook, but that variable is not set.")
+    if problems:
+        raise InputError(*problems)
     open_instance(execution).dispose()  # or the webserver and the daemon would both create the tables
     environment = os.environ | ({"ASSAY_PROFILE": profile} if profile else {})
     environment |= {
         "ASSAY_PACKS": os.pathsep.join(map(str, packs)),
         "ASSAY_STORE": str(execution.out),
+        "ASSAY_UI_STORE": str(execution.out),  # unlike ASSAY_STORE, it overrides the profile, as --out does
         "DAGSTER_HOME": str(dagster_home(execution)),
     }
     location = ["-m", "validation_assets.definitions", "--host", HOST, "--port", str(port)]

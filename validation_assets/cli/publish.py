@@ -21,15 +21,20 @@ def command(
     ] = None,
     last: Annotated[int, typer.Option(min=1, help="How many runs of a case the recent rate covers.")] = 10,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 if anything is flagged.")] = False,
+    profile: options.Profile = None,
 ) -> None:
     """Build a static hub of every case, its history and its failures."""
     from validation_assets.dossier.hub.site import standing
     from validation_assets.dossier.wording import counted, printable
+    from validation_assets.loading.profile import load_execution
     from validation_assets.loading.yaml_file import shown_path
-    from validation_assets.records.execution import default_store
     from validation_assets.stages.publish import publish
+    from validation_assets.store.store import Store
 
-    store = out or shown_path(default_store())
+    execution = load_execution(profile, out=out)
+    if execution.remote:  # a hub of this machine's runs alone could hide another's failure
+        Store.of(execution).runs()
+    store = out or shown_path(execution.out)
     site = site or store / "hub"
     hub = publish(store, site, disclosures, last=last)
     lines = [f"{standing(hub).word}, from {counted(len(hub.runs), 'run')}."]

@@ -33,6 +33,8 @@ class Catalog:
     """Data that a command has already read, to refuse bad input before it writes anything."""
     missing_only: bool = False
     """Run only cells that have no outcome on record."""
+    is_command: bool = False
+    """One process runs every stage, whereas in the UI days may lie between them."""
 
     def __getitem__(self, name: str) -> Case:
         return next(case for case in self.cases if case.name == name)

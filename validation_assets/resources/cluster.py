@@ -21,7 +21,11 @@ _WAIT_FOR_A_WORKER_SECONDS = 600
 
 @contextmanager
 def connect(scheduler: str) -> Iterator[Any]:
-    with import_extra("distributed", "cluster").Client(scheduler, set_as_default=False) as client:
+    try:
+        client = import_extra("distributed", "cluster").Client(scheduler, set_as_default=False)
+    except OSError as error:
+        raise ConnectionError(f"The Dask scheduler at {scheduler} cannot be reached: {error}") from None
+    with client:
         client.wait_for_workers(1, timeout=_WAIT_FOR_A_WORKER_SECONDS)
         yield client
 

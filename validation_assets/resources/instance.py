@@ -49,6 +49,8 @@ def open_instance(execution: Execution) -> dg.DagsterInstance:
             instance = dg.DagsterInstance.from_config(str(home))
             instance.get_runs_count()
         except dg.DagsterInvalidConfigError as error:
-            raise InputError(f"{home / 'dagster.yaml'}: {error}") from None
+            where = 'The profile\'s "dagster"' if execution.dagster else home / "dagster.yaml"
+            reasons = [each.message.partition("Stack Trace:")[0].strip() for each in error.errors]
+            raise InputError(*(f"{where}: {reason}" for reason in reasons or [error])) from None
         instance.all_asset_keys()
     return instance

@@ -1,11 +1,13 @@
 """The IO manager: Parquet under fingerprints, and a note of which entries each partition last gave."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
 
 from validation_assets.records.errors import InputError
+from validation_assets.records.user_code import code_identity
 from validation_assets.resources.catalog import Catalog
 from validation_assets.store.entry import Bundle, Entry
 from validation_assets.store.files import write_atomically
@@ -23,6 +25,7 @@ class ParquetIOManager(dg.IOManager):
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog, self.store = catalog, catalog.store
+        self._written: set[Path] = set()
 
     def handle_output(self, context: dg.OutputContext, obj: Bundle | CellEntries) -> None:
         if isinstance(obj, Bundle):
@@ -34,6 +37,7 @@ class ParquetIOManager(dg.IOManager):
         for key, entries in obj.items():
             noted = [[self.store.name_of(entry.path), entry.reused] for entry in entries]
             write_atomically(self._note(context.asset_key, key), json.dumps(noted))
+            self._written.add(self._note(context.asset_key, key))
 
     def load_input(self, context: dg.InputContext) -> Entry | CellEntries:
         loaded = {key: self.read(context.asset_key, key) for key in context.asset_partition_keys}
@@ -45,13 +49,28 @@ class ParquetIOManager(dg.IOManager):
         return entries[0]
 
     def read(self, asset: dg.AssetKey, key: str) -> list[Entry]:
+        note = self._note(asset, key)
+        is_own = note in self._written
+        # A command takes the cells that it skipped from the store, which checks that they are current.
+        if self.catalog.is_command and not is_own:
+            return []
         try:
-            noted = json.loads(self._note(asset, key).read_bytes())
-            return [Entry.open(self.store.root / path, reused=reused) for path, reused in noted]
+            noted = json.loads(note.read_bytes())
+            entries = [Entry.open(self.store.root / path, reused=reused) for path, reused in noted]
         except FileNotFoundError:
             return []
+        return [entry for entry in entries if is_own or not _code_has_changed(entry)]
 
     def _note(self, asset: dg.AssetKey, key: str) -> Path:
         case, *slot = key.split("/")
         folder = self.store.root / "current" / case / self.catalog.versions[case]
         return folder / ".".join([*asset.path, *slot, "json"])
+
+
+def _code_has_changed(entry: Entry) -> bool:
+    """Code that only a worker can find gives no answer, or its cells could never be concluded."""
+    for module, known in entry.record.get("code", {}).items():
+        with suppress(ValueError, OSError):
+            if known != code_identity(module):
+                return True
+    return False

@@ -24,8 +24,9 @@ def call_webhook(variable: str | None, result: CaseResult, release: str | None) 
     if not (url := os.environ.get(variable)):
         raise InputError(f"The profile names {variable} for its webhook, but that variable is not set.")
     checks = list(dict.fromkeys(each.check for each in result.findings if each.is_open))[:_MOST_FINDINGS]
+    why = ", ".join(checks) or ("not as declared" if result.run_id else "it could not run")
     payload = result.model_dump(mode="json", include={"case", "complete", "run_id", "dossier"}) | {
-        "text": f"Assay: {result.case} is {result.standing} ({', '.join(checks) or 'not as declared'}).",
+        "text": f"Assay: {result.case} is {result.standing} ({why}).",
         "verdict": result.standing.value,
         "release": release,
         "checks": checks,

@@ -3,10 +3,13 @@
 An object store cannot rename a folder, so one file of each is written last and marks it as whole.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Remote
 
 
@@ -16,34 +19,56 @@ class Mirror:
 
     def finished(self, parent: str, last: str) -> list[str]:
         """The whole folders directly below `parent`, which may hold `*`, named relative to the store."""
-        system, root = self._open()
-        marks = system.glob(f"{root}/{parent}/*/{last}")
+        with self._opened() as (system, root):
+            marks = system.glob(f"{root}/{parent}/*/{last}")
         return [mark.removeprefix(f"{root}/").removesuffix(f"/{last}") for mark in marks]
 
     def upload(self, folder: Path, name: str, last: str) -> None:
-        system, root = self._open()
-        if system.exists(f"{root}/{name}/{last}"):
-            return
         files = [path for path in folder.rglob("*") if path.is_file()]
-        for path in sorted(files, key=lambda path: path == folder / last):
-            target = f"{root}/{name}/{path.relative_to(folder).as_posix()}"
-            if "s3" not in system.protocol:  # there it would try to make the bucket
-                system.makedirs(target.rpartition("/")[0], exist_ok=True)
-            system.put_file(str(path), target)
+        with self._opened() as (system, root):
+            if system.exists(f"{root}/{name}/{last}"):
+                return
+            for path in sorted(files, key=lambda path: path == folder / last):
+                target = f"{root}/{name}/{path.relative_to(folder).as_posix()}"
+                system.put_file(str(path), _with_parent(system, target))
 
     def download(self, name: str, folder: Path) -> None:
-        system, root = self._open()
-        if not (sources := system.find(f"{root}/{name}")):
-            raise FileNotFoundError(f"{self.remote.url}/{name} is not in the object store.")
-        for source in sources:
-            path = folder / source.removeprefix(f"{root}/{name}/")
-            if path.resolve().is_relative_to(folder.resolve()):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                system.get_file(source, str(path))
+        with self._opened() as (system, root):
+            if not (sources := system.find(f"{root}/{name}")):
+                raise FileNotFoundError(f"{name} is not there")
+            for source in sources:
+                path = folder / source.removeprefix(f"{root}/{name}/")
+                if path.resolve().is_relative_to(folder.resolve()):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    system.get_file(source, str(path))
 
-    def _open(self) -> tuple[Any, str]:
+    def read(self, name: str) -> str | None:
+        with self._opened() as (system, root):
+            try:
+                return str(system.cat_file(f"{root}/{name}").decode("utf-8", "replace"))
+            except FileNotFoundError:
+                return None
+
+    def write(self, name: str, text: str) -> None:
+        with self._opened() as (system, root):
+            system.pipe_file(_with_parent(system, f"{root}/{name}"), text.encode())
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[Any, str]]:
         from fsspec.core import url_to_fs
 
-        # Other machines write too, so a listing must never be remembered.
-        system, root = url_to_fs(self.remote.url, use_listings_cache=False, **self.remote.options)
-        return system, root.rstrip("/")
+        try:
+            # Other machines write too, so a listing must never be remembered.
+            system, root = url_to_fs(self.remote.url, use_listings_cache=False, **self.remote.options)
+        except (ValueError, ImportError) as error:
+            raise InputError(f"The profile's remote cannot be used: {error}") from None
+        try:
+            yield system, root.rstrip("/")
+        except Exception as error:  # each file system has errors of its own, which name neither end
+            raise OSError(f"The object store at {root} failed: {type(error).__name__}: {error}") from error
+
+
+def _with_parent(system: Any, target: str) -> str:
+    if "s3" not in system.protocol:  # there it would try to make the bucket
+        system.makedirs(target.rpartition("/")[0], exist_ok=True)
+    return target

@@ -7,6 +7,7 @@ current/                         which entry each Dagster partition last gave
 journal/<fingerprint>/           partial work that a killed worker resumes from
 cases/                           cases that commands ran, for the Dagster UI
 watched/                         model versions that a sensor has finished with
+nightly/                         how each case stood after its last nightly run
 smoke/                           a store of its own, for smoke runs
 """
 
@@ -107,9 +108,29 @@ class Store:
 
     def runs(self, case: str = "*") -> list[Path]:
         """Run folders by case, oldest first."""
-        for name in self.mirror.finished(f"runs/{case}", MANIFEST) if self.mirror else ():
+        shared = set(self.mirror.finished(f"runs/{case}", MANIFEST) if self.mirror else ())
+        for name in shared:
             self.fetch(name)
-        return sorted(path for path in (self.root / "runs").glob(f"{case}/*") if path.is_dir())
+        runs = sorted(path for path in (self.root / "runs").glob(f"{case}/*") if path.is_dir())
+        # A kill or an outage between freezing and sharing leaves a run on this machine alone.
+        for path in runs if self.mirror else ():
+            if self.name_of(path) not in shared and (path / MANIFEST).is_file():
+                self.share(path, MANIFEST)
+        return runs
+
+    def read_note(self, path: Path) -> str | None:
+        """A small file that, unlike a finished folder, may be replaced. The object store's copy counts."""
+        local = path.read_text("utf-8") if path.exists() else None
+        if not self.mirror or (shared := self.mirror.read(self.name_of(path))) is None:
+            return local
+        if shared != local:
+            files.write_atomically(path, shared)
+        return shared
+
+    def write_note(self, path: Path, text: str) -> None:
+        if self.mirror:
+            self.mirror.write(self.name_of(path), text)
+        files.write_atomically(path, text)
 
     def sweep(self) -> None:
         files.sweep(self.root / "tmp")

@@ -1,5 +1,6 @@
 """Model files in a watched folder."""
 
+import logging
 import pickle
 import shutil
 import time
@@ -24,11 +25,19 @@ class Folder:
     settle_seconds: float
 
     def versions(self) -> list[Version]:
-        files = [path for path in self.path.glob("[!.]*") if path.suffix.lower() in MODEL_SUFFIXES]
-        # ctime, unlike mtime, is not carried over by a copy.
-        changed = sorted((path.stat().st_ctime, path) for path in files if path.is_file())
-        settled = [(moment, path) for moment, path in changed if time.time() - moment >= self.settle_seconds]
-        return [Version(path.name, digest) for moment, path in settled if (digest := _hash_if_whole(path, moment))]
+        if not self.path.is_dir():  # a mistyped or unmounted folder must not look like an empty one
+            raise InputError(f"The watched folder {self.path} is not there.")
+        found = []
+        for path in self.path.glob("[!.]*"):
+            if path.suffix.lower() not in MODEL_SUFFIXES:
+                continue
+            try:
+                changed = path.stat().st_ctime  # unlike mtime, it is not carried over by a copy
+                if time.time() - changed >= self.settle_seconds and (digest := _hash_if_whole(path, changed)):
+                    found.append((changed, path.name, digest))
+            except OSError as error:
+                logging.getLogger("assay").warning("%s waits, since it cannot be read: %s", path, error)
+        return [Version(name, digest) for _, name, digest in sorted(found)]
 
     def copy(self, version: Version, path: Path) -> None:
         shutil.copyfile(self.path / version.name, path)

@@ -1,6 +1,7 @@
 """Validates each version that a case watches exactly once, whatever is killed or restarted."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,17 +10,20 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from validation_assets.loading.case import Case
-from validation_assets.loading.translate import build_case
 from validation_assets.loading.watch import Watch
+from validation_assets.records.errors import InputError
+from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import CaseResult
+from validation_assets.records.verdict import Verdict
 from validation_assets.stages.versions.folder import Folder
 from validation_assets.stages.versions.registry import ModelRegistry
 from validation_assets.stages.versions.version import Shelf, Version
-from validation_assets.store.files import write_atomically
+from validation_assets.stages.versions.version_case import CANDIDATE, IN_USE, version_case
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
-CANDIDATE = "new_version"
+_MOST_RUNS = 3
+"""Of a version whose cells keep being lost, as to a timeout. The last of them stands."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,10 @@ class Watcher:
         return ModelRegistry(str(self.watch.registry), self.watch.tracking_uri, self.watch.alias)
 
     def pending(self) -> list[Version]:
-        return [version for version in self.shelf.versions() if not self._note(version).exists()]
+        # Or it would count as new on the day that another version takes its place.
+        if (in_use := self.shelf.incumbent()) and not self._is_done(in_use):
+            self.store.write_note(self._note(in_use), f"{in_use.label} was in use\n")
+        return [version for version in self.shelf.versions() if not self._is_done(version)]
 
     def is_busy_with(self, version: Version) -> bool:
         try:
@@ -49,34 +56,49 @@ class Watcher:
     ) -> CaseResult:
         """`run` must freeze its run with the version's label as the release: that run is the record."""
         with self._lock(version):
-            result = self._earlier_result(version) or run(self._case_for(version))
-            if not self._note(version).exists():
+            results = self._earlier_results(version)
+            if not self._is_settled(results):
+                results.append(run(self._case_for(version)))
+            if not self._is_settled(results):
+                raise RuntimeError(f"Cells of {version.label} were lost, so it will be tried again.")
+            result = results[-1]
+            if not self._is_done(version):
                 self.shelf.report(version, result)
                 notify(result)
-                write_atomically(self._note(version), f"{version.label} {result.verdict} {result.run_id}\n")
+                note = f"{version.label} {result.verdict} {result.run_id}\n"
+                self.store.write_note(self._note(version), note)
         return result
 
     @property
     def _name(self) -> str:
         return f"{self.case.name[:90]}.versions"
 
-    def _earlier_result(self, version: Version) -> CaseResult | None:
-        runs = map(Run.open, self.store.runs(self._name))
-        return next((run.result for run in runs if run.report.provenance.release == version.label), None)
+    def _is_done(self, version: Version) -> bool:
+        return self._note(version).exists() or self.store.read_note(self._note(version)) is not None
+
+    def _is_settled(self, results: list[CaseResult]) -> bool:
+        """A model's own error is a result. A lost worker, a timeout or a full disk says nothing of it."""
+        if not results or len(results) >= _MOST_RUNS or results[-1].verdict is Verdict.FAIL:
+            return bool(results)
+        cells = (cell for cell in (*results[-1].cells, *results[-1].extra_cells) if cell.step != "contrast")
+        entries = (self.store.find(cell.fingerprint) for cell in cells if cell.failed)
+        return all(entry is None or entry.record["reusable"] for entry in entries)
+
+    def _earlier_results(self, version: Version) -> list[CaseResult]:
+        """A damaged or edited run vouches for nothing, and does not hold up other versions."""
+        results = []
+        for run in map(Run, self.store.runs(self._name)):
+            with suppress(OSError, ValueError):
+                own = (run.report.pack, run.report.provenance.release) == (self.case.pack, version.label)
+                results += [run.result] if own and not run.changes() else []
+        return results
 
     def _case_for(self, version: Version) -> Case:
-        swap = self.case.swap.model_dump(exclude_none=True) if self.case.swap else {}
-        swap |= self.watch.thresholds.model_dump(exclude_unset=True) if self.watch.thresholds else {}
-        swap |= {"incumbent": self.watch.incumbent or swap["incumbent"], "candidate": CANDIDATE}
-        kept = (swap["incumbent"], swap.get("baseline"))
-        backends: list[Any] = [backend for backend in self.case.backends if backend.name in kept]
-        if in_use := self.shelf.incumbent():
-            swap["incumbent"] = "in_use"
-            backends.append(self._saved("in_use", in_use))
-        backends.append(self._saved(CANDIDATE, version))
-        # What the case expects of its own backends must not excuse a new version.
-        own = {"name": self._name, "backends": backends, "swap": swap, "watch": None, "expect": None}
-        return build_case(self.case.model_dump(mode="json") | own)
+        if (in_use := self.shelf.incumbent()) == version:
+            raise InputError(f"Version {version.name} is now in use, and cannot be compared with itself.")
+        roles = {IN_USE: in_use, CANDIDATE: version}
+        saved = {name: self._saved(name, each) for name, each in roles.items() if each}
+        return version_case(self.case, self.watch, self._name, saved)
 
     def _saved(self, name: str, version: Version) -> dict[str, Any]:
         """The model is copied, so that a file replaced meanwhile cannot change what is being judged."""
@@ -90,7 +112,8 @@ class Watcher:
         return {"backend": "saved", "name": name, "model": path, "version": version.label, **known}
 
     def _note(self, version: Version) -> Path:
-        return self.store.root / "watched" / self.case.name / f"{version.key}.txt"
+        key = fingerprint(self.case.pack, version.key)[:16]  # another pack may have a case of this name
+        return self.store.root / "watched" / self.case.name / f"{key}.txt"
 
     def _lock(self, version: Version) -> FileLock:
         return FileLock(self._note(version).with_suffix(".lock"))

@@ -1,0 +1,139 @@
+"""The watcher, without a daemon."""
+
+import json
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import joblib
+import pytest
+import yaml
+
+from tests.operations.support import model
+from tests.support import findings, small_table
+from validation_assets.assets.launch import run_cases
+from validation_assets.loading.pack import load_cases
+from validation_assets.records.errors import InputError
+from validation_assets.records.execution import Execution
+from validation_assets.stages.versions import folder
+from validation_assets.stages.versions.version import Version
+from validation_assets.stages.versions.version_case import version_case
+from validation_assets.stages.versions.watcher import Watcher
+from validation_assets.store.store import Store
+
+DOMAIN = {
+    "variables": {
+        "a": {"type": "FLOAT", "range": [-5, 5]},
+        "b": {"type": "FLOAT", "range": [-5, 5]},
+        "label": {"type": "CAT", "values": ["no", "yes"]},
+    },
+    "rules": {"more_a": {"premises": {"a": "inc"}, "conclusion": {"label": "nodec"}}},
+}
+
+
+def watched(pack, **more):
+    (pack / "incoming").mkdir(parents=True)
+    small_table(600).to_csv(pack / "held_out.csv", index=False)
+    joblib.dump(model(1), pack / "production.joblib")
+    case = {
+        "data": {"file": "held_out.csv", "target": "label", "drop": ["colour"]},
+        "split": {"by": "none"},
+        "default_checks": False,
+        "backends": [{"backend": "saved", "name": "production", "model": "production.joblib"}],
+        "watch": {"folder": "incoming", "incumbent": "production", "settle_seconds": 0},
+    }
+    (pack / "churn.yaml").write_text(yaml.safe_dump(case | more))
+    return load_cases([pack]).or_raise()[0]
+
+
+def validate(watcher, execution, told):
+    (version,) = watcher.pending()
+    execution = execution.model_copy(update={"release": version.label})
+    return watcher.validate(version, lambda case: run_cases([case], execution).cases[0], told.append)
+
+
+def test_what_is_aimed_at_a_backend_is_put_to_the_new_version(tmp_path):
+    when = {"metric": "auc", "above": 0.6, "backend": "production"}
+    checks = [{"check": "rule_holds", "domain": DOMAIN, "backends": ["production"], "when": when}]
+    case = watched(tmp_path, rules={"domain": DOMAIN, "backends": ["production"]}, checks=checks)
+    new = {"backend": "saved", "name": "new_version", "model": tmp_path / "production.joblib"}
+    own = version_case(case, case.watch, "churn.versions", {"new_version": new})
+    assert own.rules.backends == own.checks[0].backends == ("new_version",)
+    assert own.checks[0].when.backend == "new_version"
+
+
+@pytest.mark.e2e
+def test_a_version_that_breaks_a_rule_fails_and_is_replayed_against_the_next(tmp_path):
+    case = watched(tmp_path / "pack", rules={"domain": DOMAIN, "backends": ["production"], "seed_size": 20})
+    execution = Execution(out=tmp_path / "store")
+    watcher, backwards = Watcher(case, case.watch, Store.of(execution)), model(2)
+    backwards.coef_[0, 0] *= -1
+    outcomes = []
+    for name, each in {"backwards.joblib": backwards, "good.joblib": model(3)}.items():
+        joblib.dump(each, case.watch.folder / name)
+        result = validate(watcher, execution, [])
+        outcomes += [(rule.backend, rule.verdict) for rule in findings(result, "rule_holds")]
+    assert outcomes == [("new_version", "FAIL"), ("new_version", "PASS")]
+    details = findings(result, "rule_holds")[0].details
+    assert details["replayed"] == details["stored"] > 0
+
+
+@pytest.mark.e2e
+def test_a_version_is_done_only_on_a_whole_run_of_its_own_pack(tmp_path):
+    case, told = watched(tmp_path / "pack"), []
+    execution = Execution(out=tmp_path / "store", remote={"url": f"file://{tmp_path}/remote"})
+    watcher = Watcher(case, case.watch, Store.of(execution))
+    joblib.dump(model(2, worse=True), case.watch.folder / "new.joblib")
+    with pytest.raises(RuntimeError, match="tried again"):
+        validate(watcher, execution.model_copy(update={"timeout": 1e-6}), told)
+    result = validate(watcher, execution, told)
+    assert [(each.verdict, each.complete) for each in told] == [("FAIL", True)]
+
+    (version,) = watcher.shelf.versions()
+    namesake = replace(watcher, case=case.model_copy(update={"pack": "other"}))
+    assert (namesake.pending(), namesake._earlier_results(version)) == ([version], [])
+
+    report = json.loads((path := result.run_dir / "dossier.json").read_text())
+    path.chmod(0o644)
+    path.write_text(json.dumps(report | {"result": report["result"] | {"verdict": "PASS"}}))
+    assert [each.verdict for each in watcher._earlier_results(version)] == ["INCONCLUSIVE"]
+
+    shutil.rmtree(execution.out)
+    assert watcher.pending() == []
+
+
+@dataclass
+class Promoting:
+    champion: Version
+    held = (Version("1", "a"), Version("2", "b"))
+
+    def versions(self):
+        return [version for version in self.held if version != self.champion]
+
+    def incumbent(self):
+        return self.champion
+
+
+def test_a_version_in_use_is_not_new_and_is_not_compared_with_itself(tmp_path):
+    case, (first, second) = watched(tmp_path), Promoting.held
+    watcher, shelf = Watcher(case, case.watch, Store(tmp_path / "store")), Promoting(first)
+    vars(watcher)["shelf"] = shelf
+    assert watcher.pending() == [second]
+    shelf.champion = second
+    with pytest.raises(InputError, match="with itself"):
+        watcher.validate(second, pytest.fail, pytest.fail)
+    assert watcher.pending() == []
+
+
+def test_a_missing_folder_is_an_error_and_an_unreadable_file_holds_up_no_other(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="is not there"):
+        folder.Folder(tmp_path / "incomming", 0).versions()
+    for name in ("locked.pkl", "open.pkl"):
+        joblib.dump([1], tmp_path / name)
+
+    def check(path):
+        if Path(path).stem == "locked":
+            raise PermissionError
+
+    monkeypatch.setattr(folder, "check_file", check)
+    assert [version.name for version in folder.Folder(tmp_path, 0).versions()] == ["open.pkl"]
