@@ -51,6 +51,6 @@ def open_instance(execution: Execution) -> dg.DagsterInstance:
         except dg.DagsterInvalidConfigError as error:
             where = 'The profile\'s "dagster"' if execution.dagster else home / "dagster.yaml"
             reasons = [each.message.partition("Stack Trace:")[0].strip() for each in error.errors]
-            raise InputError(*(f"{where}: {reason}" for reason in reasons or [error])) from None
+            raise InputError(*(f"{where}: {reason}" for reason in reasons or [str(error)])) from None
         instance.all_asset_keys()
     return instance
