@@ -44,6 +44,12 @@ def test_a_pass_shows_the_interval_that_earned_it(shown):
     assert "valid_split" not in text
 
 
+def test_a_pass_that_only_found_nothing_says_what_it_did_not_look_at(shown):
+    late = finding("unavailable_column", "NOT_CHECKED", "Name the late columns.", required=False)
+    assert "NOT_CHECKED  unavailable_column  Name the late columns." in shown(usual(finding(), late))
+    assert "late columns" not in shown(usual(finding("group_overlap", "FAIL", OVERLAP), late))
+
+
 def test_two_cases_fit_one_screen_however_much_is_open(shown):
     failures = [finding(f"check_{n}", "FAIL", OVERLAP) for n in range(30)]
     lines = shown(usual(*failures), usual(*failures, name="planted", as_expected=True)).splitlines()

@@ -1,7 +1,9 @@
 """`assay audit`."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -11,7 +13,16 @@ from validation_assets.cli.deliver import deliver
 from validation_assets.cli.options import comma_list
 from validation_assets.records.errors import InputError
 
+if TYPE_CHECKING:
+    from validation_assets.records.result import Result
+
 _COLUMN, _COLUMNS = "COL", "COL,..."
+_SUSPICION = """
+Next: leave a suspect column out with --drop. To record that it is sound, add
+--save-case FILE, list it there under "reviewed", and use "assay run FILE"."""
+_NO_SWAP = """
+This PASS says that no fault was found in the evaluation, not that a model is
+good. To decide between two, add --incumbent A --candidate B."""
 
 
 def command(
@@ -114,4 +125,11 @@ def command(
         "name": name,
         "save_case": save_case,
     }
-    deliver(lambda: assay.audit(table, **arguments), as_json=as_json)
+    deliver(lambda: assay.audit(table, **arguments), as_json=as_json, afterword=_next_step)
+
+
+def _next_step(result: Result) -> str:
+    findings = result.findings
+    if any(f.is_open and f.family == "leak" and f.verdict == "INCONCLUSIVE" for f in findings):
+        return _SUSPICION
+    return _NO_SWAP if result.verdict == "PASS" and all(f.family != "swap" for f in findings) else ""

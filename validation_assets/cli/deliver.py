@@ -33,8 +33,8 @@ def deliver(
         from validation_assets.cli.terminal import print_result
 
         print_result(result)
-        if afterword:
-            typer.echo(afterword(result) if callable(afterword) else afterword)
+        if said := afterword(result) if callable(afterword) else afterword:
+            typer.echo(said)
     raise typer.Exit(result.exit_code)
 
 

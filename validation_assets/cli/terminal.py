@@ -57,6 +57,9 @@ def _print_case(console: Console, case: CaseResult, cases: int) -> None:
     passed = [f for f in passed if interval(f) or f.family == "rule"]
     # The first of each family leads.
     shown = shown or sorted(passed, key=lambda f: [g for g in passed if g.family == f.family].index(f))
+    if not shown and cases == 1:
+        # Such a PASS says only that nothing was found, so what was not looked at matters most.
+        shown = [finding for finding in case.findings if finding.verdict is Verdict.NOT_CHECKED]
     if shown:
         console.print()
         console.print(_findings(shown, 8 if cases == 1 else cases))

@@ -113,7 +113,7 @@ def _results(report: Report) -> Section:
         *metric_blocks(case, digits),
         Cards(
             title="Within their limits",
-            caption="A check passes when its whole interval lies on the shaded side of its limit.",
+            caption="A check passes when its whole interval lies on the acceptable side of its limit.",
             cards=cards((f for f in passed if f.limit is not None), digits),
         ),
         *_exhibits(report, "results"),

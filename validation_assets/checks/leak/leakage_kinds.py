@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from validation_assets.checks.base import Check, Output
+from validation_assets.checks.split.trained_on_future import without_time
 from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Table
@@ -117,6 +118,4 @@ def _train_only(evidence: Evidence, step: str) -> _Row:
 def _future(evidence: Evidence) -> _Row:
     if evidence.facts.time:
         return _measured(evidence, "trained_on_future")
-    dates = [name for name, kind in evidence.facts.features.items() if kind == "date"]
-    hint = f" If {listed(dates)} orders the rows, make it the time." if dates else ""
-    return Verdict.NOT_CHECKED, f"No time column is declared.{hint}"
+    return Verdict.NOT_CHECKED, without_time(evidence)

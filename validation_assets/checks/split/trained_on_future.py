@@ -5,6 +5,7 @@ import numpy as np
 from validation_assets.checks.base import Check, Output
 from validation_assets.checks.split.partition_faults import partition_faults
 from validation_assets.records.dataset import Array
+from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.verdict import Verdict
 
@@ -14,6 +15,12 @@ _EXAMPLES = 10
 def future_rows(times: Array, train: Array, test: Array) -> Array:
     """The training rows that are later than the first test row."""
     return np.asarray(train[times[train] > times[test].min()])
+
+
+def without_time(evidence: Evidence) -> str:
+    dates = [name for name, kind in evidence.facts.features.items() if kind == "date"]
+    hint = f" If {listed(dates)} orders them, declare it as the time." if dates else ""
+    return f"No time column is declared, so the order of the rows is unknown.{hint}"
 
 
 class TrainedOnFuture(Check):
@@ -34,8 +41,7 @@ class TrainedOnFuture(Check):
         if evidence.split_by == "none":
             yield self.finding(Verdict.NOT_APPLICABLE, "Every row is a test row; nothing is split.")
         elif name is None or "time" not in evidence.rows:
-            message = "No time column is declared, so the order of the rows is unknown."
-            yield self.finding(Verdict.NOT_CHECKED, message, required=False)
+            yield self.finding(Verdict.NOT_CHECKED, without_time(evidence), required=False)
         elif any(fault.kind != "blank_groups" for fault in partition_faults(evidence)):
             message = f"The order in {name} is unknown, because there is no valid partition."
             yield self.finding(Verdict.INCONCLUSIVE, message, subject=(name,))
