@@ -15,7 +15,7 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[PATH_OR_PACK]...", help="Packs to show, run nightly and watch."),
     ] = None,
-    port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="On 127.0.0.1.")] = 3000,
     out: options.Out = None,
     profile: options.Profile = None,
 ) -> None:
@@ -29,6 +29,8 @@ def command(
     try:
         socket.create_server((HOST, port)).close()
     except OSError as error:
-        raise InputError(f"Port {port} cannot be used: {error.strerror}. Choose another with --port.") from None
+        raise InputError(
+            f"Port {port} cannot be used: {error.strerror}. Choose another with --port."
+        ) from None
     typer.echo(f"Dagster is starting at http://{HOST}:{port}", err=True)
     raise typer.Exit(serve(places, execution, profile, port))
