@@ -50,4 +50,9 @@ class Troubled(ClassifierMixin, BaseEstimator):
 
 def troubled(name, trouble=None, **params):
     estimator = "tests.pipeline.estimators:Troubled"
-    return {"backend": "sklearn", "name": name, "estimator": estimator, "params": {"trouble": trouble or name, **params}}
+    return {
+        "backend": "sklearn",
+        "name": name,
+        "estimator": estimator,
+        "params": {"trouble": trouble or name, **params},
+    }

@@ -28,7 +28,9 @@ class Scripted(Check):
 
 
 def judged(*checks, auc=None, **settings):
-    case = build_case({"name": "c", "data": {"example": "iris"}, "default_checks": False, "checks": checks, **settings})
+    case = build_case(
+        {"name": "c", "data": {"example": "iris"}, "default_checks": False, "checks": checks, **settings}
+    )
     tables = {"examples": pd.DataFrame({"a": [1], "b": [2]}), "rows": pd.DataFrame({"id": ["1"]})}
     evidence = evidence_for(case, Facts(target="y", task="binary"), tables)
     so_far = Assessment(metrics=[MetricEstimate(backend="m", metric="auc", value=auc)])
@@ -68,14 +70,22 @@ def test_a_condition_is_true_false_or_unknown(auc, verdict):
     ],
 )
 def test_a_review_settles_only_a_suspicion_about_its_columns(says, subject, verdict):
-    result = judged(Scripted(says=says, subject=subject), reviewed=[{"columns": ["a"], "reason": "Known at intake."}])
+    result = judged(
+        Scripted(says=says, subject=subject), reviewed=[{"columns": ["a"], "reason": "Known at intake."}]
+    )
     assert result.verdict == verdict
     assert ("reviewed" in result.findings[0].details) == (verdict == "PASS")
 
 
 @pytest.mark.parametrize(
     ("said", "code"),
-    [(["INCONCLUSIVE", "PASS"], 0), (["PASS"], 1), (["FAIL"], 1), (["INCONCLUSIVE", "FAIL"], 1), (["crash"], 1)],
+    [
+        (["INCONCLUSIVE", "PASS"], 0),
+        (["PASS"], 1),
+        (["FAIL"], 1),
+        (["INCONCLUSIVE", "FAIL"], 1),
+        (["crash"], 1),
+    ],
 )
 def test_a_case_succeeds_exactly_when_it_ends_as_declared(said, code):
     expect = [{"check": "degenerate_target", "verdict": "warn"}]

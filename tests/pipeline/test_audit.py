@@ -23,7 +23,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def first(folder):
-    return audit(folder / "table.csv", out=folder / "store", save_case=folder / "table.yaml", **ARGUMENTS).cases[0]
+    return audit(
+        folder / "table.csv", out=folder / "store", save_case=folder / "table.yaml", **ARGUMENTS
+    ).cases[0]
 
 
 @pytest.fixture
@@ -35,7 +37,10 @@ def test_a_sound_table_passes_with_metrics_that_match_its_saved_predictions(firs
     assert (first.verdict, first.complete, first.rows, len(first.cells)) == ("PASS", True, 240, 4)
     saved = pd.read_parquet(first.run_dir / "evidence" / "predictions.parquet").query("backend == 'linear'")
     assert saved["id"].is_unique
-    by_fold = [roc_auc_score(fold["y"] == "yes", fold["prediction"]) for _, fold in saved.groupby("split", observed=True)]
+    by_fold = [
+        roc_auc_score(fold["y"] == "yes", fold["prediction"])
+        for _, fold in saved.groupby("split", observed=True)
+    ]
     (auc,) = [metric for metric in first.metrics if (metric.backend, metric.metric) == ("linear", "auc")]
     assert auc.value == pytest.approx(sum(by_fold) / 2)
     assert auc.low < auc.value < auc.high
@@ -48,7 +53,9 @@ def test_costs_are_measured_and_models_are_linked(first):
     assert [path.stat().st_nlink > 1 for path in Run.open(first.run_dir).models.values()] == [True] * 4
 
 
-def test_the_command_line_and_the_saved_case_give_the_same_findings_from_the_same_cells(first, folder, capsys):
+def test_the_command_line_and_the_saved_case_give_the_same_findings_from_the_same_cells(
+    first, folder, capsys
+):
     ended = assay(capsys, "run", folder / "table.yaml", "--out", folder / "store", "--json")
     (case,) = ended.json["cases"]
     assert (ended.code, ended.json["format"], ended.json["verdict"]) == (0, 1, "PASS")
@@ -153,7 +160,8 @@ def test_a_script_without_a_main_guard_runs_once(folder, tmp_path):
     script.write_text(
         "from validation_assets import audit\n"
         "print('started')\n"
-        f"print(audit({str(folder / 'table.csv')!r}, target='label', cv='holdout', backends='linear').verdict)\n"
+        f"table = {str(folder / 'table.csv')!r}\n"
+        "print(audit(table, target='label', cv='holdout', backends='linear').verdict)\n"
     )
     ended = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert ended.stdout.split() == ["started", "PASS"]

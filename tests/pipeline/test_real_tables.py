@@ -12,7 +12,11 @@ def test_telco(real_data, tmp_path):
     facts = Run.open(case.run_dir).report.facts
     auc = {metric.backend: metric.value for metric in case.metrics if metric.metric == "auc"}
     assert auc == pytest.approx({"dummy": 0.5, "linear": 0.84, "histgb": 0.84, "lightgbm": 0.84}, abs=0.01)
-    assert (result.exit_code, facts.features["TotalCharges"], list(facts.left_out)) == (0, "number", ["customerID"])
+    assert (result.exit_code, facts.features["TotalCharges"], list(facts.left_out)) == (
+        0,
+        "number",
+        ["customerID"],
+    )
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,9 @@ def test_streams_differ_by_name_and_repeat():
 
 @pytest.mark.parametrize("dtype", ["object", "category", "string"])
 def test_an_exported_formula_stays_text(tmp_path, dtype):
-    table = pd.DataFrame({"=A1": pd.Series(["=SUM(A1)", "@x", "-3", "plain"], dtype=dtype), "n": [-1, 2, 3, 4]})
+    table = pd.DataFrame(
+        {"=A1": pd.Series(["=SUM(A1)", "@x", "-3", "plain"], dtype=dtype), "n": [-1, 2, 3, 4]}
+    )
     write_csv(table, tmp_path / "out.csv")
     lines = (tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines()
     assert lines == ["'=A1,n", "'=SUM(A1),-1", "'@x,2", "-3,3", "plain,4"]

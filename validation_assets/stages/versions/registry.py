@@ -61,7 +61,9 @@ class ModelRegistry:
             path.write_bytes(cloudpickle.dumps(importlib.import_module(f"mlflow.{flavor}").load_model(local)))
 
     def incumbent(self) -> Version | None:
-        return _version(self._client.get_model_version_by_alias(self.name, self.alias)) if self.alias else None
+        return (
+            _version(self._client.get_model_version_by_alias(self.name, self.alias)) if self.alias else None
+        )
 
     def report(self, version: Version, result: CaseResult) -> None:
         tags = {"run_id": result.run_id, "dossier": result.dossier, "verdict": result.verdict.value}
