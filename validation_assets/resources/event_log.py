@@ -29,7 +29,7 @@ class PooledEventLog(ConsolidatedSqliteEventLogStorage):
             yield connection
 
     def dispose(self) -> None:
-        super().dispose()
+        super().dispose()  # type: ignore[no-untyped-call]
         self._engine.dispose()
 
 

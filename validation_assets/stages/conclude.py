@@ -89,7 +89,8 @@ def report(
     release: str | None,
 ) -> Run:
     evidence.metrics, evidence.findings = assessment.metrics, assessment.findings
-    stamps = [stamp for part in (*case.backends, *case.all_probes()) for stamp in part.stamps]
+    stamps = [stamp for backend in case.backends for stamp in backend.stamps]
+    stamps += [stamp for probe in case.all_probes() for stamp in probe.stamps]
     facts = evidence.facts.model_copy(
         update={"stamps": tuple(dict.fromkeys((*stamps, *evidence.facts.stamps)))}
     )

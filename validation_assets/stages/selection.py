@@ -35,7 +35,7 @@ class Selection:
     def narrow(self, cases: Sequence[Case]) -> list[Case]:
         """The cases that have a selected cell. A name that no case has is an error."""
         slots = [slot for case in cases for slot in case.slots]
-        choices = {
+        choices: dict[str, tuple[Sequence[object], Sequence[object]]] = {
             "a split": (self.splits, [split for split, _ in slots]),
             "a seed": (self.seeds, [seed for _, seed in slots]),
             "a backend": (self.backends, [each.name for case in cases for each in case.backends]),

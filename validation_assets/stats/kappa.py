@@ -92,5 +92,5 @@ def _bootstrap(by_unit: Array, value: float, seed: int) -> tuple[float, float]:
 
 def _at_disagreement(rate: float, observed: Array, by_chance: Array) -> float:
     """Kappa had the raters disagreed at `rate`. Where one score is rare, that moves chance as well."""
-    moved = by_chance + max(rate - observed, 0) * math.sqrt(max(1 - 2 * by_chance, 0))
+    moved = by_chance + max(rate - float(observed), 0) * math.sqrt(max(1 - 2 * float(by_chance), 0))
     return float(1 - rate / moved)

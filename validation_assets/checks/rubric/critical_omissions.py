@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from pydantic import Field
@@ -36,7 +37,11 @@ class CriticalOmissionRate(Check):
                 omitted.to_numpy(), critical["case"], estimand="share of critical items that score 0"
             )
             yield MetricEstimate(backend=backend, metric=self.check, **estimate.model_dump())
-            about = {"backend": backend, "subject": [self.check], "required": self.at_most is not None}
+            about: dict[str, Any] = {
+                "backend": backend,
+                "subject": [self.check],
+                "required": self.at_most is not None,
+            }
             which = f" ({listed(critical.loc[omitted, 'item'].unique())})" if omitted.any() else ""
             message = (
                 f"{backend} omits {omitted.sum():,} of {len(critical):,} critical items{which} "

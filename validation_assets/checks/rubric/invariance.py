@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -38,14 +38,18 @@ class _Invariance(Check):
             yield from (self._of(evidence, backend, usual, level) for level in levels if level != usual)
 
     def _of(self, evidence: Evidence, backend: str, usual: str, level: str) -> Finding:
-        about = {"backend": backend, "subject": [level], "required": self.tolerance is not None}
+        about: dict[str, Any] = {
+            "backend": backend,
+            "subject": [level],
+            "required": self.tolerance is not None,
+        }
         if scores.is_fixed(evidence, backend):
             message = f"The outputs of {backend} are recordings, none of them made under {level}."
             return self.finding(Verdict.NOT_CHECKED, message, **about)
         items = scores.baseline(scores.item_scores(evidence, backend))
         keys = ["case", "item", *(axis for axis in scores.axes(evidence) if axis != self.axis)]
-        sides = [items[items[self.axis] == each][[*keys, "share"]] for each in (usual, level)]
-        pairs = _paired(*sides, keys)
+        before, after = (items[items[self.axis] == each][[*keys, "share"]] for each in (usual, level))
+        pairs = _paired(before, after, keys)
         if pairs.empty:
             message = f"No case was graded under both {usual} and {level}."
             return self.finding(Verdict.NOT_CHECKED, message, **about)
