@@ -17,7 +17,7 @@ from validation_assets.records.cell import Cost
 from validation_assets.records.predictor import Predictor
 
 _SINGLE_ROW_CALLS = (7, 40)
-_SINGLE_ROW_SECONDS = 0.03
+_SINGLE_ROW_SECONDS = 0.015
 _CPU_SHARE_WHEN_ALONE = 0.8
 _STATUS = Path("/proc/self/status")
 

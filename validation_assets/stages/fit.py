@@ -78,7 +78,7 @@ class Fit:
         features = {name: kind for name, kind in facts["features"].items() if name not in self.without}
         schema = Schema.model_validate(facts | {"features": features})
         train, test = rows_of(split, cell.split)
-        labels = pd.read_parquet(data.path / "rows.parquet", columns=["y"])["y"]
+        labels = pd.read_parquet(data.path / "rows.parquet", columns=["y"], use_threads=False)["y"]
         examples = pd.read_parquet(data.path / "examples.parquet", columns=list(features))
         examples.index = labels.index  # a table without columns loses its length in Parquet
         training = Training(
@@ -94,7 +94,7 @@ class Fit:
 
 
 def rows_of(split: Entry, name: str) -> tuple[Array, Array]:
-    table = pd.read_parquet(split.path / "splits.parquet", filters=[("split", "==", name)])
+    table = pd.read_parquet(split.path / "splits.parquet", filters=[("split", "==", name)], use_threads=False)
     return partitions_of(table)[name]
 
 

@@ -8,12 +8,13 @@ import sys
 import threading
 import time
 import traceback
+from functools import cache
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 import cloudpickle
 import pyarrow
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from validation_assets.records.cell import Cell
 from validation_assets.records.errors import UnsupportedError
@@ -25,6 +26,12 @@ _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS
 
 Ending = tuple[Cell, bool, dict[str, str | None]]
 """The finished cell, whether it would end the same way again, and the user's own code that it imported."""
+
+
+@cache
+def thread_pools() -> ThreadpoolController:
+    """Finding them takes 20 ms, so the server does it once. A library loaded later reads the environment."""
+    return ThreadpoolController()
 
 
 def work(
@@ -47,7 +54,7 @@ def work(
     if cell.device.resolved == "cpu":
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     pyarrow.set_cpu_count(place.threads)
-    threadpool_limits(place.threads)
+    thread_pools().limit(limits=place.threads)
     preloaded, started = set(sys.modules), time.time()
     try:
         finished = cloudpickle.loads(pickled_work)(cell, place)

@@ -11,11 +11,11 @@ from validation_assets.backends.base import BACKENDS
 from validation_assets.records.cell import Cell, Cost, DeviceUse
 from validation_assets.records.dataset import Facts, Schema
 from validation_assets.records.model import Model
+from validation_assets.stages.worker_child import thread_pools
 from validation_assets.variants.base import PROBES
 
 _MODULES = (
     "validation_assets.stages.predict",
-    "validation_assets.stages.worker_child",
     "pyarrow.dataset",
     "pyarrow.pandas_compat",
     "pyarrow.parquet",
@@ -32,4 +32,5 @@ for _module in _MODULES:
 _RECORDS: list[type[Model]] = [Cell, Cost, DeviceUse, Facts, Schema]
 for _record in (*_RECORDS, *BACKENDS.classes.values(), *PROBES.classes.values()):
     _record.model_rebuild()
+thread_pools()
 gc.freeze()  # or each worker's first collection would copy every page
