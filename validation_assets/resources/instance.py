@@ -2,6 +2,9 @@
 
 import os
 import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import dagster as dg
@@ -44,7 +47,8 @@ def open_instance(execution: Execution) -> dg.DagsterInstance:
     if execution.smoke:  # a trial must not show in the UI as the state of the case
         return dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}})
     home = dagster_home(execution)
-    with FileLock(home / ".setup.lock"):  # two commands would otherwise both create the tables
+    whole = _created_whole(home) if home.is_relative_to(execution.out) else nullcontext()
+    with FileLock(home / ".setup.lock"), whole:  # two commands would otherwise both create the tables
         try:
             instance = dg.DagsterInstance.from_config(str(home))
             instance.get_runs_count()
@@ -54,3 +58,16 @@ def open_instance(execution: Execution) -> dg.DagsterInstance:
             raise InputError(*(f"{where}: {reason}" for reason in reasons or [str(error)])) from None
         instance.all_asset_keys()
     return instance
+
+
+@contextmanager
+def _created_whole(home: Path) -> Iterator[None]:
+    """Start over if a command was killed while Dagster created its databases: it never completes one."""
+    databases, unfinished = [home / "history", home / "schedules"], home / ".unfinished"
+    if unfinished.exists():
+        for folder in databases:
+            shutil.rmtree(folder, ignore_errors=True)
+    if not any(folder.exists() for folder in databases):
+        unfinished.touch()
+    yield
+    unfinished.unlink(missing_ok=True)
