@@ -1,5 +1,6 @@
 """Harm that a sample can have missed, and of which its spread therefore says nothing."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,7 +24,7 @@ def unlost_bets(y: Array, cautious: Array, bold: Array, units: int, level: float
         for own in (cautious, bold)
     )
     odds = likely / claimed
-    unseen = odds > max(float(odds[np.arange(len(y)), y].max()), np.e) ** _FAR_BEYOND
+    unseen = odds > max(float(odds[np.arange(len(y)), y].max()), math.e) ** _FAR_BEYOND
     if not (chance := float(likely[unseen].sum())):
         return 0.0
     stake = float(likely[unseen] @ np.log(odds[unseen])) / chance
