@@ -1,6 +1,7 @@
 import copy
 
 import pandas as pd
+from sklearn.linear_model import LinearRegression
 
 from tests.rules.builders import UNIT, check, domain, table
 
@@ -71,6 +72,18 @@ def test_a_total_counts_a_starting_row_once():
         6_500,
     )
     assert "total_runs" not in check(lambda x: x.a, RULES, frame, store=store, version="2").details
+
+
+def test_a_new_rule_about_a_column_that_the_model_ignores_counts_no_row_twice():
+    frame, store = table(), []
+    model = LinearRegression().fit(frame[["a"]], frame.a)
+    first = {"variables": {"a": UNIT, "y": UNIT}, "rules": RULES["rules"]}
+    second = copy.deepcopy(first)
+    second["variables"]["b"] = UNIT
+    second["rules"]["more"] = {"premises": {"a": "inc", "b": "inc"}, "conclusion": {"y": "nodec"}}
+    check(model, first, store=store)
+    starts = check(model, second, store=store).tables["rule_starts"]
+    assert (len(starts), starts["key"].nunique()) == (80, 40)
 
 
 def test_adding_a_rule_keeps_the_total_and_removing_or_editing_one_starts_anew():

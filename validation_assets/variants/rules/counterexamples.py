@@ -68,7 +68,7 @@ def replay(region: Region, name: str, stored: Sequence[pd.DataFrame]) -> Replay:
     points = region.nearest(rows, points[rows])
     deviation = region.measure(rows, points)
     hits, still = rows[deviation > 0], deviation > 0
-    keys, copies = row_keys(region.starts.table.take(hits), table["copy"].to_numpy()[hits])
+    keys, copies = row_keys(region.starts.take(hits), table["copy"].to_numpy()[hits])
     known = {"key": keys, "copy": copies} | {key: table[key].to_numpy()[hits] for key in ("id", "kind")}
     broken = described(region, hits, points[still]).assign(**known)
     return Replay(count + lacking, int(np.isfinite(deviation).sum()), broken)

@@ -57,7 +57,7 @@ class RuleSearch(Probe):
     def tables(self, dataset: Dataset, predictor: Predictor, backend: str) -> dict[str, pd.DataFrame]:
         """In each table the column `run` is empty for this run, or else names an earlier one."""
         everyone = starts_of(self.domain, dataset, predictor)
-        keys, copies = row_keys(everyone.table)
+        keys, copies = row_keys(everyone)
         names = pd.DataFrame(
             {"key": keys, "copy": copies, "id": dataset.rows["id"], "row": np.arange(len(keys))}
         )

@@ -11,7 +11,7 @@ from validation_assets.records.arithmetic import codes_of, derive, evaluate
 from validation_assets.records.dataset import Array, Dataset, Schema
 from validation_assets.records.domain import Domain, Variable
 from validation_assets.records.formula import code_of, parse_formula
-from validation_assets.records.grouping import derive_group, spelled
+from validation_assets.records.grouping import derive_group, row_contents, spelled
 from validation_assets.records.predictor import Predictor
 
 _BATCH_POINTS, _BATCH_VALUES = 2**16, 2**21
@@ -127,8 +127,11 @@ def range_name(name: str, variable: Variable) -> str:
     )
 
 
-def row_keys(table: pd.DataFrame, copies: Array | None = None) -> tuple[Array, Array]:
-    """A key for each row that follows its content into other tables, and which copy of that content it is."""
-    content = pd.util.hash_pandas_object(table[sorted(table.columns)], index=False)
+def row_keys(starts: Starts, copies: Array | None = None) -> tuple[Array, Array]:
+    """A key for each row that follows its content into other tables, and which copy of that content it is.
+
+    Only what the model reads counts, so that a new rule about another column leaves the keys as they were.
+    """
+    content = row_contents(starts.table[sorted(starts.schema.features)])
     copies = content.groupby(content.to_numpy()).cumcount().to_numpy() if copies is None else copies
     return content.to_numpy().view(np.int64) + copies, copies
