@@ -1,5 +1,6 @@
 """Workflows with a known fault, and one without."""
 
+import os
 import random
 
 _CHANCE = random.Random(0)
@@ -31,6 +32,10 @@ def breaks_on_one_case(prompt, case_id):
 
 def breaks_on_long_cases(prompt, case_id, documents):
     return None if case_id < "c06" and len(documents) == 3 else prompt
+
+
+def quotes_its_key(prompt):
+    raise PermissionError(f"{os.environ['SERVICE_API_KEY']} has expired")
 
 
 def shouts(prompt):

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from tests.documents.in_process import case_of, evidence_of, found, result_of
-from tests.documents.packs import served, write_pack
+from tests.documents.packs import planted, served, write_pack
 from tests.documents.server import Raw, asked, completion, echo, serving
 from validation_assets.loading.live import live_from
 from validation_assets.records.chat import Chat
@@ -268,3 +268,10 @@ def test_garbled_arguments_are_a_failed_step(tmp_path, arguments):
         sut = served(server.url) | {"kind": "agent", "tools": ["lab"]}
         outputs = evidence_of(case_of(write_pack(tmp_path, cases=1, axes={}, suts=[sut])), tmp_path).tables
     assert "not JSON" in outputs["outputs"]["text"][0]
+
+
+def test_a_key_in_a_functions_error_is_blanked(tmp_path, monkeypatch):
+    monkeypatch.setenv("SERVICE_API_KEY", KEY)
+    write_pack(tmp_path, suts=[planted("quotes_its_key")])
+    outputs = evidence_of(case_of(tmp_path), tmp_path).tables["outputs"]
+    assert set(outputs["reason"]) == {"PermissionError: [key] has expired"}

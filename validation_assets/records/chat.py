@@ -117,10 +117,14 @@ class Chat:
         return content.decode(errors="replace")
 
     def _without_key(self, text: str) -> str:
-        for secret in (self.endpoint.key, self._client.api_key):
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[key]").replace(secret.replace("/", "\\/"), "[key]")
-        return text
+        return without_keys(text, [self.endpoint.key, self._client.api_key])
+
+
+def without_keys(text: str, keys: list[str]) -> str:
+    for key in keys:
+        if len(key) >= _SHORTEST_SECRET:
+            text = text.replace(key, "[key]").replace(key.replace("/", "\\/"), "[key]")
+    return text
 
 
 def now() -> str:

@@ -2,6 +2,8 @@
 
 import inspect
 import json
+import os
+import re
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +14,12 @@ from pydantic import Field
 
 from validation_assets.backends.documents.base import Reader
 from validation_assets.backends.documents.toolbox import Toolbox
-from validation_assets.records.chat import now, storable_text
+from validation_assets.records.chat import now, storable_text, without_keys
 from validation_assets.records.journal import Journal
 from validation_assets.records.reply import Reply, Request
 from validation_assets.records.user_code import ImportPath, code_identity, import_object
+
+_HOLDS_A_KEY = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 
 
 class PythonFunction(Reader):
@@ -59,6 +63,9 @@ def _called(function: Callable[..., Any], request: Request) -> Reply:
         if not isinstance(text, str):
             raise TypeError(f"it returned {type(text).__name__}, and not text")
     except Exception as error:
-        return Reply(status="error", reason=storable_text(f"{type(error).__name__}: {error}"[:300]))
+        # A client's error often quotes the request, with its key.
+        keys = [value for name, value in os.environ.items() if _HOLDS_A_KEY.search(name)]
+        reason = without_keys(f"{type(error).__name__}: {error}", keys)
+        return Reply(status="error", reason=storable_text(reason[:300]))
     trace = tuple(toolbox.steps) if "call_tool" in wanted else None
     return Reply(text=storable_text(text), trace=trace, seconds=time.monotonic() - started, received=now())
