@@ -53,6 +53,8 @@ def time():
     for memory in MEMORY:
         yield Scenario("balanced", 2000, False, "linear, tree", memory), ["log_loss", "auc"], 300
         yield Scenario("regression", 2000, False, "lost feature", memory), ["rmse", "mae"], 300
+        yield Scenario("balanced", 2000, False, "fixed", memory), ["log_loss", "auc", "accuracy", "f1"], 1000
+        yield Scenario("regression", 2000, False, "fixed", memory), ["rmse", "mae", "r2"], 1000
 
 
 def run(scenario, metrics, trials):
@@ -92,7 +94,7 @@ def main():
         with threadpool_limits(1):
             table = pd.DataFrame([record for task in parts[name]() for record in run(*task)])
         tables.append(table)
-        by = {"learners": "models", "boosters": "models", "time": "scheme"}.get(name, "rows")
+        by = {"learners": "models", "boosters": "models", "time": ["scheme", "models"]}.get(name, "rows")
         print(f"\n{name}\n{summary(table, by)}")
         if name == "fixed":
             print(f"\nfixed, from 1,000 rows\n{summary(table[table.rows >= 1000], 'metric')}")

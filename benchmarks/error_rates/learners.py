@@ -64,7 +64,7 @@ BOOSTERS = {
     "two boosters": (booster(4, 30), booster(12, 30)),
     "linear, booster": (linear(8, 1.0), booster(6, 30)),
 }
-MEMORY = {"short memory": 0.8, "long memory": 0.98}
+MEMORY = {"short memory": 0.8, "long memory": 0.98, "very long memory": 0.995}
 """The correlation of neighbours in time, in the features and in what they leave unexplained."""
 EFFECTS = np.array([1.0, 0.8, 0.5, 0.3, 0.1, 0, 0, 0])
 
@@ -89,18 +89,31 @@ def cross_validate(learners, world, rows, grouped, scheme, rng):
 
 def walk_forward(learners, world, rows, scheme, rng):
     """Three folds, each trained on all that came before it."""
-    memory = MEMORY[scheme]
+    x, y = _table(world, _series(rows, MEMORY[scheme], rng), rng)
+    times = np.arange(rows)
+    tests = np.array_split(times, 4)[1:]
+    cells = [_fitted(learners, world, x, y, times[: test[0]], test, f"t{test[0]}") for test in tests]
+    return Pairing(y, cells, "old", "new", learners=True).in_periods(times)
 
+
+def later_period(world, rows, scheme, rng):
+    """Two fixed models on one stretch of time, as after a holdout. Their errors drift too."""
+    noise = _series(rows, MEMORY[scheme], rng)
+    x, y = _table(world, noise, rng)
+    answers = {name: x @ EFFECTS + spread * noise() for name, spread in (("old", 0.5), ("new", 0.7))}
+    if world != "regression":
+        answers = {name: expit(logit) for name, logit in answers.items()}
+    times = np.arange(rows)
+    return Pairing(y, [Fold("holdout", 0, times, 0, answers)], "old", "new").in_periods(times)
+
+
+def _series(rows, memory, rng):
     def noise(*shape):
         shocks = rng.normal(size=(rows, *shape))
         shocks[1:] *= np.sqrt(1 - memory**2)
         return lfilter([1], [1, -memory], shocks, axis=0)
 
-    x, y = _table(world, noise, rng)
-    times = np.arange(rows)
-    tests = np.array_split(times, 4)[1:]
-    cells = [_fitted(learners, world, x, y, times[: test[0]], test, f"t{test[0]}") for test in tests]
-    return Pairing(y, cells, "old", "new", learners=True).in_periods(times)
+    return noise
 
 
 def _table(world, noise, rng):

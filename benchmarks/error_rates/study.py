@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from benchmarks.error_rates.fixed import population
-from benchmarks.error_rates.learners import MEMORY, cross_validate, walk_forward
+from benchmarks.error_rates.learners import MEMORY, cross_validate, later_period, walk_forward
 from validation_assets.records.hashing import stream
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import gap_interval, gap_verdict
@@ -23,12 +23,14 @@ class Scenario:
     models: str = "fixed"
     """`fixed`, `bootstrap` (fixed models by the method of `paired_interval`), or a pair of learners."""
     scheme: str = ""
-    """For learners: `KxR`, or a key of `MEMORY` for a split by time."""
+    """`KxR` for learners, or a key of `MEMORY` for a split by time."""
 
     def trials(self, count, seed):
         rng = stream(seed, "trials", self)
         for _ in range(count):
-            if self.scheme in MEMORY:
+            if self.scheme in MEMORY and self.models == "fixed":
+                yield later_period(self.world, self.rows, self.scheme, rng)
+            elif self.scheme in MEMORY:
                 yield walk_forward(self.models, self.world, self.rows, self.scheme, rng)
             elif self.scheme:
                 yield cross_validate(self.models, self.world, self.rows, self.grouped, self.scheme, rng)

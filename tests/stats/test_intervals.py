@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 from scipy.special import expit
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 from tests.stats.builders import binary, noisy
 from validation_assets import InputError, paired_interval
@@ -11,6 +11,7 @@ from validation_assets.stats import bootstrap, ranking
 from validation_assets.stats.calibration import calibration_line
 from validation_assets.stats.means import clustered_rate_interval, mean_interval, rate_interval
 from validation_assets.stats.metrics import METRICS, metrics_for
+from validation_assets.stats.paired_f1 import f1_interval
 from validation_assets.stats.tango import tango_interval
 
 
@@ -116,6 +117,35 @@ def test_tangos_bounds_are_where_the_score_test_just_rejects():
         likelihood = broken * np.log(share + gap) + fixed * np.log(share) + 36 * np.log(1 - 2 * share - gap)
         variance = rows * (2 * share[likelihood.argmax()] + gap * (1 - gap))
         assert abs(broken - fixed - rows * gap) / variance**0.5 == pytest.approx(1.96, abs=1e-3)
+
+
+KINDS = np.array([[(kind >> bit) & 1 for kind in range(8)] for bit in (2, 1, 0)])
+
+
+def test_the_bounds_of_f1_are_where_pearsons_test_just_rejects():
+    seen = np.array([900, 9, 4, 6, 12, 3, 8, 20])
+
+    def drop(counts):
+        return np.subtract(*(f1_score(KINDS[0], side, sample_weight=counts) for side in KINDS[1:]))
+
+    for bound in f1_interval(*KINDS.repeat(seen, axis=1)):
+        likeliest = optimize.minimize(
+            lambda logs: np.exp(logs).sum() - seen @ logs,
+            np.log(seen),
+            constraints={"type": "eq", "fun": lambda logs, bound=bound: drop(np.exp(logs)) - bound},
+        )
+        expected = np.exp(likeliest.x)
+        assert ((seen - expected) ** 2 / expected).sum() ** 0.5 == pytest.approx(1.96, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "seen", [[50, 0, 0, 0, 5, 0, 0, 0], [50, 0, 0, 0, 0, 0, 0, 5], [50, 0, 0, 0, 0, 0, 5, 1]], ids=str
+)
+def test_the_bounds_of_f1_leave_room_for_kinds_of_row_never_seen(seen):
+    actual, old, new = KINDS.repeat(seen, axis=1)
+    drop = f1_score(actual, old, zero_division=0) - f1_score(actual, new, zero_division=0)
+    low, high = f1_interval(actual, old, new)
+    assert -1 <= low < drop - 0.1 < drop + 0.1 < high <= 1
 
 
 @pytest.mark.parametrize(("events", "trials"), [(0, 54), (3, 20), (20, 20)])

@@ -118,6 +118,13 @@ def test_errors_that_drift_in_time_do_not_count_as_independent():
     assert by_period >= 0.92
 
 
+def test_drift_that_outlasts_a_period_does_not_pass_by_luck():
+    scenario = Scenario("balanced", 2000, scheme="very long memory")
+    for record in measure(scenario, ["log_loss", "accuracy"], 400):
+        assert record["false_pass"] <= 0.05  # periods taken as independent pass a quarter of the time
+        assert record["power"] >= 0.3
+
+
 def test_folds_of_one_row_still_have_their_variance():
     y, logit = binary(60)
     answers = {"old": expit(logit), "new": noisy(logit, 1)}

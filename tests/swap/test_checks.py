@@ -72,6 +72,7 @@ def test_the_rows_that_it_asks_for_settle_it():
     [
         ("auc", {}, "delong"),
         ("accuracy", {}, "tango"),
+        ("f1", {}, "pearson_score"),
         ("auc", {"groups": np.arange(ROWS) // 4}, "clustered_t"),
         ("auc", {"splits": partitions(ROWS, 3, 2)}, "corrected_t"),
         (

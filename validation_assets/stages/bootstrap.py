@@ -14,12 +14,14 @@ def estimate_metrics(evidence: Evidence) -> list[MetricEstimate]:
     folds = evidence.folds(evidence.backends)
     y = evidence.y if "y" in evidence.rows else evidence.rows.index.to_numpy()
     units = evidence.groups
-    if units is None and evidence.split_by == "time" and "time" in evidence.rows:
+    if periodic := units is None and evidence.split_by == "time" and "time" in evidence.rows:
         units = periods_of(evidence.rows["time"].to_numpy(), folds)
     estimates = []
     for backend in evidence.backends:
         learns = backend not in evidence.fixed_backends
         for name in metrics_for(evidence.facts.task):
-            estimate = metric_interval(METRICS[name], y, folds, backend, units, learns=learns)
+            estimate = metric_interval(
+                METRICS[name], y, folds, backend, units, learns=learns, in_order=periodic
+            )
             estimates.append(MetricEstimate(backend=backend, metric=name, **estimate.model_dump()))
     return estimates

@@ -52,8 +52,18 @@ def scorers_by_fold(metric: Metric, y: Array, folds: Sequence[Fold], backend: st
     return scorers
 
 
-def pool(cells: Sequence[Measured], groups: Array | None, *, learners: bool, by_size: bool = False) -> Pooled:
-    """The mean over cells. All of a unit's rows, repeats and seeds count as one draw."""
+def pool(
+    cells: Sequence[Measured],
+    groups: Array | None,
+    *,
+    learners: bool,
+    by_size: bool = False,
+    in_order: bool = False,
+) -> Pooled:
+    """The mean over cells. All of a unit's rows, repeats and seeds count as one draw.
+
+    `in_order` says that the groups are consecutive periods of time.
+    """
     weights = np.array([len(cell.rows) if by_size else 1 for cell in cells], dtype=np.float64)
     weights /= weights.sum()
     value = float(weights @ np.array([cell.value for cell in cells]))
@@ -69,13 +79,31 @@ def pool(cells: Sequence[Measured], groups: Array | None, *, learners: bool, by_
     if (count := int(present.sum())) < 2:
         return Pooled(value, count, None, False)
     influence = np.concatenate([weight * cell.influence for weight, cell in zip(weights, cells, strict=True)])
-    spread = Spread.of(np.bincount(everyone, influence)[present], sizes[present])
+    shares = np.bincount(everyone, influence)[present]
+    spread = Spread.of(shares, sizes[present])
+    persistence = _persistence(shares) if in_order else 1.0
+    spread = replace(
+        spread, variance=spread.variance * persistence, freedom=max(spread.freedom / persistence, 1)
+    )
     if not learners or len({cell.split for cell in cells}) < 2:
         return Pooled(value, count, spread, False)
-    return Pooled(value, count, _over_retraining(spread, cells, units), True)
+    return Pooled(value, count, _over_retraining(spread, cells, units, persistence), True)
 
 
-def _over_retraining(as_fitted: Spread, cells: Sequence[Measured], units: Sequence[Array]) -> Spread:
+def _persistence(shares: Array) -> float:
+    """How many periods are worth one independent one, as an autoregression of order one has it."""
+    if not (squares := float(shares @ shares)):
+        return 1.0
+    count = len(shares)
+    alike = float(shares[1:] @ shares[:-1]) / squares
+    alike += (1 + 3 * alike) / count  # A short series understates it (Kendall, 1954).
+    alike = min(max(alike, 0.0), (count - 1) / (count + 1))
+    return (1 + alike) / (1 - alike)
+
+
+def _over_retraining(
+    as_fitted: Spread, cells: Sequence[Measured], units: Sequence[Array], persistence: float
+) -> Spread:
     """A corrected t, after Nadeau and Bengio (2003).
 
     Theirs scales the variance between folds, which a handful of folds give badly. Most of that variance is
@@ -85,7 +113,7 @@ def _over_retraining(as_fitted: Spread, cells: Sequence[Measured], units: Sequen
     split_of = np.unique([cell.split for cell in cells], return_inverse=True)[1]
     by_split = np.bincount(split_of, [cell.value for cell in cells]) / np.bincount(split_of)
     noise = [(np.bincount(own, cell.influence) ** 2).sum() for own, cell in zip(units, cells, strict=True)]
-    excess = max(float(by_split.var(ddof=1) - np.mean(noise)), 0.0)
+    excess = max(float(by_split.var(ddof=1) - persistence * np.mean(noise)), 0.0)
     tested = np.count_nonzero(np.bincount(np.concatenate([cell.rows for cell in cells])))
     disjoint = tested / float(np.mean([len(cell.rows) for cell in cells]))
     scaled = replace(as_fitted, variance=as_fitted.variance * _OVERLAP)

@@ -27,6 +27,8 @@ class Pairing:
     learners: bool = False
     """At least one of the two was fitted anew in each split."""
     group_noun: str = "groups"
+    periodic: bool = False
+    """The groups are consecutive periods of time."""
 
     def answers(self, fold: Fold) -> tuple[Array, Array]:
         return fold.predictions[self.incumbent], fold.predictions[self.candidate]
@@ -60,8 +62,8 @@ class Pairing:
         return replace(self, folds=folds)
 
     def in_periods(self, times: Array) -> "Pairing":
-        size = math.isqrt(len(self.tested))
-        return replace(self, groups=periods_of(times, self.folds), group_noun=f"periods of {size:,} rows")
+        noun = f"periods of {math.isqrt(len(self.tested)):,} rows"
+        return replace(self, groups=periods_of(times, self.folds), group_noun=noun, periodic=True)
 
     def scarcest(self, metric: Metric) -> int:
         """How many units hold the class that the metric can least spare; all units where there is none."""

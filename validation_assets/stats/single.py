@@ -11,7 +11,14 @@ from validation_assets.stats.spread import unseen_share
 
 
 def metric_interval(
-    metric: Metric, y: Array, folds: Sequence[Fold], backend: str, groups: Array | None, *, learns: bool
+    metric: Metric,
+    y: Array,
+    folds: Sequence[Fold],
+    backend: str,
+    groups: Array | None,
+    *,
+    learns: bool,
+    in_order: bool = False,
 ) -> Estimate:
     """The mean of the metric within each fold. `y` and `groups` cover all rows of the dataset."""
     try:
@@ -22,7 +29,7 @@ def metric_interval(
         Measured(fold.split, fold.rows, *own.linearised()) for fold, own in zip(folds, scorers, strict=True)
     ]
     slack = sum(scorer.slack() for scorer in scorers) / len(scorers)
-    pooled = pool(cells, groups, learners=learns)
+    pooled = pool(cells, groups, learners=learns, in_order=in_order)
     if pooled.spread is None:
         reason = "one independent unit gives no interval"
         return Estimate(value=pooled.value, estimand=metric.label, units=pooled.units, reason=reason)

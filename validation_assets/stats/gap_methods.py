@@ -1,0 +1,151 @@
+"""The ways to put bounds on a measured drop, and the designs that each one suits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from validation_assets.records.dataset import Array
+from validation_assets.stats.bootstrap import resample
+from validation_assets.stats.folds import Measured, Pooled
+from validation_assets.stats.means import allow_for_unseen, effective_rows
+from validation_assets.stats.metrics import Metric, predicted_class
+from validation_assets.stats.paired_f1 import f1_interval
+from validation_assets.stats.pairing import PER_CLASS, Pairing
+from validation_assets.stats.scorers import Scorer, ratio
+from validation_assets.stats.spread import Spread, quantile, unit_codes, unseen_share
+from validation_assets.stats.tango import tango_interval
+from validation_assets.stats.unseen import unlost_bets, unseen_misses
+
+_DELONG_ROWS, _DELONG_FREEDOM = 40, 20
+"""Rows of the rarer class, and degrees of freedom, from which DeLong's normal interval needs no widening."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A measured drop, and the bounds that each method gives it."""
+
+    metric: Metric
+    pairing: Pairing
+    cells: Sequence[Measured]
+    pooled: Pooled
+    spread: Spread
+    scarcest: int
+    level: float
+
+    def student(self) -> tuple[float, float]:
+        value = self.pooled.value
+        low, high = self.spread.around(value, self.level)
+        if self.metric.name in ("accuracy", "mean_score"):
+            units = unit_codes(np.concatenate([self.pairing.units(cell.rows) for cell in self.cells]), 0)
+            changes = np.concatenate([cell.value + cell.influence * len(cell.rows) for cell in self.cells])
+            by_unit = np.bincount(units, changes) / np.bincount(units)
+            return allow_for_unseen(value, low, high, by_unit, (-1, 1), self.level)
+        if not self.spread.variance and self.metric.name in PER_CLASS and not self.pairing.alike(self.metric):
+            share = unseen_share(max(self.scarcest, 1), self.level)
+            return value - share, value + share
+        return low, high
+
+    def with_unseen(
+        self, low: float, high: float, before: Sequence[Measured], after: Sequence[Measured]
+    ) -> tuple[float, float]:
+        pairing, value = self.pairing, self.pooled.value
+        if self.metric.name == "log_loss":
+            rows, *answers = pairing.stacked
+            up, down = (
+                unlost_bets(pairing.y[rows], cautious, bold, self.pooled.units, self.level)
+                for cautious, bold in (answers, answers[::-1])
+            )
+            return low - down, high + up
+        if self.metric.name in PER_CLASS:
+            answers_each = pairing.answers(pairing.folds[0])[0][0].size
+            down, up = (
+                unseen_misses([cell.value for cell in side], self.scarcest, self.level) / answers_each
+                for side in (before, after)
+            )
+            if (value - down < low or value + up > high) and not pairing.alike(self.metric):
+                return min(low, value - down), max(high, value + up)
+        return low, high
+
+    def with_bias(
+        self, low: float, high: float, old: Sequence[Scorer], new: Sequence[Scorer]
+    ) -> tuple[float, float]:
+        """Lengthened for what each side's own value may fall short of the truth."""
+        sides = (new, old) if self.metric.higher_is_better else (old, new)
+        down, up = (float(np.mean([one.slack() for one in side])) for side in sides)
+        if not (down or up) or self.pairing.alike(self.metric):
+            return low, high
+        # The kinks of disjoint folds average out like any other noise.
+        disjoint = len(self.pairing.tested) / float(np.mean([len(cell.rows) for cell in self.cells]))
+        below, above = (
+            float(np.mean([one.kink(quantile(self.level)) for one in side])) / disjoint**0.5 for side in sides
+        )
+        return min(low - down, self.pooled.value - below), max(high + up, self.pooled.value + above)
+
+    def tango(self) -> tuple[float, float]:
+        """Clustered rows count as the independent rows that they are worth."""
+        pairing, fold = self.pairing, self.pairing.folds[0]
+        old, new = (predicted_class(answers) == pairing.y[fold.rows] for answers in pairing.answers(fold))
+        change = old.astype(np.float64) - new
+        rows = self._effective_rows(change)
+        broken, fixed = (rows * float(np.mean(change == sign)) for sign in (1, -1))
+        return tango_interval(broken, fixed, rows, self.level)
+
+    def _effective_rows(self, values: Array) -> float:
+        if self.pairing.groups is None:
+            return float(len(values))
+        units = unit_codes(self.pairing.units(self.cells[0].rows), len(values))
+        return effective_rows(values, units, self.level)
+
+    @property
+    def suits_score(self) -> bool:
+        """A score interval counts rows, which cannot allow for periods that err alike."""
+        return len(self.cells) == 1 and not self.pairing.periodic
+
+    @property
+    def _one_binary_cell(self) -> bool:
+        return len(self.cells) == 1 and self.pairing.answers(self.pairing.folds[0])[0].ndim == 1
+
+    @property
+    def suits_f1_score(self) -> bool:
+        simple = self.metric.name == "f1" and self.suits_score and self._one_binary_cell
+        return simple and not self.pairing.alike(self.metric)
+
+    def f1_score(self) -> tuple[float, float]:
+        (cell,) = self.cells
+        old, new = (predicted_class(answers) for answers in self.pairing.answers(self.pairing.folds[0]))
+        worth = self._effective_rows(cell.influence) / len(cell.rows)
+        return f1_interval(self.pairing.y[cell.rows] == 1, old, new, worth, self.level)
+
+    @property
+    def suits_delong(self) -> bool:
+        simple = self.metric.name == "auc" and self._one_binary_cell and self.pairing.groups is None
+        ample = self.scarcest >= _DELONG_ROWS and self.spread.freedom >= _DELONG_FREEDOM
+        return simple and ample and self.spread.variance > 0
+
+    def delong(self) -> tuple[float, float]:
+        (cell,) = self.cells
+        y = self.pairing.y[cell.rows]
+        sizes, squares = np.bincount(y), np.bincount(y, cell.influence**2)
+        reach = quantile(self.level) * float(np.sqrt((squares * sizes / (sizes - 1)).sum()))
+        return cell.value - reach, cell.value + reach
+
+    def bootstrap(
+        self, old: Sequence[Scorer], new: Sequence[Scorer], resamples: int, seed: int
+    ) -> tuple[float, float]:
+        """The resamples give the variance; the widening for few units and for skew stays as it is."""
+        if not self.spread.variance:
+            return self.student()
+        units = [self.pairing.units(cell.rows) for cell in self.cells]
+
+        def drops(counts: Array) -> Array:
+            before, after = (
+                np.array([scorer.resampled(counts, own) for scorer, own in zip(side, units, strict=True)])
+                for side in (old, new)
+            )
+            return np.asarray((ratio(after, before) if self.metric.relative else after - before).mean(axis=0))
+
+        drawn = resample(drops, max(int(own.max()) for own in units) + 1, resamples, seed)
+        drawn, count = drawn[np.isfinite(drawn)], self.pooled.units
+        variance = float(drawn.var(ddof=1)) * count / (count - 1) if len(drawn) > 1 else self.spread.variance
+        return replace(self, spread=replace(self.spread, variance=variance)).student()
