@@ -242,3 +242,13 @@ def test_prose_over_many_lines_does_not_hide_the_separator(tmp_path, separator, 
     table = table.set_index(first).reset_index()
     table.to_csv(tmp_path / "notes.csv", index=False, sep=separator)
     assert read_table(tmp_path / "notes.csv").to_dict("list") == table.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [{"city": ["K\udcf6ln"]}, {"city": pd.Categorical(["K\udcf6ln"])}, {"K\udcf6ln": [1]}],
+    ids=["text", "category", "name"],
+)
+def test_a_frame_with_undecoded_bytes_is_refused(columns):
+    with pytest.raises(InputError, match=r"K\\udcf6ln.*not valid Unicode"):
+        storable(pd.DataFrame(columns))

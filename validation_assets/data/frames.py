@@ -1,6 +1,7 @@
 """A user's DataFrame, in the types that Parquet keeps."""
 
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 from validation_assets.data.layout import refuse_repeated_names
@@ -28,7 +29,21 @@ def storable(frame: pd.DataFrame) -> pd.DataFrame:
         refuse_repeated_names([name for name, _ in named])
     except InputError as error:
         raise InputError(f"The table {error}") from error
-    return pd.DataFrame({name: _one_type(column.reset_index(drop=True)) for name, column in named})
+    columns = {name: _one_type(column.reset_index(drop=True)) for name, column in named}
+    for name, column in columns.items():
+        _refuse_broken_text(name, column)
+    return pd.DataFrame(columns)
+
+
+def _refuse_broken_text(name: str, column: pd.Series) -> None:
+    try:
+        name.encode()
+        pa.array(column)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"The table's column {name!a} has {error.object[:40]!a}, which is not valid Unicode. "
+            "Read its source again with the right encoding."
+        ) from error
 
 
 def _name(label: object) -> str:
