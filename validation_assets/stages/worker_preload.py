@@ -7,6 +7,9 @@ import gc
 import importlib
 from contextlib import suppress
 
+import numpy as np
+from sklearn.utils import check_array
+
 from validation_assets.backends.base import BACKENDS
 from validation_assets.records.cell import Cell, Cost, DeviceUse
 from validation_assets.records.dataset import Facts, Schema
@@ -33,4 +36,5 @@ _RECORDS: list[type[Model]] = [Cell, Cost, DeviceUse, Facts, Schema]
 for _record in (*_RECORDS, *BACKENDS.classes.values(), *PROBES.classes.values()):
     _record.model_rebuild()
 thread_pools()
+check_array(np.zeros((1, 1)))  # its first call searches for plugins, which would count as a fit's time
 gc.freeze()  # or each worker's first collection would copy every page
