@@ -5,7 +5,11 @@ Nothing here may compute: a thread pool that has run does not survive a fork.
 
 import gc
 import importlib
+import os
 from contextlib import suppress
+
+# Read as NumPy loads. Idle BLAS threads spin for 2**this cycles; at the default they starve a short fit.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 
 import numpy as np
 from sklearn.utils import check_array
