@@ -10,6 +10,7 @@ from benchmarks.error_rates.study import Scenario, measure
 from tests.stats.builders import binary, evidence_of, noisy, partitions
 from validation_assets.checks.swap.base import pairing_of
 from validation_assets.checks.swap.confident_disagreement import ConfidentDisagreement
+from validation_assets.checks.swap.disagreement import Disagreement
 from validation_assets.checks.swap.quality_drop import QualityDrop
 from validation_assets.records.evidence import Fold
 from validation_assets.stats.calibration import CalibrationError
@@ -123,6 +124,22 @@ def test_drift_that_outlasts_a_period_does_not_pass_by_luck():
     for record in measure(scenario, ["log_loss", "accuracy"], 400):
         assert record["false_pass"] <= 0.05  # periods taken as independent pass a quarter of the time
         assert record["power"] >= 0.3
+
+
+@pytest.mark.parametrize("check", [Disagreement, ConfidentDisagreement])
+def test_changes_that_come_in_long_spells_do_not_pass_by_luck(check):
+    rng, passed = np.random.default_rng(0), []
+    y, old = np.arange(2000) % 2, np.full(2000, 0.99)
+    for _ in range(200):
+        times = rng.permutation(2000)
+        drift = lfilter([1], [1, -0.995], rng.normal(size=4000))[2000:]
+        evidence = evidence_of(y, {"old": old, "new": np.where(drift[times] > 0, 0.01, old)}, split_by="time")
+        evidence.rows["time"] = times
+        findings = (next(check(**PAIR, limit=limit).evaluate(evidence)) for limit in (0.5, 0.95))
+        passed.append([finding.verdict == "PASS" for finding in findings])
+    at_the_limit, well_within = np.mean(passed, axis=0)
+    assert at_the_limit <= 0.05
+    assert well_within >= 0.5
 
 
 def test_folds_of_one_row_still_have_their_variance():

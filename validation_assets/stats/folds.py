@@ -9,7 +9,7 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Fold
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.scorers import Scorer
-from validation_assets.stats.spread import Spread
+from validation_assets.stats.spread import Spread, persistence_of
 
 _OVERLAP = 1.5
 """A row counts in its own fold and again through the other folds' models, which makes the folds' errors
@@ -81,24 +81,13 @@ def pool(
     influence = np.concatenate([weight * cell.influence for weight, cell in zip(weights, cells, strict=True)])
     shares = np.bincount(everyone, influence)[present]
     spread = Spread.of(shares, sizes[present])
-    persistence = _persistence(shares) if in_order else 1.0
+    persistence = persistence_of(shares) if in_order else 1.0
     spread = replace(
         spread, variance=spread.variance * persistence, freedom=max(spread.freedom / persistence, 1)
     )
     if not learners or len({cell.split for cell in cells}) < 2:
         return Pooled(value, count, spread, False)
     return Pooled(value, count, _over_retraining(spread, cells, units, persistence), True)
-
-
-def _persistence(shares: Array) -> float:
-    """How many periods are worth one independent one, as an autoregression of order one has it."""
-    if not (squares := float(shares @ shares)):
-        return 1.0
-    count = len(shares)
-    alike = float(shares[1:] @ shares[:-1]) / squares
-    alike += (1 + 3 * alike) / count  # A short series understates it (Kendall, 1954).
-    alike = min(max(alike, 0.0), (count - 1) / (count + 1))
-    return (1 + alike) / (1 - alike)
 
 
 def _over_retraining(

@@ -4,7 +4,7 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
-from validation_assets.stats.spread import LEVEL, Spread, quantile, unit_codes, unseen_share
+from validation_assets.stats.spread import LEVEL, Spread, persistence_of, quantile, unit_codes, unseen_share
 
 
 def mean_interval(
@@ -64,23 +64,36 @@ def rate_interval(events: float, trials: float, *, estimand: str = "", level: fl
 
 
 def clustered_rate_interval(
-    events: Array, units: Array | None = None, *, estimand: str = "", level: float = LEVEL
+    events: Array,
+    units: Array | None = None,
+    *,
+    estimand: str = "",
+    level: float = LEVEL,
+    in_order: bool = False,
 ) -> Estimate:
-    """The share of true `events`, on as many trials as the clustered rows are worth (Korn and Graubard)."""
+    """The share of true `events`, on as many trials as the clustered rows are worth (Korn and Graubard).
+
+    `in_order` says that the units number consecutive periods of time.
+    """
     events = np.asarray(events, dtype=np.float64)
     if not len(events) or not np.isfinite(events).all():
         return mean_interval(events, estimand=estimand)
     codes, rate = unit_codes(units, len(events)), float(events.mean())
-    trials = effective_rows(events, codes, level)
+    if in_order and units is not None:
+        codes = np.unique(units, return_inverse=True)[1]  # by time, and not by first appearance
+    trials = effective_rows(events, codes, level, in_order=in_order)
     estimate = rate_interval(rate * trials, trials, estimand=estimand, level=level)
     return estimate.model_copy(update={"value": rate, "units": int(codes.max()) + 1})
 
 
-def effective_rows(values: Array, codes: Array, level: float) -> float:
+def effective_rows(values: Array, codes: Array, level: float, *, in_order: bool = False) -> float:
     """How many independent rows would give the mean the same precision. Without variation, one a unit."""
     sizes = np.bincount(codes)
     if len(sizes) in (1, len(values)) or values.min() == values.max():
         return float(len(sizes))
-    spread = Spread.of(np.bincount(codes, values - values.mean()) / len(values), sizes)
-    worth = min(len(values), values.var() / spread.variance) if spread.variance else len(values)
-    return float(worth * (quantile(level) / quantile(level, Spread.freedom_of(sizes))) ** 2)
+    shares = np.bincount(codes, values - values.mean()) / len(values)
+    persistence = persistence_of(shares) if in_order else 1.0
+    variance = Spread.of(shares, sizes).variance * persistence
+    worth = min(len(values), values.var() / variance) if variance else len(values)
+    freedom = max(Spread.freedom_of(sizes) / persistence, 1)
+    return float(worth * (quantile(level) / quantile(level, freedom)) ** 2)

@@ -8,7 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
+from validation_assets.stats.means import clustered_rate_interval
 from validation_assets.stats.metrics import Metric
 
 PER_CLASS = ("auc", "average_precision", "f1")
@@ -51,6 +53,11 @@ class Pairing:
         parts = [(fold.rows, *self.answers(fold)) for fold in self.folds]
         rows, old, new = (np.concatenate(part) for part in zip(*parts, strict=True))
         return rows, old, new
+
+    def rate(self, events: Array, estimand: str) -> Estimate:
+        """The share of the `stacked` answers for which `events` is true."""
+        units = self.units(self.stacked[0])
+        return clustered_rate_interval(events, units, estimand=estimand, in_order=self.periodic)
 
     def within(self, member: Array) -> "Pairing":
         """Only the rows for which `member` is true, and only the folds that hold some."""

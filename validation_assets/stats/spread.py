@@ -72,6 +72,17 @@ class Spread:
         return value - error * (reach + max(-lean, 0)), value + error * (reach + max(lean, 0))
 
 
+def persistence_of(shares: Array) -> float:
+    """How many periods are worth one independent one, as an autoregression of order one has it."""
+    if not (squares := float(shares @ shares)):
+        return 1.0
+    count = len(shares)
+    alike = float(shares[1:] @ shares[:-1]) / squares
+    alike += (1 + 3 * alike) / count  # A short series understates it (Kendall, 1954).
+    alike = min(max(alike, 0.0), (count - 1) / (count + 1))
+    return (1 + alike) / (1 - alike)
+
+
 def unit_codes(groups: Array | None, rows: int) -> Array:
     """Each row's unit as a code from 0, without gaps."""
     if groups is None:

@@ -4,7 +4,6 @@ from validation_assets.checks.base import Output
 from validation_assets.checks.swap.base import Share, SwapCheck, with_interval
 from validation_assets.checks.swap.changes import CONFIDENT_PROB, changes_in
 from validation_assets.records.evidence import Evidence
-from validation_assets.stats.means import clustered_rate_interval
 
 
 class ConfidentDisagreement(SwapCheck):
@@ -29,8 +28,7 @@ class ConfidentDisagreement(SwapCheck):
             yield self.inapplicable("Confidence needs class probabilities", self.limit)
             return
         sure = changes.differs & (changes.size >= self.confident_prob)
-        units = pairing.units(pairing.stacked[0])
-        rate = clustered_rate_interval(sure, units, estimand="share of answers that change confidently")
+        rate = pairing.rate(sure, "share of answers that change confidently")
         yield self.judged(
             rate,
             self.limit,

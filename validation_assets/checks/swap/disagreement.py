@@ -9,7 +9,6 @@ from validation_assets.checks.swap.changes import CONFIDENT_PROB, KINDS, Changes
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Export, Table
-from validation_assets.stats.means import clustered_rate_interval
 from validation_assets.stats.metrics import predicted_class
 from validation_assets.stats.pairing import Pairing
 
@@ -43,9 +42,7 @@ class Disagreement(SwapCheck):
             yield self.inapplicable("The predictions are scores, which name no class", self.limit)
             return
         rows, old, new = pairing.stacked
-        rate = clustered_rate_interval(
-            changes.differs, pairing.units(rows), estimand="share of answers that change"
-        )
+        rate = pairing.rate(changes.differs, "share of answers that change")
         counts: dict[str, float] = dict(changes.counts(changes.differs))
         split = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
         said = f"The swap changes {with_interval(rate, share=True)} of answers" + (
