@@ -1,0 +1,39 @@
+# Taught by the manual.
+- validation_assets.checks.base:Check
+- validation_assets.backends.base:Backend
+- validation_assets.data.generators.base:Generator
+- validation_assets.data.generators.base:Planted
+- validation_assets.data.base:Source
+- validation_assets.records.probe:Probe
+- validation_assets.loading.section:Section
+- validation_assets.data.prepare_task:PrepareTask
+- validation_assets.records.hashing:stream
+- validation_assets.records.exhibit:Table
+- validation_assets.records.exhibit:Plot
+- validation_assets.records.exhibit:Prose
+- validation_assets.backends.saved:as_predictor
+# Taken or returned by those, or needed to publish under an entry point group.
+- validation_assets.backends.base:Training
+- validation_assets.records.predictor:Predictor
+- validation_assets.records.evidence:Evidence
+- validation_assets.records.evidence:Fold
+- validation_assets.records.dataset:Dataset
+- validation_assets.records.dataset:Facts
+- validation_assets.records.dataset:Schema
+- validation_assets.records.probe:Subject
+- validation_assets.records.exhibit:Series
+- validation_assets.records.exhibit:Export
+- validation_assets.records.finding:Finding
+- validation_assets.records.finding:Contrast
+- validation_assets.records.estimate:Estimate
+- validation_assets.records.estimate:MetricEstimate
+- validation_assets.records.verdict:Verdict
+- validation_assets.records.verdict:Outcome
+- validation_assets.records.cell:Cell
+- validation_assets.records.history:EarlierRun
+- validation_assets.records.history:Probed
+- validation_assets.records.errors:InputError
+- validation_assets.records.errors:UnsupportedError
+- validation_assets.variants.rules.searchers.base:Searcher
+# Named by installed `assay` scripts.
+- validation_assets.cli.main:main

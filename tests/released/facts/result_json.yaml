@@ -1,0 +1,119 @@
+declared:
+  cases: {}
+declared.cases[]: &same4
+  case: {}
+  verdict: {}
+  as_expected: {}
+  complete: {}
+  smoke: {}
+  run_id: {}
+  run_dir: {}
+  dossier: {}
+  rows: {}
+  answer: {}
+  primary_metric: {}
+  cells: {}
+  extra_cells: {}
+  metrics: {}
+  findings: {}
+declared.cases[].cells[]: &same1
+  backend: {}
+  split: {}
+  seed: {}
+  outcome: {}
+  reused: {}
+  step: {}
+  reason: {}
+  fingerprint: {}
+  settings: {}
+  device: {}
+  cost: {}
+declared.cases[].cells[].device: &same2
+  requested: {}
+  resolved: {}
+  attempted: {}
+  effective: {}
+  peak_allocated_bytes: {}
+declared.cases[].cells[].cost: &same3
+  fit_seconds: {}
+  batch_seconds_per_row: {}
+  single_row_p50_seconds: {}
+  single_row_p95_seconds: {}
+  peak_memory_bytes: {}
+  baseline_memory_bytes: {}
+  threads: {}
+  concurrent_jobs: {}
+  contended: {}
+declared.cases[].extra_cells[]: *same1
+declared.cases[].extra_cells[].device: *same2
+declared.cases[].extra_cells[].cost: *same3
+declared.cases[].metrics[]: &same5
+  value: {}
+  low: {}
+  high: {}
+  estimand: {}
+  method: {}
+  level: {}
+  units: {}
+  reason: {}
+  backend: {}
+  metric: {}
+declared.cases[].findings[]: &same6
+  check: {}
+  family: {}
+  kind: {}
+  verdict: {}
+  required: {}
+  backend: {}
+  subject: {}
+  value: {}
+  low: {}
+  high: {}
+  limit: {}
+  at_least: {}
+  limit_source: {}
+  method: {}
+  message: {}
+  details: {}
+  halts: {}
+  contrast: {}
+declared.cases[].findings[].contrast:
+  without: {}
+  group: {}
+  pattern: {}
+  equal_rows: {}
+result:
+  format: {}
+  verdict: {}
+  complete: {}
+  cases: {}
+result.cases[]: *same4
+result.cases[].cells[]: *same1
+result.cases[].cells[].device: *same2
+result.cases[].cells[].cost: *same3
+result.cases[].metrics[]: *same5
+result.cases[].findings[]: *same6
+result.cases[].findings[].details(quality_drop):
+  estimand: {}
+  level: {}
+  units: {}
+  reason: {}
+  incumbent: {}
+  cells: {}
+result.cases[].findings[].details(calibration):
+  estimand: {}
+  level: {}
+  units: {}
+  reason: {}
+  slope: {}
+  intercept: {}
+  more_rows: {}
+result.cases[].findings[].details(disagreement):
+  fixed: {}
+  broken: {}
+  both_wrong: {}
+  near_the_boundary: {}
+result.cases[].findings[].details(confident_disagreement):
+  fixed: {}
+  broken: {}
+  both_wrong: {}
