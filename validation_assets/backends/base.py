@@ -75,4 +75,9 @@ class Backend(Model):
         return False
 
 
-BACKENDS = Registry(Backend, "backend", "validation_assets.backends")  # type: ignore[type-abstract]
+BACKENDS = Registry(
+    Backend,  # type: ignore[type-abstract]
+    "backend",
+    group="validation_assets.backends",
+    packages=["backends"],
+)

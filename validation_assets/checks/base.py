@@ -68,4 +68,9 @@ class Check(Model):
         )
 
 
-CHECKS = Registry(Check, "check", "validation_assets.checks")  # type: ignore[type-abstract]
+CHECKS = Registry(
+    Check,  # type: ignore[type-abstract]
+    "check",
+    group="validation_assets.checks",
+    packages=["checks"],
+)

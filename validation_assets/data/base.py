@@ -42,4 +42,9 @@ class _Sources(Registry[Source]):
         return self.classes[present[0]]
 
 
-SOURCES = _Sources(Source, "", "validation_assets.data")  # type: ignore[type-abstract]
+SOURCES = _Sources(
+    Source,  # type: ignore[type-abstract]
+    "",
+    group="validation_assets.data",
+    packages=["data"],
+)

@@ -1,10 +1,11 @@
-"""Finds the classes that a case file may name: those in one of our packages, and entry points."""
+"""Finds the classes that a case file may name: Assay's own, and those of entry points."""
 
 import importlib
 import pkgutil
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from importlib.metadata import entry_points
+from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 from pydantic import GetJsonSchemaHandler, ValidationInfo
@@ -15,16 +16,26 @@ from validation_assets.records.model import Model
 
 Plugin = TypeVar("Plugin", bound=Model)
 
+_ROOT = __name__.partition(".")[0]
+
+
+@cache
+def _modules_of(package: str) -> list[ModuleType]:
+    """A folder without `__init__.py`, such as one of scripts, is not entered."""
+    found = pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
+    return [importlib.import_module(module.name) for module in found]
+
 
 class Registry(Generic[Plugin]):
-    """The subclasses of `base` below `package`, and in the entry point group of the same name.
+    """The subclasses of `base` in Assay's `packages`, and in the entry point group `group`.
 
+    The group's name is released and never changes; the packages follow the code.
     A class is known by the default of its field `tag`. As `Annotated[base, registry]` a registry
     reads either the bare name or a mapping that holds the tag.
     """
 
-    def __init__(self, base: type[Plugin], tag: str, package: str) -> None:
-        self.base, self.tag, self.package = base, tag, package
+    def __init__(self, base: type[Plugin], tag: str, *, group: str, packages: Sequence[str]) -> None:
+        self.base, self.tag, self.group, self.packages = base, tag, group, packages
 
     @cached_property
     def classes(self) -> dict[str, type[Plugin]]:
@@ -49,12 +60,12 @@ class Registry(Generic[Plugin]):
         return self.choose(settings).model_validate(settings, context=context)
 
     def _candidates(self) -> Iterator[type[Plugin]]:
-        folders = importlib.import_module(self.package).__path__
-        for module in pkgutil.walk_packages(folders, f"{self.package}."):
-            for member in vars(importlib.import_module(module.name)).values():
-                if isinstance(member, type) and self.base in member.__mro__[1:]:
-                    yield member
-        for point in entry_points(group=self.package):
+        for package in self.packages:
+            for module in _modules_of(f"{_ROOT}.{package}"):
+                for member in vars(module).values():
+                    if isinstance(member, type) and self.base in member.__mro__[1:]:
+                        yield member
+        for point in entry_points(group=self.group):
             yield point.load()
 
     def __get_pydantic_core_schema__(self, _source: object, _handler: object) -> CoreSchema:

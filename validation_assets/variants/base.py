@@ -3,4 +3,9 @@
 from validation_assets.records.probe import Probe
 from validation_assets.records.registry import Registry
 
-PROBES = Registry(Probe, "probe", "validation_assets.variants")  # type: ignore[type-abstract]
+PROBES = Registry(
+    Probe,  # type: ignore[type-abstract]
+    "probe",
+    group="validation_assets.variants",
+    packages=["variants"],
+)

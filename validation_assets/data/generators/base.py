@@ -68,4 +68,9 @@ class Generator(Model):
         return self.model_validate(self.model_dump(exclude_defaults=True) | settings)
 
 
-GENERATORS = Registry(Generator, "shape", "validation_assets.data.generators")  # type: ignore[type-abstract]
+GENERATORS = Registry(
+    Generator,  # type: ignore[type-abstract]
+    "shape",
+    group="validation_assets.data.generators",
+    packages=["data.generators"],
+)

@@ -31,4 +31,9 @@ def members(units: Array, chosen: Array) -> Array:
     return np.asarray(units[np.arange(len(units))[:, None], chosen])
 
 
-SEARCHERS = Registry(Searcher, "searcher", "validation_assets.variants.rules.searchers")  # type: ignore[type-abstract]
+SEARCHERS = Registry(
+    Searcher,  # type: ignore[type-abstract]
+    "searcher",
+    group="validation_assets.variants.rules.searchers",
+    packages=["variants.rules.searchers"],
+)
