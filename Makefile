@@ -52,7 +52,7 @@ LIVE ?= $(CURDIR)/.tools/live
 test-live-model: install
 	test -x $(LIVE)/bin/transformers || ($(BIN)/uv venv --quiet --allow-existing $(LIVE) && \
 		$(BIN)/uv pip install --quiet --python $(LIVE)/bin/python torch==2.13.0 "transformers[serving]" requests)
-	ASSAY_TEST_TRANSFORMERS=$(LIVE)/bin/transformers $(BIN)/pytest -s -m live tests/documents/test_live_model.py
+	ASSAY_TEST_TRANSFORMERS=$(LIVE)/bin/transformers $(BIN)/pytest -s -m live tests/capabilities/documents/test_live_model.py
 
 lint: install
 	$(BIN)/ruff check .
@@ -63,7 +63,7 @@ lint: install
 # actionlint is not a Python package; conda-forge has it, and brings shellcheck for the workflow's scripts.
 lint-workflow:
 	test -x .tools/actionlint/bin/actionlint || micromamba create --quiet --yes -p $(CURDIR)/.tools/actionlint -c conda-forge actionlint shellcheck
-	PATH="$(CURDIR)/.tools/actionlint/bin:$$PATH" actionlint validation_assets/api/starters/workflow.yml
+	PATH="$(CURDIR)/.tools/actionlint/bin:$$PATH" actionlint validation_assets/api/gate/starters/workflow.yml
 
 constraints: install
 	echo uv | $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

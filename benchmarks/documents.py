@@ -13,9 +13,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from validation_assets.backends.documents.chat import ChatModel
-from validation_assets.records.endpoint import Endpoint
-from validation_assets.records.reply import Request, outputs_table
+from validation_assets.capabilities.documents.backends.chat import ChatModel
+from validation_assets.capabilities.documents.reply import Request, outputs_table
+from validation_assets.llm.endpoint import Endpoint
 
 CALLS, SECONDS, CONCURRENCY, LIMIT = 1000, 0.1, 32, 1.5
 _CHOICE = {"message": {"role": "assistant", "content": "A summary. " * 50}, "finish_reason": "stop"}

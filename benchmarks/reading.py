@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from validation_assets.data.read import read_table
 from validation_assets.data.table import TableFile
+from validation_assets.tables.read import read_table
 
 ROWS = 300_000
 

@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from validation_assets.backends.base import BACKENDS, Backend
+from validation_assets.case.case import Case
+from validation_assets.case.pack import Pack
 from validation_assets.checks.base import CHECKS, Check
 from validation_assets.data.base import SOURCES, Source
-from validation_assets.loading.case import Case
-from validation_assets.loading.pack import Pack
 from validation_assets.records.execution import Execution
 from validation_assets.records.registry import Registry
 

@@ -3,16 +3,18 @@
 from importlib import import_module
 from typing import Any
 
+from validation_assets.moved import keep_released_paths
+
 __version__ = "0.1.0"
 
 _PUBLIC = {
     "run": "api.run",
     "audit": "api.audit",
-    "compare": "api.compare",
-    "check_rules": "api.check_rules",
-    "gate": "api.gate",
+    "compare": "api.swap.compare",
+    "check_rules": "api.rules.check_rules",
+    "gate": "api.gate.examine",
     "paired_interval": "stats.paired",
-    "prepare_table": "data.prepare",
+    "prepare_table": "capabilities.truth.prepare",
     "Result": "records.result",
     "Finding": "records.finding",
     "Estimate": "records.estimate",
@@ -20,6 +22,8 @@ _PUBLIC = {
     "InputError": "records.errors",
 }
 __all__ = list(_PUBLIC)
+
+keep_released_paths()
 
 
 def __getattr__(name: str) -> Any:

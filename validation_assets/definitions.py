@@ -7,7 +7,7 @@ are added. `ASSAY_PROFILE` configures the resources.
 import os
 
 from validation_assets.assets.location import location
-from validation_assets.loading.profile import load_execution
+from validation_assets.case.profile import load_execution
 
 defs = location(
     [pack for pack in os.environ.get("ASSAY_PACKS", "").split(os.pathsep) if pack],

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from validation_assets.backends.base import Training
-from validation_assets.loading.overrides import Overrides
-from validation_assets.loading.pack import load_cases
-from validation_assets.loading.substitution import Substitution
+from validation_assets.case.overrides import Overrides
+from validation_assets.case.pack import load_cases
+from validation_assets.case.substitution import Substitution
+from validation_assets.pipeline.assess import assess, evidence_for
+from validation_assets.pipeline.bootstrap import estimate_metrics
+from validation_assets.pipeline.conclude import finish_assessment, result_of
+from validation_assets.pipeline.prepare import assign_splits, load_dataset
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Schema, partitions_of
 from validation_assets.records.probe import Subject
-from validation_assets.stages.assess import assess, evidence_for
-from validation_assets.stages.bootstrap import estimate_metrics
-from validation_assets.stages.conclude import finish_assessment, result_of
-from validation_assets.stages.prepare import assign_splits, load_dataset
 
 _UNUSED = Path(gettempdir())
 

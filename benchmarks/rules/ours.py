@@ -8,8 +8,8 @@ import pandas as pd
 
 from benchmarks.rules import planted
 from validation_assets.backends.saved import as_predictor
+from validation_assets.capabilities.rules.probe import RuleSearch
 from validation_assets.data.table import TableFile
-from validation_assets.variants.rules.probe import RuleSearch
 
 
 def searched(model: Any, rows: pd.DataFrame, moved: list[str], **search: Any) -> pd.DataFrame:

@@ -8,9 +8,9 @@ import pytest
 from pydantic import ValidationError
 
 from tests.data.tables import assert_same, customers, dataset_of, load, saved
+from validation_assets.case.dataset_folder import dataset_sections
 from validation_assets.data.split import Split
 from validation_assets.data.table import TableFile
-from validation_assets.loading.dataset_folder import dataset_sections
 from validation_assets.records.dataset import partitions_of
 from validation_assets.records.errors import InputError
 

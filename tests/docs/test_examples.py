@@ -16,11 +16,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from validation_assets.capabilities.gate.configuration.gate_file import read_configuration
+from validation_assets.case.pack import load_cases
+from validation_assets.case.profile import load_execution
+from validation_assets.config.yaml_file import read_yaml
 from validation_assets.dossier.hub.disclosures import _File as Disclosures
-from validation_assets.loading.gate_file import read_configuration
-from validation_assets.loading.pack import load_cases
-from validation_assets.loading.profile import load_execution
-from validation_assets.loading.yaml_file import read_yaml
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from tests.dossier.reports import cell, metric
 from tests.stats.builders import binary, evidence_of, partitions
-from validation_assets.stages.exhibits import standard_exhibits
+from validation_assets.pipeline.exhibits import standard_exhibits
 
 
 def plots(evidence):

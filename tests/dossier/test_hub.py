@@ -6,8 +6,8 @@ import pytest
 from tests.dossier.pages import Page
 from tests.dossier.reports import case, cell, finding, report
 from validation_assets.cli.main import main
+from validation_assets.operations.publish import LEDGER, publish
 from validation_assets.records.errors import InputError
-from validation_assets.stages.publish import LEDGER, publish
 from validation_assets.store.freeze import freeze
 from validation_assets.store.store import Store
 

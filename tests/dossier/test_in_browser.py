@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from validation_assets import audit
-from validation_assets.stages.publish import publish
+from validation_assets.operations.publish import publish
 
 pytestmark = pytest.mark.browser
 

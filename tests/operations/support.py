@@ -15,7 +15,7 @@ import requests
 from sklearn.linear_model import LogisticRegression
 
 from tests.support import small_table
-from validation_assets.records.bundled import PACKAGE
+from validation_assets.config.bundled import PACKAGE
 
 ASSAY = [sys.executable, "-m", "validation_assets"]
 

@@ -17,7 +17,7 @@ import yaml
 from tests.operations.support import ASSAY, environment, eventually, free_port, running
 from tests.operations.test_durability import finish, numbers, start, write_case
 from tests.pipeline.estimators import troubled
-from validation_assets.records.bundled import PROFILES
+from validation_assets.config.bundled import PROFILES
 
 pytestmark = pytest.mark.cluster
 

@@ -9,13 +9,13 @@ from tests.operations.support import model
 from tests.support import small_table
 from validation_assets import audit
 from validation_assets.assets.location import location
-from validation_assets.loading.translate import build_case
+from validation_assets.case.translate import build_case
+from validation_assets.operations.versions.folder import Folder
+from validation_assets.operations.webhook import turned_bad
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.records.result import CaseResult
 from validation_assets.resources import device
-from validation_assets.stages.versions.folder import Folder
-from validation_assets.stages.webhook import turned_bad
 
 
 def test_the_graph_loads_beside_a_malformed_case(tmp_path):

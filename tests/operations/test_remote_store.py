@@ -6,11 +6,11 @@ import pytest
 
 from tests.support import assay, small_table
 from validation_assets import run
+from validation_assets.capabilities.documents.grading.grade_book import GradeBook
+from validation_assets.capabilities.documents.grading.human_grade import HumanGrade
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
-from validation_assets.records.human_grade import HumanGrade
 from validation_assets.resources.instance import open_instance
-from validation_assets.store.grades import GradeBook
 from validation_assets.store.store import Store
 
 

@@ -12,13 +12,13 @@ import yaml
 from tests.operations.support import model
 from tests.support import findings, small_table
 from validation_assets.assets.launch import run_cases
-from validation_assets.loading.pack import load_cases
+from validation_assets.case.pack import load_cases
+from validation_assets.operations.versions import folder
+from validation_assets.operations.versions.version import Version
+from validation_assets.operations.versions.version_case import version_case
+from validation_assets.operations.versions.watcher import Watcher
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
-from validation_assets.stages.versions import folder
-from validation_assets.stages.versions.version import Version
-from validation_assets.stages.versions.version_case import version_case
-from validation_assets.stages.versions.watcher import Watcher
 from validation_assets.store.store import Store
 
 DOMAIN = {

@@ -3,14 +3,14 @@ from typing import ClassVar
 import pandas as pd
 import pytest
 
+from validation_assets.case.translate import build_case
 from validation_assets.checks.base import Check
-from validation_assets.loading.translate import build_case
+from validation_assets.pipeline.assess import Assessment, assess, evidence_for
+from validation_assets.pipeline.conclude import result_of
 from validation_assets.records.dataset import Facts
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.result import Result
 from validation_assets.records.verdict import Verdict
-from validation_assets.stages.assess import Assessment, assess, evidence_for
-from validation_assets.stages.conclude import result_of
 
 
 class Scripted(Check):

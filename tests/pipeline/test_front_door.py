@@ -12,9 +12,9 @@ import pytest
 from tests.support import assay, small_table
 from validation_assets import audit
 from validation_assets.api.audit import case_yaml
+from validation_assets.case.pack import load_cases
+from validation_assets.case.translate import build_case
 from validation_assets.cli.options import comma_list
-from validation_assets.loading.pack import load_cases
-from validation_assets.loading.translate import build_case
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import table_hash
 from validation_assets.store.run import manifest_text, run_id_of

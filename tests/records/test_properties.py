@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from validation_assets.records.hashing import fingerprint, stream, table_hash
-from validation_assets.records.spreadsheet import write_csv
 from validation_assets.records.verdict import Verdict, combine, decide
+from validation_assets.tables.spreadsheet import write_csv
 
 finite = st.floats(allow_nan=False, allow_infinity=False)
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from tests.stats.builders import binary, evidence_of, noisy, partitions
+from validation_assets.pipeline.bootstrap import estimate_metrics
 from validation_assets.records.errors import InputError
-from validation_assets.stages.bootstrap import estimate_metrics
 from validation_assets.stats.metrics import METRICS, default_metric, metrics_for, score
 
 

@@ -8,10 +8,10 @@ from scipy.special import expit
 
 from benchmarks.error_rates.study import Scenario, measure
 from tests.stats.builders import binary, evidence_of, noisy, partitions
-from validation_assets.checks.swap.base import pairing_of
-from validation_assets.checks.swap.confident_disagreement import ConfidentDisagreement
-from validation_assets.checks.swap.disagreement import Disagreement
-from validation_assets.checks.swap.quality_drop import QualityDrop
+from validation_assets.capabilities.swap.checks.confident_disagreement import ConfidentDisagreement
+from validation_assets.capabilities.swap.checks.disagreement import Disagreement
+from validation_assets.capabilities.swap.checks.quality_drop import QualityDrop
+from validation_assets.checks.paired import pairing_of
 from validation_assets.records.evidence import Fold
 from validation_assets.stats.calibration import CalibrationError
 from validation_assets.stats.gap import gap_interval, gap_verdict

@@ -10,8 +10,8 @@ import pytest
 
 from tests.support import small_table
 from tests.workbench.support import client_of, posted, shown_yaml, upload, words
-from validation_assets.loading.scenario import load_scenario
-from validation_assets.loading.yaml_file import read_yaml
+from validation_assets.capabilities.truth.scenario import load_scenario
+from validation_assets.config.yaml_file import read_yaml
 from validation_assets.workbench.scenario_form import form_of
 
 CHURN = posted(form_of(load_scenario("churn"))) | {"rows": ["200"]}

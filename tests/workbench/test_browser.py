@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.documents.packs import write_pack
+from tests.capabilities.documents.packs import write_pack
 from tests.support import small_table
+from validation_assets.api.documents.calibration import Round
 from validation_assets.records import limits
-from validation_assets.stages.calibration import Round
 from validation_assets.store.store import Store
 
 pytestmark = pytest.mark.browser

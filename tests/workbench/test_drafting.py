@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from tests.documents.server import Raw, asked, completion, serving
+from tests.capabilities.documents.server import Raw, asked, completion, serving
 from tests.workbench.support import client_of, words
-from validation_assets.records.endpoint import Endpoint
+from validation_assets.llm.endpoint import Endpoint
 
 GOOD = {
     "row": "One loaf.",

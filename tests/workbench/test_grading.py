@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from tests.documents.in_process import result_of
-from tests.documents.packs import planted, write_pack
+from tests.capabilities.documents.in_process import result_of
+from tests.capabilities.documents.packs import planted, write_pack
 from tests.workbench.support import words
-from validation_assets.stages.calibration import Round
+from validation_assets.api.documents.calibration import Round
 from validation_assets.store.store import Store
 
 

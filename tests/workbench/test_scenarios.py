@@ -5,13 +5,13 @@ import pytest
 
 from tests.support import assay
 from tests.workbench.support import posted, words
-from validation_assets.data.generators.table import EntityTable
-from validation_assets.loading.scenario import Scenario, load_scenario, starters
-from validation_assets.loading.translate import build_case
+from validation_assets.api.truth.generate import generate
+from validation_assets.capabilities.truth.generators.table import EntityTable
+from validation_assets.capabilities.truth.scenario import Scenario, load_scenario, starters
+from validation_assets.case.translate import build_case
+from validation_assets.pipeline.prepare import data_bundle, load_dataset
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import file_hash
-from validation_assets.stages.generate import generate
-from validation_assets.stages.prepare import data_bundle, load_dataset
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.scenario_form import form_of, scenario_of
 

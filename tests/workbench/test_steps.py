@@ -5,7 +5,7 @@ import yaml
 
 from tests.support import assay, small_table
 from tests.workbench.support import shown_yaml, upload, words
-from validation_assets.loading.pack import load_cases
+from validation_assets.case.pack import load_cases
 from validation_assets.workbench.shelf import EXAMPLES
 
 

@@ -9,14 +9,14 @@ import pandas as pd
 
 from validation_assets.api.run import launch
 from validation_assets.api.tables import as_file
-from validation_assets.loading.case import DEFAULT_BACKENDS, Case
-from validation_assets.loading.profile import load_execution, require_writable
-from validation_assets.loading.translate import build_case, given
-from validation_assets.loading.yaml_file import yaml_text
+from validation_assets.case.case import DEFAULT_BACKENDS, Case
+from validation_assets.case.profile import load_execution, require_writable
+from validation_assets.case.translate import build_case, given
+from validation_assets.config.files import write_atomically
+from validation_assets.config.yaml_file import yaml_text
 from validation_assets.records.errors import InputError
 from validation_assets.records.model import as_name
 from validation_assets.records.result import Result
-from validation_assets.store.files import write_atomically
 from validation_assets.store.store import Store
 
 Names = str | Sequence[str] | None

@@ -4,21 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from validation_assets.loading.case import Case
-from validation_assets.loading.live import live_from
-from validation_assets.loading.overrides import Overrides
-from validation_assets.loading.pack import load_cases
-from validation_assets.loading.profile import load_execution
-from validation_assets.loading.substitution import Substitution
+from validation_assets.api.documents.regrade import with_saved_outputs
+from validation_assets.capabilities.documents.live import live_from
+from validation_assets.case.case import Case
+from validation_assets.case.overrides import Overrides
+from validation_assets.case.pack import load_cases
+from validation_assets.case.profile import load_execution
+from validation_assets.case.substitution import Substitution
+from validation_assets.operations.selection import Selection
+from validation_assets.pipeline.answered import conclude_answered
+from validation_assets.pipeline.prepare import load_dataset
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.records.result import CaseResult, Result
-from validation_assets.stages.answered import conclude_answered
-from validation_assets.stages.prepare import load_dataset
-from validation_assets.stages.regrade import with_saved_outputs
-from validation_assets.stages.selection import Selection
-from validation_assets.stages.worker import warm_up
 from validation_assets.store.store import Store
+from validation_assets.workers.supervisor import warm_up
 
 
 def run(

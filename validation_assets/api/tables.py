@@ -8,11 +8,11 @@ from typing import Any
 import cloudpickle
 import pandas as pd
 
-from validation_assets.data.read import storable
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import content_hash, table_hash
 from validation_assets.records.model import as_name
 from validation_assets.store.store import Store
+from validation_assets.tables.read import storable
 
 
 @contextmanager

@@ -7,15 +7,15 @@ import dagster as dg
 
 from validation_assets.assets.metadata import add_cell_metadata, dagster_name
 from validation_assets.assets.partitions import Partitions
+from validation_assets.pipeline.fit import fit_jobs
+from validation_assets.pipeline.plan import Plan, Slot
+from validation_assets.pipeline.predict import probe_jobs
 from validation_assets.records.errors import InputError
 from validation_assets.resources.catalog import Catalog, cell_key, slots_by_case
 from validation_assets.resources.parquet_io import CellEntries
 from validation_assets.resources.workers import Workers
-from validation_assets.stages.fit import fit_jobs
-from validation_assets.stages.job import Job, cell_of
-from validation_assets.stages.plan import Plan, Slot
-from validation_assets.stages.predict import probe_jobs
 from validation_assets.store.entry import Entry
+from validation_assets.workers.job import Job, cell_of
 
 PREPARED = ("data", "split", "screen")
 

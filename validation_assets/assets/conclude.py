@@ -10,19 +10,19 @@ import dagster as dg
 
 from validation_assets.assets import metadata
 from validation_assets.assets.partitions import Partitions
+from validation_assets.pipeline import conclude
+from validation_assets.pipeline.assess import Assessment
+from validation_assets.pipeline.bootstrap import estimate_metrics
+from validation_assets.pipeline.contrast import run_contrasts
+from validation_assets.pipeline.gather import Gathered, gather
+from validation_assets.pipeline.plan import Plan
 from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Family
 from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.resources.catalog import Catalog
 from validation_assets.resources.workers import Workers
-from validation_assets.stages import conclude
-from validation_assets.stages.assess import Assessment
-from validation_assets.stages.bootstrap import estimate_metrics
-from validation_assets.stages.contrast import run_contrasts
-from validation_assets.stages.gather import Gathered, gather
-from validation_assets.stages.plan import Plan
-from validation_assets.stages.progress import Progress, announce
 from validation_assets.store.entry import Bundle, Entry
+from validation_assets.workers.progress import Progress, announce
 
 ASSERT = dg.AssetKey("assert")
 _GROUP = "conclude"

@@ -10,7 +10,11 @@ import dagster as dg
 
 from validation_assets.assets.cells import fit_key
 from validation_assets.assets.graph import build_definitions, range_tags
-from validation_assets.loading.case import Case
+from validation_assets.case.case import Case
+from validation_assets.config.files import write_atomically
+from validation_assets.operations.selection import Selection
+from validation_assets.pipeline.plan import planned_slots
+from validation_assets.pipeline.prepare import preflight
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
@@ -18,12 +22,8 @@ from validation_assets.records.result import CaseResult, Result
 from validation_assets.resources.catalog import Catalog, cell_key
 from validation_assets.resources.device import DevicePolicy
 from validation_assets.resources.instance import open_instance
-from validation_assets.stages.plan import planned_slots
-from validation_assets.stages.prepare import preflight
-from validation_assets.stages.progress import Progress, announce
-from validation_assets.stages.selection import Selection
-from validation_assets.store.files import write_atomically
 from validation_assets.store.run import Run
+from validation_assets.workers.progress import Progress, announce
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 

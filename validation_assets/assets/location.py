@@ -10,9 +10,9 @@ from validation_assets.assets.graph import build_definitions
 from validation_assets.assets.metadata import dagster_name
 from validation_assets.assets.nightly import nightly_definitions, schedule_problems
 from validation_assets.assets.sensors import sensor_definitions
-from validation_assets.loading.case import Case
-from validation_assets.loading.pack import Loaded, bundled_packs, load_cases
-from validation_assets.loading.translate import build_case
+from validation_assets.case.case import Case
+from validation_assets.case.pack import Loaded, bundled_packs, load_cases
+from validation_assets.case.translate import build_case
 from validation_assets.records.execution import Execution
 from validation_assets.resources.catalog import Catalog
 

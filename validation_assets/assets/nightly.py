@@ -6,16 +6,16 @@ from contextlib import contextmanager, suppress
 import dagster as dg
 
 from validation_assets.assets.launch import run_cases
-from validation_assets.loading.case import Case
-from validation_assets.loading.pack import Loaded
+from validation_assets.case.case import Case
+from validation_assets.case.pack import Loaded
+from validation_assets.operations.publish import publish
+from validation_assets.operations.webhook import call_webhook, turned_bad
+from validation_assets.pipeline.answered import conclude_answered
+from validation_assets.pipeline.prepare import load_dataset
 from validation_assets.records.execution import Execution
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import CaseResult
 from validation_assets.records.verdict import Verdict
-from validation_assets.stages.answered import conclude_answered
-from validation_assets.stages.prepare import load_dataset
-from validation_assets.stages.publish import publish
-from validation_assets.stages.webhook import call_webhook, turned_bad
 from validation_assets.store.store import Store
 
 MALFORMED = "malformed_cases"

@@ -4,12 +4,12 @@ import dagster as dg
 
 from validation_assets.assets.metadata import findings_metadata
 from validation_assets.assets.partitions import Partitions
+from validation_assets.pipeline import plan, prepare
+from validation_assets.pipeline.history import runs_to_recall
 from validation_assets.resources.catalog import Catalog
 from validation_assets.resources.device import DevicePolicy
-from validation_assets.stages import plan, prepare
-from validation_assets.stages.history import runs_to_recall
-from validation_assets.stages.progress import Progress, announce
 from validation_assets.store.entry import Bundle, Entry
+from validation_assets.workers.progress import Progress, announce
 
 
 def prepare_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDefinition]:

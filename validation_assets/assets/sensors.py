@@ -7,12 +7,12 @@ import dagster as dg
 
 from validation_assets.assets.launch import run_cases
 from validation_assets.assets.metadata import dagster_name, run_metadata
-from validation_assets.loading.case import Case
+from validation_assets.case.case import Case
+from validation_assets.operations.versions.version import Version
+from validation_assets.operations.versions.watcher import Watcher
+from validation_assets.operations.webhook import call_webhook, turned_bad
 from validation_assets.records.result import CaseResult
 from validation_assets.resources.catalog import Catalog
-from validation_assets.stages.versions.version import Version
-from validation_assets.stages.versions.watcher import Watcher
-from validation_assets.stages.webhook import call_webhook, turned_bad
 from validation_assets.store.run import Run
 
 _VERSION_TAG = "assay/version"

@@ -79,5 +79,5 @@ BACKENDS = Registry(
     Backend,  # type: ignore[type-abstract]
     "backend",
     group="validation_assets.backends",
-    packages=["backends"],
+    packages=["backends", "capabilities"],
 )

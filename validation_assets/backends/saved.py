@@ -12,11 +12,11 @@ from validation_assets.backends.base import Backend, Training
 from validation_assets.backends.common.portable import Portable
 from validation_assets.backends.foreign.reading import check_file, is_import_path, load_model
 from validation_assets.backends.foreign.wrapped import Wrapped
+from validation_assets.config.user_code import code_identity
 from validation_assets.records.dataset import Schema
 from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import UserPath
 from validation_assets.records.predictor import Predictor
-from validation_assets.records.user_code import code_identity
 
 
 class Saved(Backend):

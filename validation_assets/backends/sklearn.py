@@ -10,10 +10,10 @@ from validation_assets.backends.common.encoding import DenseEncoder, Encoder, Or
 from validation_assets.backends.common.fitted import Learned, fit_encoded, no_probabilities, scorer
 from validation_assets.backends.common.params import SEED, Tunable
 from validation_assets.backends.common.portable import Portable
+from validation_assets.config.user_code import ImportPath, code_identity, import_object
 from validation_assets.records.dataset import Array, Schema
 from validation_assets.records.errors import InputError, UnsupportedError
 from validation_assets.records.predictor import Predictor
-from validation_assets.records.user_code import ImportPath, code_identity, import_object
 
 _ENCODERS: dict[str, type[Encoder]] = {"dense": DenseEncoder, "ordinal": OrdinalEncoder, "none": TableEncoder}
 

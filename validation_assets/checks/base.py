@@ -72,5 +72,5 @@ CHECKS = Registry(
     Check,  # type: ignore[type-abstract]
     "check",
     group="validation_assets.checks",
-    packages=["checks"],
+    packages=["checks", "capabilities"],
 )

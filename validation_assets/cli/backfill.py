@@ -12,7 +12,7 @@ from validation_assets.cli import options
 from validation_assets.cli.deliver import deliver
 
 if TYPE_CHECKING:
-    from validation_assets.stages.selection import Forecast
+    from validation_assets.operations.selection import Forecast
 
 
 def command(
@@ -39,11 +39,11 @@ def command(
     how = options.execution(locals())
 
     from validation_assets.api.run import launch
-    from validation_assets.loading.overrides import Overrides
-    from validation_assets.loading.pack import load_cases
-    from validation_assets.loading.profile import load_execution
+    from validation_assets.case.overrides import Overrides
+    from validation_assets.case.pack import load_cases
+    from validation_assets.case.profile import load_execution
+    from validation_assets.operations.selection import Selection, forecast
     from validation_assets.resources.device import DevicePolicy
-    from validation_assets.stages.selection import Selection, forecast
 
     execution = load_execution(**how)
     selection = Selection(tuple(split or ()), tuple(seed or ()), tuple(backend or ()), missing)

@@ -44,7 +44,7 @@ def progress_bar() -> Iterator[None]:
     from rich import progress as bars
     from rich.console import Console
 
-    from validation_assets.stages.progress import Progress, listening
+    from validation_assets.workers.progress import Progress, listening
 
     console = Console(stderr=True)
     columns = bars.SpinnerColumn(), bars.TextColumn("{task.description}", markup=False), bars.BarColumn()

@@ -20,7 +20,7 @@ def command(
     retry_failed: options.RetryFailed = None,
 ) -> None:
     """Run the bundled quickstart pack."""
-    from validation_assets.records.bundled import PACKS
+    from validation_assets.config.bundled import PACKS
 
     execution = options.execution(locals())
     deliver(lambda: assay.run(PACKS / "quickstart", **execution), as_json=as_json, afterword=_NEXT)

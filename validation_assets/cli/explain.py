@@ -19,7 +19,7 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Copy a gate report with your prose attached, labelled as explanation. No figure changes."""
-    from validation_assets.api.gate import explain
-    from validation_assets.loading.text_file import read_text
+    from validation_assets.api.gate.examine import explain
+    from validation_assets.config.text_file import read_text
 
     deliver(lambda: explain(run_dir, read_text(file), author=author, out=out), as_json=as_json)

@@ -12,7 +12,7 @@ from validation_assets.cli.deliver import deliver
 from validation_assets.records.errors import InputError
 
 if TYPE_CHECKING:
-    from validation_assets.records.gate_result import GateResult
+    from validation_assets.capabilities.gate.result import GateResult
 
 Repository = Annotated[Path, Argument(metavar="[REPO]", help="A git repository, or a folder in one.")]
 Config = Annotated[
@@ -42,7 +42,7 @@ def command(
 ) -> None:
     """Check that a repository's split does not leak, and that its tests would notice if it did."""
     if install is not None:
-        from validation_assets.api import starters
+        from validation_assets.api.gate import starters
 
         if config or base or python or timeout or junit or summary or out or as_json:
             raise InputError("--install only writes a file, so the other options would do nothing.")
@@ -50,7 +50,7 @@ def command(
         return
 
     def work() -> GateResult:
-        from validation_assets.api.gate import gate
+        from validation_assets.api.gate.examine import gate
 
         outputs = [_writable(path) for path in (junit, summary) if path]
         result = gate(

@@ -26,11 +26,11 @@ def command(
     ] = False,
 ) -> None:
     """Sample a synthetic table from a described scenario. Nothing is fitted."""
-    from validation_assets.loading.profile import load_execution
-    from validation_assets.loading.scenario import Scenario, load_scenario
-    from validation_assets.loading.yaml_file import shown_path
+    from validation_assets.api.truth.generate import generate, generation_in
+    from validation_assets.capabilities.truth.scenario import Scenario, load_scenario
+    from validation_assets.case.profile import load_execution
+    from validation_assets.config.yaml_file import shown_path
     from validation_assets.records.errors import InputError
-    from validation_assets.stages.generate import generate, generation_in
 
     own = load_scenario(scenario)
     size = own.rows if rows is None else rows, own.predictors if predictors is None else predictors

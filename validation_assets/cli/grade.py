@@ -12,8 +12,8 @@ from validation_assets.cli.deliver import deliver
 from validation_assets.records.errors import InputError
 
 if TYPE_CHECKING:
+    from validation_assets.api.documents.calibration import Round
     from validation_assets.records.result import Result
-    from validation_assets.stages.calibration import Round
 
 
 def command(
@@ -49,7 +49,7 @@ def command(
     round_ = _open(run_dir, out)
     if sheet is None:
         deliver(lambda: _decide(round_, filled or [], grader, reading), as_json=as_json)
-    from validation_assets.stages.grade_sheet import write_sheet
+    from validation_assets.api.documents.grade_sheet import write_sheet
 
     outputs, rows = write_sheet(round_, sheet, size)
     echo(f"Wrote {sheet}: {rows:,} items of {outputs:,} outputs. It holds case data.")
@@ -60,8 +60,8 @@ def command(
 
 
 def _open(run_dir: Path, out: Path | None) -> Round:
-    from validation_assets.loading.profile import load_execution
-    from validation_assets.stages.calibration import Round
+    from validation_assets.api.documents.calibration import Round
+    from validation_assets.case.profile import load_execution
     from validation_assets.store.store import Store
 
     runs = run_dir.resolve().parent.parent
@@ -73,10 +73,10 @@ def _open(run_dir: Path, out: Path | None) -> Round:
 def _decide(round_: Round, sheets: list[Path], grader: str | None, reading: dict[str, Any]) -> Result:
     from pydantic import ValidationError
 
-    from validation_assets.data.read import ReadOptions
-    from validation_assets.loading.translate import argument_error
+    from validation_assets.api.documents.grade_sheet import read_sheets
+    from validation_assets.case.translate import argument_error
     from validation_assets.records.result import Result
-    from validation_assets.stages.grade_sheet import read_sheets
+    from validation_assets.tables.read import ReadOptions
 
     try:
         how = ReadOptions.model_validate(reading)

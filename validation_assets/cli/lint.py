@@ -14,11 +14,11 @@ def command(
 
     Exits 2 for errors, and 1 for a failed data or split check that the case did not declare.
     """
-    from validation_assets.loading.overrides import Overrides
-    from validation_assets.loading.pack import load_cases
+    from validation_assets.case.overrides import Overrides
+    from validation_assets.case.pack import load_cases
+    from validation_assets.pipeline.lint import undeclared_findings
     from validation_assets.records.errors import InputError
     from validation_assets.records.verdict import Verdict
-    from validation_assets.stages.lint import undeclared_findings
 
     # It sends nothing, so it needs nobody's consent.
     loaded, failed = load_cases(packs, Overrides(allow_remote=True)), False

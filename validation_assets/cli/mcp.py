@@ -16,8 +16,8 @@ def command(
 ) -> None:
     """Serve the gate to a coding agent over MCP, on standard input and output."""
     import_extra("mcp", "mcp")
-    from validation_assets.api.agent_server import build_server
-    from validation_assets.loading.profile import load_execution
+    from validation_assets.api.gate.agent_server import build_server
+    from validation_assets.case.profile import load_execution
     from validation_assets.store.store import Store
 
     store = Store.of(load_execution(out=out))

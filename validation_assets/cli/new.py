@@ -16,7 +16,7 @@ def command(
     ] = None,
 ) -> None:
     """Write a pack that is ready to run."""
-    from validation_assets.loading.scaffold import write_pack
+    from validation_assets.case.scaffold import write_pack
 
     written = write_pack(folder, table, target)
     typer.echo("\n".join([*(f"Wrote {path}" for path in written), f"Next: assay run {folder}"]))

@@ -24,11 +24,11 @@ def command(
     profile: options.Profile = None,
 ) -> None:
     """Build a static hub of every case, its history and its failures."""
+    from validation_assets.case.profile import load_execution
+    from validation_assets.config.yaml_file import shown_path
     from validation_assets.dossier.hub.site import standing
     from validation_assets.dossier.wording import counted, printable
-    from validation_assets.loading.profile import load_execution
-    from validation_assets.loading.yaml_file import shown_path
-    from validation_assets.stages.publish import publish
+    from validation_assets.operations.publish import publish
     from validation_assets.store.store import Store
 
     execution = load_execution(profile, out=out)

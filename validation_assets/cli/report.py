@@ -24,9 +24,9 @@ def command(
 
 
 def _rebuild(run_dir: Path, out: Path | None) -> Result:
-    from validation_assets.loading.profile import load_execution
+    from validation_assets.case.profile import load_execution
+    from validation_assets.pipeline.conclude import conclude, reopen
     from validation_assets.records.result import Result
-    from validation_assets.stages.conclude import conclude, reopen
     from validation_assets.store.run import Run
     from validation_assets.store.store import Store
 

@@ -99,7 +99,7 @@ def command(
     arguments["searcher"] = _searcher(searcher, param or [])
 
     def work() -> Result:
-        from validation_assets.loading.profile import load_execution
+        from validation_assets.case.profile import load_execution
 
         # Unlike the function, the command always keeps its run.
         arguments["out"] = load_execution(profile, out=out).out

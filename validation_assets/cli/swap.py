@@ -63,7 +63,7 @@ def command(
     arguments |= {"categorical": options.comma_list(categorical)}
 
     def decide() -> Result:
-        from validation_assets.loading.profile import load_execution
+        from validation_assets.case.profile import load_execution
 
         result: Result = assay.compare(incumbent, candidate, out=load_execution(out=out).out, **arguments)
         return result

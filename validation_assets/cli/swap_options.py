@@ -45,6 +45,6 @@ def thresholds(arguments: dict[str, Any]) -> dict[str, Any]:
     own = {key: value for key, value in own.items() if value is not None}
     if arguments["thresholds"] is None:
         return own
-    from validation_assets.loading.thresholds import thresholds_from
+    from validation_assets.capabilities.swap.thresholds import thresholds_from
 
     return thresholds_from(arguments["thresholds"]) | own

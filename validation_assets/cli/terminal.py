@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from validation_assets.config.yaml_file import shown_path
 from validation_assets.dossier.findings import merged
 from validation_assets.dossier.metrics import backend_names, metric_names
 from validation_assets.dossier.wording import decision, interval, number, printable, tally
-from validation_assets.loading.yaml_file import shown_path
 from validation_assets.records.finding import Finding
 from validation_assets.records.result import CaseResult, Result
 from validation_assets.records.verdict import Verdict

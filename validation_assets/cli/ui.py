@@ -21,8 +21,8 @@ def command(
 ) -> None:
     """Start Dagster's UI and daemon on this machine."""
     from validation_assets.assets.server import HOST, serve
-    from validation_assets.loading.pack import locate
-    from validation_assets.loading.profile import load_execution
+    from validation_assets.case.pack import locate
+    from validation_assets.case.profile import load_execution
 
     places = [locate(pack) for pack in packs or os.environ.get("ASSAY_PACKS", "").split(os.pathsep) if pack]
     execution = load_execution(profile, out=out)

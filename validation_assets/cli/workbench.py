@@ -30,9 +30,9 @@ def command(
     """Go from a table or a described scenario to a dossier, in the browser."""
     from pydantic import ValidationError
 
-    from validation_assets.loading.profile import load_execution
-    from validation_assets.loading.translate import argument_error
-    from validation_assets.records.endpoint import Endpoint
+    from validation_assets.case.profile import load_execution
+    from validation_assets.case.translate import argument_error
+    from validation_assets.llm.endpoint import Endpoint
     from validation_assets.records.errors import InputError
     from validation_assets.workbench.app import build_app, serve
 

@@ -46,5 +46,5 @@ SOURCES = _Sources(
     Source,  # type: ignore[type-abstract]
     "",
     group="validation_assets.data",
-    packages=["data"],
+    packages=["data", "capabilities"],
 )

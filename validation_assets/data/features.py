@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from validation_assets.data.dates import as_dates, looks_like_dates
 from validation_assets.records.dataset import ColumnKind
 from validation_assets.records.grouping import derive_group
-from validation_assets.records.identifiers import named_like_an_id
+from validation_assets.tables.dates import as_dates, looks_like_dates
+from validation_assets.tables.identifiers import named_like_an_id
 
 _FEWEST_IDENTIFIERS = 10
 _FEWEST_ROW_NUMBERS = 20

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from validation_assets.data.dates import as_dates
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.grouping import GroupPattern, derive_group
 from validation_assets.records.model import Model
+from validation_assets.tables.dates import as_dates
 
 
 class Group(Model):

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from validation_assets.data.cells import as_values
 from validation_assets.data.labels import unlabelled
-from validation_assets.data.read import ReadOptions, read_table, storable
 from validation_assets.data.roles import TableSettings
 from validation_assets.records.dataset import Dataset, splits_table
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import UserPath
+from validation_assets.tables.cells import as_values
+from validation_assets.tables.read import ReadOptions, read_table, storable
 
 
 class TableFile(TableSettings):

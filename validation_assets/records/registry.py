@@ -21,9 +21,13 @@ _ROOT = __name__.partition(".")[0]
 
 @cache
 def _modules_of(package: str) -> list[ModuleType]:
-    """A folder without `__init__.py`, such as one of scripts, is not entered."""
-    found = pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
-    return [importlib.import_module(module.name) for module in found]
+    """A package that sets `RUNS_ELSEWHERE` holds scripts for another interpreter, and is left alone."""
+    root = importlib.import_module(package)
+    modules = [root]
+    if not getattr(root, "RUNS_ELSEWHERE", False):
+        for inner in pkgutil.iter_modules(getattr(root, "__path__", []), f"{package}."):
+            modules += _modules_of(inner.name)
+    return modules
 
 
 class Registry(Generic[Plugin]):

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from validation_assets.loading.case import Case
+from validation_assets.case.case import Case
+from validation_assets.pipeline.plan import Slot, planned_slots
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.execution import Execution
 from validation_assets.records.hashing import fingerprint
-from validation_assets.stages.plan import Slot, planned_slots
 from validation_assets.store.store import Store
 
 

@@ -10,11 +10,11 @@ from typing import Any
 from validation_assets.records.errors import import_extra
 from validation_assets.records.execution import Execution
 from validation_assets.records.verdict import Outcome
-from validation_assets.stages.job import Job
-from validation_assets.stages.remote_job import execute_remotely, record_failure
-from validation_assets.stages.worker import Allowance
 from validation_assets.store.entry import Entry
 from validation_assets.store.store import Store
+from validation_assets.workers.job import Job
+from validation_assets.workers.remote_job import execute_remotely, record_failure
+from validation_assets.workers.supervisor import Allowance
 
 _WAIT_FOR_A_WORKER_SECONDS = 600
 

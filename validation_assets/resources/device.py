@@ -6,7 +6,7 @@ import subprocess
 
 import dagster as dg
 
-from validation_assets.loading.case import Case
+from validation_assets.case.case import Case
 from validation_assets.records.cell import DeviceUse
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution

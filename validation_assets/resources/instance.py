@@ -11,13 +11,13 @@ import dagster as dg
 import yaml
 from filelock import FileLock
 
-from validation_assets.loading.yaml_file import read_yaml
-from validation_assets.records.bundled import DAGSTER_SETTINGS
+from validation_assets.config.bundled import DAGSTER_SETTINGS
+from validation_assets.config.files import write_atomically
+from validation_assets.config.yaml_file import read_yaml
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.records.hashing import fingerprint
 from validation_assets.resources.event_log import PooledEventLog
-from validation_assets.store.files import write_atomically
 
 
 def dagster_home(execution: Execution) -> Path:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import dagster as dg
 
+from validation_assets.config.files import write_atomically
+from validation_assets.config.user_code import code_identity
 from validation_assets.records.errors import InputError
-from validation_assets.records.user_code import code_identity
 from validation_assets.resources.catalog import Catalog
 from validation_assets.store.entry import Bundle, Entry
-from validation_assets.store.files import write_atomically
 
 CellEntries = dict[str, list[Entry]]
 """Entries by partition key."""

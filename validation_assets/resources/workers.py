@@ -10,11 +10,11 @@ import joblib
 
 from validation_assets.records.execution import Execution
 from validation_assets.resources.cluster import run_on_cluster
-from validation_assets.stages.job import Job, is_reusable
-from validation_assets.stages.progress import Progress, announce
-from validation_assets.stages.worker import Allowance, execute
 from validation_assets.store.entry import Entry
 from validation_assets.store.store import Store
+from validation_assets.workers.job import Job, is_reusable
+from validation_assets.workers.progress import Progress, announce
+from validation_assets.workers.supervisor import Allowance, execute
 
 
 @dataclass(frozen=True)

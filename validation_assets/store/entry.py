@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from validation_assets.store.files import hashes_below
+from validation_assets.config.files import hashes_below
 from validation_assets.store.tables import LazyTables
 
 ENTRY_FILE = "entry.json"

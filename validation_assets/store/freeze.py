@@ -9,15 +9,15 @@ from typing import Any
 
 import pandas as pd
 
+from validation_assets.config.files import hashes_below
 from validation_assets.dossier.render import render
 from validation_assets.records.exhibit import Export
 from validation_assets.records.hashing import file_hash
 from validation_assets.records.result import Report
-from validation_assets.records.spreadsheet import write_csv
-from validation_assets.store.files import hashes_below
 from validation_assets.store.run import MANIFEST, REPORT, Run, manifest_text, run_id_of
 from validation_assets.store.store import Store
 from validation_assets.store.tables import LazyTables, write_table
+from validation_assets.tables.spreadsheet import write_csv
 
 
 def freeze(

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from validation_assets.config.files import hashes_below
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.records.result import FORMAT, CaseResult, Report
-from validation_assets.store.files import hashes_below
 from validation_assets.store.tables import LazyTables
 
 MANIFEST = "manifest.json"

@@ -20,8 +20,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from validation_assets.config import files
 from validation_assets.records.execution import Execution
-from validation_assets.store import files
 from validation_assets.store.entry import ENTRY_FILE, Bundle, Entry
 from validation_assets.store.mirror import Mirror
 from validation_assets.store.run import MANIFEST

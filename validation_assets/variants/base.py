@@ -7,5 +7,5 @@ PROBES = Registry(
     Probe,  # type: ignore[type-abstract]
     "probe",
     group="validation_assets.variants",
-    packages=["variants"],
+    packages=["variants", "capabilities"],
 )

@@ -13,7 +13,7 @@ from starlette.responses import Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from validation_assets.records.endpoint import Endpoint
+from validation_assets.llm.endpoint import Endpoint
 from validation_assets.records.errors import InputError
 from validation_assets.workbench.pages import compare, configure, data, grading, results, scenarios
 from validation_assets.workbench.safety import Guard

@@ -5,13 +5,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from validation_assets.loading.scenario import Scenario, Specification, load_scenario, starters
-from validation_assets.loading.translate import argument_error
-from validation_assets.records.chat import Chat
-from validation_assets.records.endpoint import Endpoint
+from validation_assets.api.truth.generate import preview
+from validation_assets.capabilities.truth.scenario import Scenario, Specification, load_scenario, starters
+from validation_assets.case.translate import argument_error
+from validation_assets.llm.chat import Chat
+from validation_assets.llm.endpoint import Endpoint
 from validation_assets.records.errors import InputError
 from validation_assets.records.model import as_name
-from validation_assets.stages.generate import preview
 
 _MOST_FIELDS = 30
 """More would not fit a reply, or a review. Further predictors are noise."""

@@ -16,10 +16,10 @@ from typing import Any, Literal, TypeVar
 
 import psutil
 
-from validation_assets.loading.yaml_file import yaml_text
+from validation_assets.config.files import write_atomically
+from validation_assets.config.yaml_file import yaml_text
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.model import Model
-from validation_assets.store.files import write_atomically
 from validation_assets.store.run import Run
 from validation_assets.workbench.form import Form
 

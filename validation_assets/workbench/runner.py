@@ -8,8 +8,8 @@ from filelock import FileLock
 
 from validation_assets.api.run import run
 from validation_assets.records.errors import InputError
-from validation_assets.stages.progress import listening
 from validation_assets.workbench.experiments import Ending, Experiment, Step
+from validation_assets.workers.progress import listening
 
 
 def conduct(experiment: Experiment) -> None:

@@ -8,9 +8,9 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-from validation_assets.data.generators.effect import Effect
-from validation_assets.data.generators.feature import Feature
-from validation_assets.loading.scenario import Scenario
+from validation_assets.capabilities.truth.generators.effect import Effect
+from validation_assets.capabilities.truth.generators.feature import Feature
+from validation_assets.capabilities.truth.scenario import Scenario
 from validation_assets.records.errors import InputError
 from validation_assets.records.grouping import spelled
 from validation_assets.records.model import as_name

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import Any, BinaryIO
 
+from validation_assets.api.truth.generate import GENERATION, generation_in
+from validation_assets.case.dataset_folder import dataset_sections
 from validation_assets.dossier.wording import moment
-from validation_assets.loading.dataset_folder import dataset_sections
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.records.model import as_name
-from validation_assets.stages.generate import GENERATION, generation_in
 from validation_assets.store.store import Store
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.visit import folders_in, not_found

@@ -10,19 +10,19 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
+from validation_assets.case.translate import argument_error, build_case
 from validation_assets.data.example import ExampleTable
 from validation_assets.data.features import as_feature
-from validation_assets.data.read import ReadOptions, read_table
 from validation_assets.dossier.blocks import Entry, Grid
 from validation_assets.dossier.wording import ABSENT, number, printable
-from validation_assets.loading.translate import argument_error, build_case
+from validation_assets.pipeline.assess import assess
+from validation_assets.pipeline.lint import unsaved_evidence
+from validation_assets.pipeline.prepare import load_dataset
 from validation_assets.records.dataset import Array, Facts
 from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Finding
 from validation_assets.records.grouping import spelled
-from validation_assets.stages.assess import assess
-from validation_assets.stages.lint import unsaved_evidence
-from validation_assets.stages.prepare import load_dataset
+from validation_assets.tables.read import ReadOptions, read_table
 from validation_assets.workbench.choices import data_section, reading
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.shelf import Table

@@ -16,8 +16,8 @@ from starlette.routing import Route
 from validation_assets.dossier import wording
 from validation_assets.dossier.blocks import Room
 from validation_assets.dossier.pages import environment
+from validation_assets.llm.endpoint import Endpoint
 from validation_assets.records import limits
-from validation_assets.records.endpoint import Endpoint
 from validation_assets.workbench.form import Form, in_form_words
 
 # A form must show all that was typed, and a table all of its columns.

@@ -9,7 +9,7 @@ from typing import Any
 
 import cloudpickle
 
-from validation_assets.records.user_code import import_object
+from validation_assets.config.user_code import import_object
 
 
 class Portable:

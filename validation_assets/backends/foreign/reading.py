@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Any
 
+from validation_assets.config.user_code import import_object, search_working_directory
 from validation_assets.records.errors import InputError
-from validation_assets.records.user_code import import_object, search_working_directory
 
 _TEXT_STARTS = (b"tree\n", b"tree\r", b"\xef\xbb\xbftree")
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, StringConstraints
 
+from validation_assets.config.yaml_file import read_yaml
 from validation_assets.dossier.hub.listing import Listing
-from validation_assets.loading.yaml_file import read_yaml
 from validation_assets.records.errors import InputError
 from validation_assets.records.model import Model
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
+from validation_assets.capabilities.truth.planted import trials_of
 from validation_assets.dossier.findings import merged
 from validation_assets.dossier.metrics import best_estimate
 from validation_assets.dossier.render import stamps
@@ -11,7 +12,6 @@ from validation_assets.dossier.wording import Decision, decision
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.model import Model
 from validation_assets.records.result import Report
-from validation_assets.records.truth import trials_of
 from validation_assets.records.verdict import Verdict
 
 _OUT_OF_SCOPE = "out of scope"

@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from validation_assets.api.compare import compare
+from validation_assets.api.swap.compare import compare
 from validation_assets.dossier.blocks import Entry, Grid, badge, section
 from validation_assets.dossier.findings import in_words
 from validation_assets.dossier.metrics import backend_names, best_estimate, label

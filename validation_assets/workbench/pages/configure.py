@@ -4,16 +4,16 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
+from validation_assets.case.case import DEFAULT_BACKENDS
+from validation_assets.case.translate import build_case
 from validation_assets.checks.base import CHECKS
-from validation_assets.loading.case import DEFAULT_BACKENDS
-from validation_assets.loading.translate import build_case
-from validation_assets.loading.yaml_file import yaml_text
+from validation_assets.config.yaml_file import yaml_text
+from validation_assets.pipeline.plan import planned_slots
+from validation_assets.pipeline.prepare import preflight
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError
 from validation_assets.records.model import as_name
 from validation_assets.records.verdict import Verdict
-from validation_assets.stages.plan import planned_slots
-from validation_assets.stages.prepare import preflight
 from validation_assets.stats.metrics import METRICS, default_metric, metrics_for
 from validation_assets.workbench import shelf
 from validation_assets.workbench.choices import DATA_FIELDS, METHODS, RUN_FIELDS, case_settings, command

@@ -7,14 +7,14 @@ from urllib.parse import quote, urlencode
 
 from starlette.responses import Response
 
+from validation_assets.api.documents.calibration import Round, grader_name
+from validation_assets.capabilities.documents.grading.material import Material
 from validation_assets.dossier.blocks import Cards, section
 from validation_assets.dossier.findings import cards
 from validation_assets.dossier.sections import exhibit_blocks
-from validation_assets.grading.material import Material
 from validation_assets.records.errors import InputError
 from validation_assets.records.exhibit import Table
 from validation_assets.records.finding import Finding
-from validation_assets.stages.calibration import Round, grader_name
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 from validation_assets.workbench.choices import command

@@ -5,12 +5,12 @@ from urllib.parse import quote
 import pandas as pd
 from starlette.responses import Response
 
+from validation_assets.api.truth.generate import generate, generation_in, preview
+from validation_assets.capabilities.truth.scenario import Scenario, load_scenario, starters
 from validation_assets.dossier.blocks import Entry
 from validation_assets.dossier.wording import number
-from validation_assets.loading.scenario import Scenario, load_scenario, starters
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError, listed, unknown_name
-from validation_assets.stages.generate import generate, generation_in, preview
 from validation_assets.workbench import shelf
 from validation_assets.workbench.drafting import draft
 from validation_assets.workbench.form import Form, as_number, filled

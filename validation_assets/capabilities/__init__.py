@@ -1,0 +1,1 @@
+"""One folder a capability. They are peers: none imports another."""

@@ -1,0 +1,1 @@
+"""Does a language model use its documents?"""

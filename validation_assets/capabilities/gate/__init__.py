@@ -1,0 +1,1 @@
+"""Does a repository's split leak, and would its tests notice?"""

@@ -1,0 +1,1 @@
+"""Is the score inflated by a leak?"""

@@ -1,0 +1,1 @@
+"""Does a model break what experts know?"""

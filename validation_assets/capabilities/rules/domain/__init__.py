@@ -1,0 +1,1 @@
+"""The domain file: variables, constraints, rules and their formulas."""

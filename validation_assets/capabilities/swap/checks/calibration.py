@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+
+from validation_assets.checks.base import Output
+from validation_assets.checks.paired import Limit, SwapCheck, with_interval
+from validation_assets.records.evidence import Evidence
+from validation_assets.records.exhibit import Table
+from validation_assets.stats.calibration import calibration_line
+from validation_assets.stats.gap import gap_interval
+from validation_assets.stats.metrics import METRICS
+
+
+class Calibration(SwapCheck):
+    """Detects a candidate whose probabilities are further from the truth than the incumbent's.
+
+    A model can rank as well and still mislead every threshold and expected cost built on it. Recalibrate it.
+    """
+
+    check: str = "calibration"
+    limit: Limit | None = None
+    """The largest increase in expected calibration error."""
+
+    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
+        metric, pairing = METRICS["ece"], self.pairing(evidence)
+        if not evidence.facts.classes:
+            yield self.inapplicable("Calibration needs class probabilities", self.limit)
+            return
+        if not pairing.folds:
+            yield self.unpaired(asked=self.limit is not None)
+            return
+        if (rise := gap_interval(metric, pairing)).value is None:
+            yield self.inapplicable(f"Calibration cannot be measured: {rise.reason}", self.limit)
+            return
+        rows, *answers = pairing.stacked
+        names = self.incumbent, self.candidate
+        lines = {
+            name: calibration_line(pairing.y[rows], own) for name, own in zip(names, answers, strict=True)
+        }
+        yield self.judged(
+            rise,
+            self.limit,
+            f"The rise in calibration error is {with_interval(rise)}",
+            default=metric.margin,
+            noun=pairing.unit_noun,
+            subject=(metric.name,),
+            details=dict(zip(("slope", "intercept"), lines[self.candidate], strict=True)),
+        )
+        yield Table(
+            title="Calibration slope and intercept",
+            caption="A calibrated model has 1 and 0. With a slope below 1, a model claims too much.",
+            columns=("Backend", "Slope", "Intercept"),
+            rows=tuple((name, *line) for name, line in lines.items()),
+        )

@@ -1,0 +1,115 @@
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from validation_assets.capabilities.swap.checks.changes import (
+    CONFIDENT_PROB,
+    KINDS,
+    Changes,
+    changes_in,
+    differ,
+    top_two,
+)
+from validation_assets.checks.base import Output
+from validation_assets.checks.paired import Positive, Share, SwapCheck, shown, with_interval
+from validation_assets.records.dataset import Array
+from validation_assets.records.evidence import Evidence
+from validation_assets.records.exhibit import Export, Table
+from validation_assets.stats.metrics import predicted_class
+from validation_assets.stats.pairing import Pairing
+
+_MOST_EXPORTED, _MOST_SHOWN = 100_000, 10
+
+
+class Disagreement(SwapCheck):
+    """Measures the share of answers that the swap would change, split into fixed, broken and both wrong.
+
+    Users notice a changed answer even where quality is equal. Retraining alone changes some, so set a limit
+    only above the incumbent's own churn, which the finding shows where a row was tested twice.
+    """
+
+    check: str = "disagreement"
+    limit: Share | None = None
+    """The largest share of changed answers. Without it the check decides nothing."""
+    regression_gap_std: Positive = 0.25
+    """Two values differ when they are further apart than this many standard deviations of the target."""
+    near_margin: Share = 0.2
+    """A row is near the boundary when either model's two likeliest classes are closer than this."""
+    confident_prob: Share = CONFIDENT_PROB
+    """An exported row is marked confident when both models give their class at least this."""
+
+    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
+        pairing, task = self.pairing(evidence), evidence.facts.task
+        if not pairing.folds:
+            yield self.unpaired(asked=self.limit is not None)
+            return
+        tolerance = self.regression_gap_std * pairing.y[pairing.tested].std() if task == "regression" else 0.0
+        if (changes := changes_in(pairing, task, tolerance)) is None:
+            yield self.inapplicable("The predictions are scores, which name no class", self.limit)
+            return
+        rows, old, new = pairing.stacked
+        rate = pairing.rate(changes.differs, "share of answers that change")
+        counts: dict[str, float] = dict(changes.counts(changes.differs))
+        split = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
+        said = f"The swap changes {with_interval(rate, share=True)} of answers" + (
+            f": {split}" if split else ""
+        )
+        order = np.argsort(rows, kind="stable")
+        if (
+            len(again := np.flatnonzero(np.diff(rows[order]) == 0))
+            and self.incumbent not in evidence.fixed_backends
+        ):
+            churn = counts["retraining churn"] = differ(
+                task, old[order[again]], old[order[again + 1]], tolerance
+            ).mean()
+            said += f"; retraining {self.incumbent} alone changes {shown(churn, share=True)}"
+        near = None
+        if evidence.facts.classes:
+            near = np.minimum(np.subtract(*top_two(old)), np.subtract(*top_two(new))) < self.near_margin
+            counts["near the boundary"] = int((near & changes.differs).sum())
+        details = {key.replace(" ", "_"): value for key, value in counts.items()}
+        yield self.judged(rate, self.limit, said, share=True, noun=pairing.unit_noun, details=details)
+        if changes.differs.any():
+            yield from self._examples(evidence, pairing, changes, near)
+
+    def _examples(
+        self, evidence: Evidence, pairing: Pairing, changes: Changes, near: Array | None
+    ) -> Iterator[Output]:
+        rows, *answers = pairing.stacked
+        changed = np.flatnonzero(changes.differs)
+        boldness = changes.size[changed] if near is None else sum(top_two(own[changed])[0] for own in answers)
+        kept = changed[np.argsort(-boldness, kind="stable")[:_MOST_EXPORTED]]
+        unused = "y" if evidence.facts.task == "generation" else None
+        keys = [key for key in ("id", "group", "y") if key in evidence.rows and key != unused]
+        table = evidence.rows[keys].take(rows[kept]).reset_index(drop=True)
+        if len(pairing.folds) > 1:
+            fold_of = np.searchsorted(
+                np.cumsum([len(fold.rows) for fold in pairing.folds]), kept, side="right"
+            )
+            table["split"] = np.array([fold.split for fold in pairing.folds])[fold_of]
+            table["seed"] = np.array([fold.seed for fold in pairing.folds])[fold_of]
+        for role, own in zip(("incumbent", "candidate"), answers, strict=True):
+            if near is None:
+                table[role] = own[kept]
+            else:
+                table[role] = np.array(evidence.facts.classes)[predicted_class(own[kept])]
+                table[f"{role}_probability"] = top_two(own[kept])[0]
+        table["change"] = np.array(KINDS)[changes.kind[kept]]
+        if near is not None:
+            table["confident"], table["near_boundary"] = changes.size[kept] >= self.confident_prob, near[kept]
+        first = table.drop(columns=["seed", "confident"], errors="ignore").drop_duplicates("id")[:_MOST_SHOWN]
+        yield Table(
+            title="The largest changes",
+            caption=f"Of {len(changed):,} answers that differ between {self.incumbent} and {self.candidate}.",
+            section="examples",
+            columns=tuple(name.replace("_", " ") for name in first.columns),
+            rows=tuple(first.itertuples(index=False, name=None)),
+        )
+        features = evidence.examples[list(evidence.facts.features)].take(rows[kept]).reset_index(drop=True)
+        features = features.rename(columns=lambda name: f"{name} (feature)" if name in table else name)
+        which = (
+            "Every answer that changes" if len(kept) == len(changed) else f"The {len(kept):,} largest changes"
+        )
+        caption = f"{which}. The file holds feature values: share it only as you would the data."
+        yield Export("disagreements", pd.concat([table, features], axis=1), caption)

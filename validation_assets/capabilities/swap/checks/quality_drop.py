@@ -1,0 +1,83 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+from validation_assets.capabilities.swap.outliers import drowning_rows
+from validation_assets.checks.base import Output
+from validation_assets.checks.paired import Limit, QualityCheck, shown, with_interval
+from validation_assets.records.errors import listed
+from validation_assets.records.estimate import Estimate
+from validation_assets.records.evidence import Evidence
+from validation_assets.records.finding import Finding
+from validation_assets.records.verdict import Verdict
+from validation_assets.stats.gap import gap_interval, gap_verdict
+from validation_assets.stats.metrics import METRICS
+from validation_assets.stats.pairing import Pairing
+from validation_assets.stats.spread import unseen_share
+
+
+def _ranking_lost(pairing: Pairing) -> Estimate | None:
+    """The drop in AUC, where the candidate is a constant and the incumbent clearly is better than one."""
+    if any(np.ptp(pairing.answers(fold)[1], axis=0).any() for fold in pairing.folds):
+        return None
+    drop = gap_interval(METRICS["auc"], pairing)
+    return drop if gap_verdict(drop, METRICS["auc"].margin) is Verdict.FAIL else None
+
+
+class QualityDrop(QualityCheck):
+    """Detects a candidate that is worse than the incumbent on the primary metric, by more than a margin.
+
+    Two point estimates often put the worse model ahead. This pairs the answers row by row, and passes only
+    if the whole 95% interval of the drop is within the limit. If it is inconclusive, test on more rows.
+    """
+
+    check: str = "quality_drop"
+    limit: Limit | None = None
+    """A share of the incumbent's value for `rmse` and `mae`. Negative demands a gain."""
+
+    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
+        metric, pairing = self.chosen(evidence), self.pairing(evidence)
+        if not pairing.folds:
+            yield self.unpaired(asked=True)
+            return
+        drop = gap_interval(metric, pairing)
+        size = "undefined" if drop.value is None else with_interval(drop, share=metric.relative)
+        finding = self.judged(
+            drop,
+            self.limit,
+            f"From {self.incumbent} to {self.candidate}, the drop in quality by {metric.label} is {size}",
+            default=metric.margin_for(pairing.y[pairing.tested]),
+            required=True,
+            share=metric.relative,
+            noun=pairing.unit_noun,
+            subject=(metric.name,),
+            details={"incumbent": self.incumbent, "cells": len(pairing.folds)},
+        )
+        yield self._qualified(finding, evidence) if finding.verdict is Verdict.PASS else finding
+
+    def _qualified(self, passed: Finding, evidence: Evidence) -> Finding:
+        """Some passes say little: the same answers twice, a constant answer, and wild targets."""
+        metric, pairing = self.chosen(evidence), self.pairing(evidence)
+        if np.array_equal(*pairing.stacked[1:]):
+            unseen = shown(unseen_share(passed.details["units"]), share=True)
+            noun = pairing.unit_noun
+            said = f"Their answers are identical here, but may differ on up to {unseen} of new {noun}."
+            return passed.model_copy(update={"message": f"{passed.message} {said}"})
+        if evidence.facts.classes and (lost := _ranking_lost(pairing)):
+            said = f"But the candidate gives one answer to all rows, and loses AUC by {with_interval(lost)}."
+            verdict = Verdict.INCONCLUSIVE if self.limit is None else Verdict.PASS
+            return passed.model_copy(update={"verdict": verdict, "message": f"{passed.message} {said}"})
+        if not len(outliers := drowning_rows(metric, pairing)):
+            return passed
+        rest = gap_interval(metric, pairing.within(~np.isin(np.arange(len(pairing.y)), outliers)))
+        if passed.limit is None or gap_verdict(rest, passed.limit) is not Verdict.FAIL:
+            return passed
+        ids = list(evidence.rows["id"].take(outliers))
+        message = (
+            f"{passed.message} But most of both models' error is in the ids {listed(ids, 9)}, and "
+            f"elsewhere the drop is {with_interval(rest, share=metric.relative)}. Check their targets."
+        )
+        details = passed.details | {"outliers": ids}
+        return passed.model_copy(
+            update={"verdict": Verdict.INCONCLUSIVE, "message": message, "details": details}
+        )

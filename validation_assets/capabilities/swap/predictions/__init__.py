@@ -1,0 +1,1 @@
+"""Prediction files from any framework, as a source."""

@@ -1,0 +1,197 @@
+"""Two models' saved predictions, from any framework, as a dataset that brings its own answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from validation_assets.capabilities.swap.predictions.guesses import (
+    PLAIN_PAIRS,
+    refuse_classes_as_values,
+    refuse_wrong_class,
+)
+from validation_assets.capabilities.swap.predictions.table import KEYS, PredictionTable
+from validation_assets.data.base import Source
+from validation_assets.data.labels import Labels, labels_of
+from validation_assets.records.dataset import Array, ColumnKind, Dataset, Facts, splits_table
+from validation_assets.records.errors import InputError, listed, unknown_name
+from validation_assets.records.grouping import derive_group
+from validation_assets.records.hashing import file_hash
+from validation_assets.records.model import Model, UserPath
+from validation_assets.tables.read import ReadOptions, read_table
+
+ROLES = ("incumbent", "candidate")
+
+
+class Files(Model):
+    incumbent: UserPath
+    candidate: UserPath
+
+
+class Predictions(Source):
+    """Files with `id`, `y`, and `prediction` or one `p_<label>` column a class. Nothing is fitted.
+
+    They may hold `group`, `split` and columns to slice by. The backends are `incumbent` and `candidate`.
+    """
+
+    key: ClassVar[str] = "predictions"
+    tabular: ClassVar[bool] = False
+
+    predictions: Files
+    task: Literal["classification", "regression"] | None = None
+    """By default classification with `p_<label>` columns or two values of `y`, else regression."""
+    positive: str | None = None
+    """The class whose probability `prediction` is."""
+    categorical: tuple[str, ...] = ()
+    """Columns to slice by value, even where they look like numbers."""
+    read: ReadOptions = ReadOptions()
+
+    def own_backends(self) -> tuple[str, ...]:
+        return ROLES
+
+    def load(self, in_memory: Mapping[str, pd.DataFrame] | None = None) -> Dataset:
+        """`in_memory` holds tables, by role, that stand in for their files."""
+        text = (*KEYS, *self.categorical)
+        frames = {
+            role: frame.assign(**{name: derive_group(frame[name], None) for name in text if name in frame})
+            for role, frame in (in_memory or {}).items()
+        }
+        paths = {role: path for role, path in self.predictions if role not in frames}
+        frames |= {role: read_table(path, self.read, text) for role, path in paths.items()}
+        columns = {*frames["incumbent"], *frames["candidate"]}
+        if absent := [name for name in self.categorical if name not in columns]:
+            raise InputError(f"categorical: {unknown_name(absent[0], 'a column', sorted(columns))}")
+        dataset = self._dataset([frames[role] for role in ROLES])
+        sources = {str(path): file_hash(path) for path in paths.values()}
+        return replace(dataset, facts=dataset.facts.model_copy(update={"sources": sources}))
+
+    def _dataset(self, frames: Sequence[pd.DataFrame]) -> Dataset:
+        """From the incumbent's table and the candidate's, joined on `id` and `split`."""
+        old, new = (
+            PredictionTable.of(f"the {role}'s table", frame)
+            for role, frame in zip(ROLES, frames, strict=True)
+        )
+        new = replace(new, frame=new.frame.take(new.positions_of(old)).reset_index(drop=True))
+        row = pd.factorize(old.frame["id"])[0]
+        first = np.unique(row, return_index=True)[1]
+        examples, left_out = _shared_columns(old, new, row, first)
+        labels = self._labels(examples["y"], old, new)
+        kinds = {name: _kind(column) for name, column in examples.items() if name not in (*KEYS, "y")}
+        notes = [note for frame in frames for note in frame.attrs.get("notes", ())] + list(labels.notes)
+        facts = Facts(
+            target="y",
+            task=labels.task,
+            classes=labels.classes,
+            features=kinds,
+            group="group" if "group" in examples else None,
+            left_out=left_out,
+        )
+        rows = examples[[key for key in ("id", "group") if key in examples]].assign(y=labels.y)
+        answers = [_answers(side, facts) for side in (old, new)]
+        if facts.task == "binary" and self.positive is None:
+            bare = [own for side, own in zip((old, new), answers, strict=True) if len(side.answers) == 1]
+            refuse_wrong_class(facts.classes, facts.encode(rows["y"])[row], bare)
+        if facts.task == "regression" and self.task is None:
+            refuse_classes_as_values(rows["y"].to_numpy(), answers)
+        split, names = (
+            pd.factorize(old.frame["split"], sort=True)
+            if "split" in old.frame
+            else (np.zeros(len(row), int), ["all"])
+        )
+        if len(names) > 1:
+            notes.append(f"The {len(names)} splits are taken as folds, each with a model of its own.")
+        elif "fold" in kinds:
+            notes.append(
+                '"fold" is only sliced by. If each fold has a model of its own, rename it to "split".'
+            )
+        predictions = pd.DataFrame(
+            {
+                "backend": pd.Categorical.from_codes(np.repeat([0, 1], len(row)), ROLES),
+                "split": pd.Categorical.from_codes(np.tile(split, 2), names),
+                "seed": np.int32(0),
+                "row": np.tile(row, 2).astype(np.int32),
+            }
+        )
+        predictions[facts.prediction_columns] = np.concatenate(answers)
+        for key in ("id", "y"):
+            predictions[key] = rows[key].array.take(predictions["row"])
+        splits = splits_table({name: (row[:0], row[split == code]) for code, name in enumerate(names)})
+        facts = facts.model_copy(update={"notes": tuple(dict.fromkeys(notes))})
+        return Dataset(facts, examples, rows, {"splits": splits, "predictions": predictions})
+
+    def _labels(self, y: pd.Series, old: PredictionTable, new: PredictionTable) -> Labels:
+        named = [{column[2:] for column in side.answers} for side in (old, new) if len(side.answers) > 1]
+        if named and named[0] != named[-1]:
+            raise InputError(f'Only one table has a "p_" column for: {listed(sorted(named[0] ^ named[-1]))}.')
+        seen = y.nunique()
+        if self.task == "regression" or (
+            self.task is None and not named and seen > 2 and y.dtype.kind in "iuf"
+        ):
+            if named or self.positive is not None:
+                raise InputError(
+                    'Regression has no classes: it takes a "prediction" column and no positive class.'
+                )
+            return labels_of(y, "regression", None)
+        text = derive_group(y, None)
+        present = set(text.unique())
+        classes = (
+            named[0] if named else next((set(pair) for pair in PLAIN_PAIRS if present <= set(pair)), present)
+        )
+        if stray := present - classes:
+            raise InputError(f'"y" holds {listed(sorted(stray))}, for which there is no "p_<label>" column.')
+        # A class without rows still belongs on the list.
+        padded = pd.concat([text, pd.Series(sorted(classes - present), dtype=object)], ignore_index=True)
+        labels = labels_of(padded.rename("y"), "classification", self.positive)
+        if len(classes) < 2:
+            raise InputError(f'"y" is "{text.iloc[0]}" in every row, so no model can be told from another.')
+        if len(classes) > 2 and len(named) < 2:
+            raise InputError(
+                f'"y" has {len(classes)} classes ({listed(labels.classes)}), so each table needs '
+                'one "p_<label>" column a class.'
+            )
+        return replace(labels, y=labels.y[: len(y)])
+
+
+def _shared_columns(
+    old: PredictionTable, new: PredictionTable, row: Array, first: Array
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """One line an id. A column that depends on the model or the split is left out."""
+    columns, left_out = {}, {}
+    for name in dict.fromkeys([*old.frame, *new.frame]):
+        if name == "split" or name in (*old.answers, *new.answers):
+            continue
+        one, *others = (side.frame[name] for side in (old, new) if name in side.frame)
+        rivals = [("between the two tables", other) for other in others if name != "id"]
+        rivals += [("between splits", one.take(first[row]))] if len(first) < len(row) and name != "id" else []
+        for where, other in rivals:
+            if (unequal := _unequal(one, other.reset_index(drop=True))).any():
+                if name in ("y", "group"):
+                    role, ids = "target" if name == "y" else "group", old.frame["id"][unequal].unique()
+                    raise InputError(
+                        f'The {role} "{name}" differs {where} for {len(ids):,} ids: {listed(ids)}.'
+                    )
+                left_out[name] = f"it differs {where}"
+        if name not in left_out:
+            columns[name] = one.take(first).reset_index(drop=True)
+    return pd.DataFrame(columns), left_out
+
+
+def _unequal(one: pd.Series, other: pd.Series) -> Array:
+    if {one.dtype.kind, other.dtype.kind} <= set("biuf"):
+        a, b = (side.to_numpy(np.float64, na_value=np.nan) for side in (one, other))
+        # Single precision, or a trip through text, moves the last digits of a fraction.
+        whole = (a == np.floor(a)) & (b == np.floor(b))
+        return np.asarray(np.where(whole, a != b, ~np.isclose(a, b, rtol=2e-7, atol=0, equal_nan=True)))
+    return np.asarray(derive_group(one, None).fillna("") != derive_group(other, None).fillna(""))
+
+
+def _kind(column: pd.Series) -> ColumnKind:
+    return "number" if column.dtype.kind in "iuf" else "date" if column.dtype.kind == "M" else "category"
+
+
+def _answers(table: PredictionTable, facts: Facts) -> Array:
+    labels = facts.classes[1:] if facts.task == "binary" else facts.classes
+    columns = [f"p_{label}" for label in labels] if len(table.answers) > 1 else ["prediction"]
+    return np.asarray(table.frame[columns].to_numpy(np.float64))

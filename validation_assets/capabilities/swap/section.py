@@ -1,0 +1,127 @@
+"""A case's `swap` section."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationInfo, model_validator
+
+from validation_assets.capabilities.documents.checks.item_drop import ItemDrop
+from validation_assets.capabilities.swap.checks.worst_slice import FEWEST_ROWS
+from validation_assets.capabilities.swap.thresholds import Thresholds, thresholds_from
+from validation_assets.checks.base import CHECKS, Check
+from validation_assets.checks.section import Section
+from validation_assets.records import limits
+from validation_assets.records.dataset import Dataset
+from validation_assets.records.errors import InputError, unknown_name
+from validation_assets.records.verdict import Verdict
+from validation_assets.stats.metrics import METRICS, are_probabilities, default_metric, metrics_for
+
+
+class Swap(Thresholds, Section):
+    """Asks whether one backend may replace another."""
+
+    incumbent: str
+    """The backend in use."""
+    candidate: str
+    """The backend that would replace it."""
+    baseline: str | None = None
+    """A backend that the candidate must beat."""
+    thresholds: Path | Thresholds | None = Field(None, exclude=True)
+    """A JSON or YAML file of limits. Keys set here override it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_file(cls, settings: Any, info: ValidationInfo) -> Any:
+        """The file's limits become the section's own, so that a frozen run does not depend on the file."""
+        if not isinstance(settings, dict) or (given := settings.get("thresholds")) is None:
+            return settings
+        if isinstance(given, str | Path):
+            given = Path((info.context or {}).get("folder", Path.cwd()), Path(given).expanduser())
+        return thresholds_from(given) | {key: value for key, value in settings.items() if key != "thresholds"}
+
+    @model_validator(mode="after")
+    def _three_roles(self) -> Self:
+        if self.candidate in (self.incumbent, self.baseline):
+            raise ValueError(f'"{self.candidate}" cannot be compared with itself. Name two backends.')
+        return self
+
+    def backends_named(self) -> Sequence[str]:
+        return list(filter(None, (self.incumbent, self.candidate, self.baseline)))
+
+    def primary_metric(self) -> str | None:
+        return self.primary
+
+    def answer(self, verdict: Verdict) -> str:
+        relation = {Verdict.PASS: "may replace", Verdict.FAIL: "is not cleared to replace"}
+        return (
+            f"{self.candidate} {relation.get(verdict, 'is not yet shown fit to replace')} {self.incumbent}."
+        )
+
+    def checks(self) -> Sequence[Check]:
+        quality = {"metric": self.primary, "limit": self.max_quality_drop}
+        sure = {"confident_prob": self.confident_prob}
+        settings: dict[str, dict[str, Any]] = {
+            "quality_drop": quality,
+            "coverage": {},
+            "baseline_gain": {"metric": self.primary, "baseline": self.baseline},
+            "worst_slice": {
+                "metric": self.primary,
+                "limit": self.max_slice_drop,
+                "slices": tuple(dict.fromkeys(self.slices)),
+                "min_slice_n": self.min_slice_n,
+                "overall_limit": self.max_quality_drop,
+            },
+            "calibration": {"limit": self.max_ece_increase},
+            "disagreement": sure
+            | {
+                "limit": self.max_disagreement,
+                "regression_gap_std": self.regression_gap_std,
+                "near_margin": self.near_margin,
+            },
+            "confident_disagreement": sure | {"limit": self.max_confident_disagreement},
+            "latency_ratio": {"limit": self.max_latency_ratio},
+            "memory_ratio": {"limit": self.max_memory_ratio},
+            "shortlist": quality,
+            "valid_evaluation": {},
+        }
+        pair = {"incumbent": self.incumbent, "candidate": self.candidate}
+        return [
+            CHECKS.classes[name](**pair, **{key: value for key, value in own.items() if value is not None})
+            for name, own in settings.items()
+        ]
+
+    def item_check(self) -> Check:
+        """For a case that has a rubric."""
+        return ItemDrop(incumbent=self.incumbent, candidate=self.candidate, limit=self.max_item_drop)
+
+    def validate_against(self, dataset: Dataset) -> None:
+        facts = dataset.facts
+        metric = METRICS[self.primary or default_metric(facts.task)]
+        if facts.task not in metric.tasks:
+            raise InputError(
+                f'"{metric.name}" is not a metric of a {facts.task} task. '
+                f"Choose from: {', '.join(metrics_for(facts.task))}."
+            )
+        answers = dataset.tables.get("predictions")
+        if (
+            metric.needs_probabilities
+            and answers is not None
+            and not are_probabilities(answers[facts.prediction_columns].to_numpy())
+        ):
+            raise InputError(
+                f'"{metric.name}" needs probabilities from 0 to 1, but some predictions are not. '
+                "For scores, use --metric auc or --metric average_precision."
+            )
+        for name in self.slices:
+            if name not in dataset.examples:
+                known = facts.left_out.get(name)
+                why = (
+                    f'"{name}" is left out: {known}.'
+                    if known
+                    else unknown_name(name, "a column", dataset.examples)
+                )
+                raise InputError(f"slices: {why}")
+            if dataset.examples[name].dtype.kind not in "iufM":
+                common = dataset.examples[name].value_counts() >= (self.min_slice_n or FEWEST_ROWS)
+                limits.refuse_above(limits.SLICES, int(common.sum()), f'slices of "{name}"')

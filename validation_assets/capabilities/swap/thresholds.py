@@ -1,0 +1,66 @@
+"""The limits of a swap, and the file that holds them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from validation_assets.checks.paired import Limit, Positive, Share
+from validation_assets.config.json_file import read_json
+from validation_assets.config.messages import dotted, explain
+from validation_assets.config.yaml_file import read_yaml, shown_path
+from validation_assets.records.errors import InputError
+from validation_assets.records.model import Model
+from validation_assets.stats.metrics import MetricName
+
+
+class Thresholds(Model):
+    """A limit that is set must be met. One that is left out blocks by a clear failure at most."""
+
+    primary: MetricName | None = None
+    """The deciding metric. By default log loss, RMSE or the mean score."""
+    max_quality_drop: Limit | None = None
+    """Relative for `rmse` and `mae`, absolute otherwise. Negative demands a gain."""
+    max_disagreement: Share | None = None
+    """The share of answers that may change."""
+    max_confident_disagreement: Share | None = None
+    """The share of rows on which both may be sure of different classes."""
+    max_slice_drop: Limit | None = None
+    """The drop allowed in any slice, on the scale of `max_quality_drop`. Only declared slices must pass."""
+    max_item_drop: Limit | None = None
+    """For each item of a rubric, as a share of its full marks."""
+    max_ece_increase: Limit | None = None
+    """The rise allowed in expected calibration error."""
+    max_latency_ratio: Positive | None = None
+    """The candidate's median time for one row, over the incumbent's."""
+    max_memory_ratio: Positive | None = None
+    """The peak memory that the candidate's fit adds, over the incumbent's."""
+    slices: tuple[str, ...] = ()
+    """Columns whose every slice must pass."""
+    min_slice_n: Annotated[int, Field(ge=2)] | None = None
+    """The fewest rows that make a slice. By default 30."""
+    regression_gap_std: Positive | None = None
+    """Two values differ beyond this many standard deviations of the target. By default 0.25."""
+    confident_prob: Share | None = None
+    """The probability from which a model counts as sure. By default 0.9."""
+    near_margin: Share | None = None
+    """The gap between the two likeliest classes under which a row is near the boundary. By default 0.2."""
+
+
+def thresholds_from(given: Mapping[str, Any] | str | Path | None) -> dict[str, Any]:
+    """The keys that a mapping, or a JSON or YAML file, sets. Raises `InputError`."""
+    source = ""
+    if isinstance(given, str | Path):
+        if (path := Path(given).expanduser()).suffix.lower() != ".json":
+            return read_yaml(path).parse(Thresholds).model_dump(exclude_defaults=True)
+        source, given = f"{shown_path(path)}  ", read_json(path)
+    try:
+        return Thresholds.model_validate(given if source or given is not None else {}).model_dump(
+            exclude_defaults=True
+        )
+    except ValidationError as error:
+        problems = explain(error, given)
+        raise InputError(
+            *(f"{source}{dotted(at) or 'thresholds'}: {text}" for at, text in problems)
+        ) from None

@@ -1,0 +1,1 @@
+"""Does a feature pipeline recover what was planted?"""

@@ -1,0 +1,169 @@
+"""The case: the one thing that every command builds and the pipeline runs."""
+
+from collections import Counter
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from validation_assets.backends.base import BACKENDS, Backend
+from validation_assets.capabilities.documents.bank import CaseBank
+from validation_assets.capabilities.documents.section import Grading
+from validation_assets.capabilities.gate.section import Gate
+from validation_assets.capabilities.rules.section import Rules
+from validation_assets.capabilities.swap.section import Swap
+from validation_assets.case.declarations import Expectation, Review
+from validation_assets.case.watch import Watch
+from validation_assets.checks.base import CHECKS, Check
+from validation_assets.checks.section import Section
+from validation_assets.data.base import SOURCES, Source
+from validation_assets.data.split import Split
+from validation_assets.records import limits
+from validation_assets.records.errors import unknown_name
+from validation_assets.records.model import Model, Name
+from validation_assets.records.probe import Probe
+from validation_assets.variants.base import PROBES
+
+DEFAULT_BACKENDS = ("dummy", "linear", "histgb", "lightgbm")
+
+
+class Case(Model):
+    """Examples, how to split them, the backends to try, and what must be true."""
+
+    name: Name
+    """By default the name of the file."""
+    description: str = ""
+    """Stands under the dossier's title."""
+    out_of_scope: tuple[str, ...] = ()
+    """What a pass does not show, a sentence each, for the dossier and the hub."""
+    data: Annotated[Source, SOURCES]
+    """Where the examples come from, and which column is the target, the group and the time."""
+    split: Split = Field(default_factory=Split, validate_default=True)
+    """How rows go to the training and test sides. By default it follows the declared time or group."""
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**31)], ...] = Field((0,), min_length=1)
+    """Model seeds. They never move a row."""
+    backends: tuple[Annotated[Backend, BACKENDS], ...] = Field(DEFAULT_BACKENDS, validate_default=True)
+    """The models under test, each by name or with settings."""
+    checks: tuple[Annotated[Check, CHECKS], ...] = ()
+    """Checks beyond the defaults, or defaults with other settings. A check named here is required."""
+    grading: Grading | None = None
+    """The rubric and the judge that score the outputs of a `casebank`."""
+    swap: Swap | None = None
+    """Asks whether a candidate may replace an incumbent, and under which limits."""
+    rules: Rules | None = None
+    """Domain rules that the backends must obey: a domain file, or one with settings for the search."""
+    gate: Gate | None = None
+    """What `assay gate` requires of a repository's split and tests."""
+    default_checks: bool = True
+    """Whether a table gets the data, split and leak checks without naming them."""
+    unavailable: tuple[str, ...] = ()
+    """Columns that are unknown at prediction time. A model that uses one fails the case."""
+    watch: Watch | None = None
+    """A folder or registry whose new model versions are validated as they arrive."""
+    reviewed: tuple[Review, ...] = ()
+    """Suspicions that a person has settled, each with the reason."""
+    expect: tuple[Expectation, ...] = ()
+    """Checks that must fail, warn or stay unchecked, as for a planted fault."""
+    resampling_seed: int = Field(0, ge=0)
+    """Seeds the random draws that checks make. It moves no row and refits nothing."""
+    precision: int = Field(3, ge=1, le=15)
+    """Significant digits in the dossier."""
+    signatures: tuple[str, ...] = ()
+    """Roles that get a blank signature line in the dossier."""
+    pack: SkipJsonSchema[str | None] = None
+    origin: SkipJsonSchema[str] = Field("", exclude=True)
+    """The file and line that a problem with the data is reported against."""
+    places: SkipJsonSchema[dict[str, str]] = Field(default_factory=dict, exclude=True, repr=False)
+    """The file and line of each setting, by its dotted key."""
+
+    @field_validator("split")
+    @classmethod
+    def _follows_the_data(cls, split: Split, info: ValidationInfo) -> Split:
+        return split.resolved(info.data["data"]) if "data" in info.data else split
+
+    @field_validator("backends", mode="before")
+    @classmethod
+    def _none_beside_predictions(cls, backends: Any, info: ValidationInfo) -> Any:
+        if "data" not in info.data or not info.data["data"].own_backends():
+            return backends
+        if backends and backends != DEFAULT_BACKENDS:
+            raise ValueError("would do nothing: the data brings its own predictions.")
+        return ()
+
+    @field_validator("watch")
+    @classmethod
+    def _can_judge_a_version(cls, watch: Watch | None, info: ValidationInfo) -> Watch | None:
+        if watch and not watch.incumbent and info.data.get("swap", True) is None:
+            raise ValueError('needs an "incumbent", unless the case has a swap.')
+        if (
+            watch
+            and {"split", "data"} <= info.data.keys()
+            and len(info.data["split"].names(info.data["data"])) > 1
+        ):
+            raise ValueError(
+                "a new version may have been trained on any fold, so it needs rows that are held out: "
+                'use "split: {by: none}" for a table of such rows, a "test_file", or "cv: holdout".'
+            )
+        return watch
+
+    @field_validator("seeds", "backends")
+    @classmethod
+    def _each_once(cls, items: tuple[Any, ...]) -> tuple[Any, ...]:
+        for name, count in Counter(str(getattr(item, "name", item)).casefold() for item in items).items():
+            if count > 1:
+                hint = ' Give each its own "name".' if isinstance(items[0], Backend) else ""
+                raise ValueError(f'"{name}" is listed {count} times.{hint}')
+        return items
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        if isinstance(self.data, CaseBank) != (self.grading is not None):
+            raise ValueError('"grading" and a "casebank" under "data" go together: one is missing.')
+        names = [*(backend.name for backend in self.backends), *self.data.own_backends()]
+        conditions = [check.when for check in self.checks if check.when]
+        named = [name for section in self.sections for name in section.backends_named()]
+        for name in (*named, *(when.backend for when in conditions if when.backend)):
+            if name not in names:
+                raise ValueError(unknown_name(name, "a backend of this case", names))
+        for name in (when.check for when in conditions if when.check):
+            if name not in CHECKS.classes:
+                raise ValueError(unknown_name(name, "a check", CHECKS.classes))
+        cells = len(self.split.names(self.data)) * len(self.seeds) * len(self.backends)
+        limits.refuse_above(limits.CELLS, cells, "cells (splits x seeds x backends)")
+        return self
+
+    @property
+    def sections(self) -> list[Section]:
+        return [value for value in vars(self).values() if isinstance(value, Section)]
+
+    @property
+    def slots(self) -> list[tuple[str, int]]:
+        """Each split with each seed. A cell is a backend in a slot."""
+        return [(split, seed) for split in self.split.names(self.data) for seed in self.seeds]
+
+    def all_checks(self) -> list[Check]:
+        """The source's, the defaults, the sections', then those named, which replace their defaults."""
+        named = {check.check for check in self.checks}
+        asked = [check for section in self.sections for check in section.checks()]
+        if self.swap and (self.grading or self.swap.max_item_drop is not None):
+            asked.append(self.swap.item_check())
+        if self.unavailable:
+            asked.append(CHECKS.parse({"check": "unavailable_column", "columns": self.unavailable}))
+        defaults = [
+            CHECKS.parse(name)
+            for name, check in CHECKS.classes.items()
+            if check.default and self.default_checks and self.data.tabular
+            if name not in named and all(name != other.check for other in asked)
+        ]
+        own = self.data.own_checks()
+        first = [
+            check
+            for name in own
+            for check in [c for c in self.checks if c.check == name] or [CHECKS.parse(name)]
+        ]
+        return [*first, *defaults, *asked, *(check for check in self.checks if check.check not in own)]
+
+    def all_probes(self) -> list[Probe]:
+        own = {probe.probe: probe for section in self.sections for probe in section.probes()}
+        wanted = dict.fromkeys(name for check in self.all_checks() for name in check.probes)
+        return [*own.values(), *(PROBES.parse(name) for name in wanted if name not in own)]

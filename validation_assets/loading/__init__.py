@@ -1,1 +1,0 @@
-"""YAML and other tools' formats to a validated case."""

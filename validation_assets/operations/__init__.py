@@ -1,0 +1,1 @@
+"""Unattended work: model versions, the webhook, publishing and backfills."""

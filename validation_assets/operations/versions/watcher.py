@@ -1,0 +1,119 @@
+"""Validates each version that a case watches exactly once, whatever is killed or restarted."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from validation_assets.case.case import Case
+from validation_assets.case.watch import Watch
+from validation_assets.operations.versions.folder import Folder
+from validation_assets.operations.versions.registry import ModelRegistry
+from validation_assets.operations.versions.version import Shelf, Version
+from validation_assets.operations.versions.version_case import CANDIDATE, IN_USE, version_case
+from validation_assets.records.errors import InputError
+from validation_assets.records.hashing import fingerprint
+from validation_assets.records.result import CaseResult
+from validation_assets.records.verdict import Verdict
+from validation_assets.store.run import Run
+from validation_assets.store.store import Store
+
+_MOST_RUNS = 3
+"""Of a version whose cells keep being lost, as to a timeout. The last of them stands."""
+
+
+@dataclass(frozen=True)
+class Watcher:
+    case: Case
+    watch: Watch
+    store: Store
+
+    @cached_property
+    def shelf(self) -> Shelf:
+        if self.watch.folder:
+            return Folder(self.watch.folder, self.watch.settle_seconds)
+        return ModelRegistry(str(self.watch.registry), self.watch.tracking_uri, self.watch.alias)
+
+    def pending(self) -> list[Version]:
+        # Or it would count as new on the day that another version takes its place.
+        if (in_use := self.shelf.incumbent()) and not self._is_done(in_use):
+            self.store.write_note(self._note(in_use), f"{in_use.label} was in use\n")
+        return [version for version in self.shelf.versions() if not self._is_done(version)]
+
+    def is_busy_with(self, version: Version) -> bool:
+        try:
+            with self._lock(version).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def validate(
+        self, version: Version, run: Callable[[Case], CaseResult], notify: Callable[[CaseResult], None]
+    ) -> CaseResult:
+        """`run` must freeze its run with the version's label as the release: that run is the record."""
+        with self._lock(version):
+            results = self._earlier_results(version)
+            if not self._is_settled(results):
+                results.append(run(self._case_for(version)))
+            if not self._is_settled(results):
+                raise RuntimeError(f"Cells of {version.label} were lost, so it will be tried again.")
+            result = results[-1]
+            if not self._is_done(version):
+                self.shelf.report(version, result)
+                notify(result)
+                note = f"{version.label} {result.verdict} {result.run_id}\n"
+                self.store.write_note(self._note(version), note)
+        return result
+
+    @property
+    def _name(self) -> str:
+        return f"{self.case.name[:90]}.versions"
+
+    def _is_done(self, version: Version) -> bool:
+        return self._note(version).exists() or self.store.read_note(self._note(version)) is not None
+
+    def _is_settled(self, results: list[CaseResult]) -> bool:
+        """A model's own error is a result. A lost worker, a timeout or a full disk says nothing of it."""
+        if not results or len(results) >= _MOST_RUNS or results[-1].verdict is Verdict.FAIL:
+            return bool(results)
+        cells = (cell for cell in (*results[-1].cells, *results[-1].extra_cells) if cell.step != "contrast")
+        entries = (self.store.find(cell.fingerprint) for cell in cells if cell.failed)
+        return all(entry is None or entry.record["reusable"] for entry in entries)
+
+    def _earlier_results(self, version: Version) -> list[CaseResult]:
+        """A damaged or edited run vouches for nothing, and does not hold up other versions."""
+        results = []
+        for run in map(Run, self.store.runs(self._name)):
+            with suppress(OSError, ValueError):
+                own = (run.report.pack, run.report.provenance.release) == (self.case.pack, version.label)
+                results += [run.result] if own and not run.changes() else []
+        return results
+
+    def _case_for(self, version: Version) -> Case:
+        if (in_use := self.shelf.incumbent()) == version:
+            raise InputError(f"Version {version.name} is now in use, and cannot be compared with itself.")
+        roles = {IN_USE: in_use, CANDIDATE: version}
+        saved = {name: self._saved(name, each) for name, each in roles.items() if each}
+        return version_case(self.case, self.watch, self._name, saved)
+
+    def _saved(self, name: str, version: Version) -> dict[str, Any]:
+        """The model is copied, so that a file replaced meanwhile cannot change what is being judged."""
+        path = self.store.root / "inputs" / version.content[:32] / Path(version.name).name
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with self.store.staging() as folder:
+                self.shelf.copy(version, folder / "model")
+                (folder / "model").replace(path)
+        known = self.watch.model_dump(include={"columns", "classes"})
+        return {"backend": "saved", "name": name, "model": path, "version": version.label, **known}
+
+    def _note(self, version: Version) -> Path:
+        key = fingerprint(self.case.pack, version.key)[:16]  # another pack may have a case of this name
+        return self.store.root / "watched" / self.case.name / f"{key}.txt"
+
+    def _lock(self, version: Version) -> FileLock:
+        return FileLock(self._note(version).with_suffix(".lock"))

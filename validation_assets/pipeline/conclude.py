@@ -1,0 +1,117 @@
+"""From evidence to a verdict and a frozen run."""
+
+import platform
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+from validation_assets import __version__
+from validation_assets.case.case import Case
+from validation_assets.case.identity import library_versions
+from validation_assets.case.translate import build_case
+from validation_assets.pipeline.assess import Assessment, assess, evidence_for
+from validation_assets.pipeline.bootstrap import estimate_metrics
+from validation_assets.pipeline.contrast import priced
+from validation_assets.pipeline.exhibits import standard_exhibits
+from validation_assets.pipeline.standing import as_expected, completeness, is_complete, smoke_finding
+from validation_assets.records.evidence import Evidence
+from validation_assets.records.finding import Finding
+from validation_assets.records.result import CaseResult, Provenance, Report
+from validation_assets.records.verdict import Verdict, combine
+from validation_assets.stats.metrics import default_metric
+from validation_assets.store.freeze import freeze
+from validation_assets.store.run import Run
+from validation_assets.store.store import Store
+
+
+def conclude(
+    case: Case,
+    evidence: Evidence,
+    store: Store | None = None,
+    *,
+    models: Mapping[str, Path] | None = None,
+    smoke: bool = False,
+    release: str | None = None,
+) -> CaseResult:
+    """Every stage after the fits, on saved evidence. Nothing is written without a store."""
+    assessment = assess(case, evidence, ["data"]).add(estimate_metrics(evidence) if evidence.fits else ())
+    assessment = finish_assessment(case, evidence, assessment, smoke=smoke)
+    if store is None:
+        return result_of(case, evidence, assessment, smoke=smoke)
+    return report(case, evidence, assessment, store, models or {}, smoke=smoke, release=release).result
+
+
+def reopen(run: Run) -> tuple[Case, Evidence]:
+    """The case and the evidence of a frozen run, ready to be concluded again."""
+    case, saved = build_case(run.case_settings), run.report
+    return case, evidence_for(case, saved.facts, run.tables, (*saved.result.cells, *saved.result.extra_cells))
+
+
+def finish_assessment(case: Case, evidence: Evidence, screened: Assessment, *, smoke: bool) -> Assessment:
+    """`screened` holds the findings of the data phase, and the metrics."""
+    screened.findings = [priced(finding, evidence) for finding in screened.findings]
+    screened.add(completeness(evidence))
+    assessment = assess(case, evidence, ["results", "findings"], screened)
+    return assessment.add([smoke_finding()] if smoke else [])
+
+
+def verdict_of(findings: list[Finding]) -> Verdict:
+    return combine(finding.verdict for finding in findings if finding.required)
+
+
+def result_of(case: Case, evidence: Evidence, assessment: Assessment, *, smoke: bool) -> CaseResult:
+    facts, chosen = evidence.facts, (section.primary_metric() for section in case.sections)
+    verdict = verdict_of(assessment.findings)
+    return CaseResult(
+        case=case.name,
+        verdict=verdict,
+        answer=" ".join(filter(None, (section.answer(verdict) for section in case.sections))),
+        as_expected=as_expected(case.expect, assessment.findings),
+        complete=is_complete(assessment.findings),
+        smoke=smoke,
+        rows=len(evidence.rows),
+        primary_metric=next(filter(None, chosen), default_metric(facts.task) if facts.target else None),
+        cells=tuple(evidence.fits),
+        extra_cells=tuple(cell for cell in evidence.cells if cell.step != "fit"),
+        metrics=tuple(assessment.metrics),
+        findings=tuple(assessment.findings),
+    )
+
+
+def report(
+    case: Case,
+    evidence: Evidence,
+    assessment: Assessment,
+    store: Store,
+    models: Mapping[str, Path],
+    *,
+    smoke: bool,
+    release: str | None,
+) -> Run:
+    evidence.metrics, evidence.findings = assessment.metrics, assessment.findings
+    stamps = [stamp for backend in case.backends for stamp in backend.stamps]
+    stamps += [stamp for probe in case.all_probes() for stamp in probe.stamps]
+    facts = evidence.facts.model_copy(
+        update={"stamps": tuple(dict.fromkeys((*stamps, *evidence.facts.stamps)))}
+    )
+    content = Report(
+        result=result_of(case, evidence, assessment, smoke=smoke),
+        pack=case.pack,
+        description=case.description,
+        out_of_scope=case.out_of_scope,
+        design=case.split.describe(evidence.facts),
+        expected=tuple(f"{expectation}." for expectation in case.expect),
+        facts=facts,
+        exhibits=(*standard_exhibits(evidence), *assessment.exhibits),
+        signatures=case.signatures,
+        precision=case.precision,
+        provenance=Provenance(
+            created=datetime.now(UTC),
+            assay_version=__version__,
+            python=platform.python_version(),
+            platform=f"{platform.system()} {platform.machine()}",
+            libraries=library_versions(case),
+            release=release,
+        ),
+    )
+    return freeze(store, content, case.model_dump(mode="json"), evidence.tables, assessment.exports, models)

@@ -1,0 +1,81 @@
+"""A user's DataFrame, in the types that Parquet keeps."""
+
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+from validation_assets.records import limits
+from validation_assets.records.errors import InputError
+from validation_assets.records.grouping import spelled
+from validation_assets.tables.layout import refuse_repeated_names
+
+
+def storable(frame: pd.DataFrame) -> pd.DataFrame:
+    """A copy that survives `to_parquet` with its meaning: text names, a plain index, one type a column.
+
+    A named index becomes a column. An unnamed one is dropped.
+    """
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"The table must be a pandas DataFrame or a path, but is a {type(frame).__name__}.")
+    limits.refuse_above(limits.ROWS, len(frame), "rows in the table")
+    limits.refuse_above(limits.COLUMNS, frame.shape[1], "columns in the table")
+    indexes = [
+        (name, frame.index.get_level_values(name).to_series())
+        for name in frame.index.names
+        if name is not None and name not in frame.columns
+    ]
+    named = [(_name(name), column) for name, column in (*indexes, *frame.items())]
+    try:
+        refuse_repeated_names([name for name, _ in named])
+    except InputError as error:
+        raise InputError(f"The table {error}") from error
+    columns = {name: _one_type(column.reset_index(drop=True)) for name, column in named}
+    for name, column in columns.items():
+        _refuse_broken_text(name, column)
+    return pd.DataFrame(columns)
+
+
+def _refuse_broken_text(name: str, column: pd.Series) -> None:
+    try:
+        name.encode()
+        pa.array(column)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"The table's column {name!a} has {error.object[:40]!a}, which is not valid Unicode. "
+            "Read its source again with the right encoding."
+        ) from error
+
+
+def _name(label: object) -> str:
+    return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
+
+
+def _one_type(column: pd.Series) -> pd.Series:
+    dtype = column.dtype
+    if isinstance(dtype, pd.SparseDtype):
+        return _one_type(column.sparse.to_dense())
+    if isinstance(dtype, pd.PeriodDtype):
+        return column.dt.to_timestamp()
+    if isinstance(dtype, pd.CategoricalDtype):
+        # Parquet keeps categories only where they are text.
+        return _text(column.astype(object)).astype("category")
+    if dtype.kind in "biufmM" and not isinstance(dtype, pd.ArrowDtype):
+        return column.astype("float32") if dtype == "float16" else column
+    column = column.astype(object).where(column.notna(), None)
+    kind = types.infer_dtype(column)
+    if kind in ("string", "empty"):
+        return column
+    if kind == "boolean":
+        return column.astype("boolean")
+    if kind == "integer" and column.dropna().abs().max() < 2**63:
+        return column.astype("Int64")
+    if kind in ("floating", "mixed-integer-float", "decimal"):
+        return column.astype("float64")
+    if kind in ("date", "datetime", "datetime64"):
+        dates = pd.to_datetime(column, utc=True, errors="coerce").dt.tz_localize(None)
+        return dates if dates.count() == column.count() else _text(column)
+    return _text(column)
+
+
+def _text(column: pd.Series) -> pd.Series:
+    return column.map(spelled, na_action="ignore").astype(object).where(column.notna(), None)

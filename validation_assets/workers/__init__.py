@@ -1,0 +1,1 @@
+"""Runs jobs in supervised processes, here or on a cluster."""
