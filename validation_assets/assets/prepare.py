@@ -8,7 +8,7 @@ from validation_assets.pipeline import plan, prepare
 from validation_assets.pipeline.history import runs_to_recall
 from validation_assets.resources.catalog import Catalog
 from validation_assets.resources.device import DevicePolicy
-from validation_assets.store.entry import Bundle, Entry
+from validation_assets.store.entry import Bundle, Entry, dataset_of
 from validation_assets.workers.progress import Progress, announce
 
 
@@ -28,7 +28,7 @@ def prepare_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDe
     def split(context: dg.AssetExecutionContext, data: Entry) -> Bundle:
         """Which rows train and which test, in each split."""
         case = catalog[context.partition_key]
-        return prepare.split_bundle(data, prepare.assign_splits(case, prepare.dataset_of(data)))
+        return prepare.split_bundle(data, prepare.assign_splits(case, dataset_of(data)))
 
     @by_case
     def screen(context: dg.AssetExecutionContext, data: Entry, split: Entry, device: DevicePolicy) -> Bundle:

@@ -12,9 +12,9 @@ from validation_assets.capabilities.documents.section import Grading
 from validation_assets.capabilities.gate.section import Gate
 from validation_assets.capabilities.rules.section import Rules
 from validation_assets.capabilities.swap.section import Swap
-from validation_assets.case.declarations import Expectation, Review
 from validation_assets.case.watch import Watch
 from validation_assets.checks.base import CHECKS, Check
+from validation_assets.checks.declarations import Expectation, Review
 from validation_assets.checks.section import Section
 from validation_assets.data.base import SOURCES, Source
 from validation_assets.data.split import Split

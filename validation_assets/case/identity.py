@@ -1,28 +1,38 @@
 """What a fingerprint knows of the code and libraries behind a cell."""
 
 import platform
-from functools import cache
+from collections.abc import Iterator
 
 from validation_assets.backends.base import Backend
 from validation_assets.case.case import Case
-from validation_assets.config.bundled import PACKAGE
+from validation_assets.config.own_code import code_behind, is_own
 from validation_assets.config.user_code import code_identity
-from validation_assets.records.hashing import code_hash, fingerprint, library_version
+from validation_assets.records.hashing import fingerprint, library_version
+from validation_assets.records.model import Model
+from validation_assets.records.probe import Probe
 
 _BASE_LIBRARIES = ("numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
 _REPORTED_LIBRARIES = ("dagster", "numba")
 
 
-@cache
-def own_code(*parts: str) -> str:
-    """A hash of the named files and folders of this package."""
-    return code_hash(*(PACKAGE / part for part in parts))
+def probe_code(probe: Probe) -> object:
+    return _code_of(probe, "validation_assets.pipeline.probing")
 
 
-def plugin_code(plugin: object) -> str | None:
-    """The code of a backend or probe from another package."""
-    module = type(plugin).__module__
-    return None if module.startswith(f"{PACKAGE.name}.") else code_identity(module)
+def _code_of(plugin: Model, *stages: str) -> object:
+    """The code of a backend or a probe, of the settings inside it, and of the stages that run it."""
+    modules = sorted({kind.__module__ for kind in _classes_in(plugin)})
+    foreign = [code_identity(module) for module in modules if not is_own(module)]
+    return code_behind(*stages, *filter(is_own, modules)), foreign
+
+
+def _classes_in(value: object) -> Iterator[type]:
+    if isinstance(value, Model):
+        yield from (kind for kind in type(value).__mro__ if issubclass(kind, Model))
+        value = tuple(field for _, field in value)
+    if isinstance(value, tuple):
+        for inner in value:
+            yield from _classes_in(inner)
 
 
 def backend_identities(case: Case) -> dict[str, str]:
@@ -37,10 +47,6 @@ def library_versions(case: Case) -> dict[str, str]:
 
 def backend_identity(backend: Backend) -> str:
     versions = {name: library_version(name) for name in (*_BASE_LIBRARIES, *backend.libraries)}
-    code = (
-        own_code(
-            "backends", "records", "pipeline/fit.py", "pipeline/cost.py", "capabilities/documents", "llm"
-        ),
-        plugin_code(backend),
-    )
+    # A saved model may be one of Assay's own, so every predictor counts.
+    code = _code_of(backend, "validation_assets.pipeline.fitting", "validation_assets.backends.*")
     return fingerprint(backend.identity(), code, versions, platform.python_version())

@@ -13,7 +13,7 @@ from validation_assets.case.case import Case
 from validation_assets.case.overrides import Overrides
 from validation_assets.case.translate import translated
 from validation_assets.config.bundled import PACKS
-from validation_assets.config.messages import Location, dotted, explain
+from validation_assets.config.messages import Location, argument_error, dotted, explain
 from validation_assets.config.yaml_file import YamlFile, read_yaml, shown_path
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.model import Model, as_name
@@ -98,10 +98,21 @@ def _load_batteries(pack: DocumentPack, overrides: Overrides, loaded: Loaded) ->
     for battery, name in names.items():
         if not overrides.cases or name in overrides.cases:
             try:
-                loaded.cases.append(pack.case(battery, overrides))
+                loaded.cases.append(_battery_case(pack, battery, overrides))
             except InputError as error:
                 loaded.problems += error.problems
     return list(names.values())
+
+
+def _battery_case(pack: DocumentPack, battery: str, overrides: Overrides) -> Case:
+    try:
+        settings = pack.case_settings(battery, overrides.live)
+        try:
+            return Case.model_validate(settings, context=overrides.context(pack.files.folder))
+        except ValidationError as error:
+            raise argument_error(error, settings) from None
+    except InputError as error:
+        raise InputError(*(f"{pack.origin(battery)}: {problem}" for problem in error.problems)) from None
 
 
 def _pack(folder: Path) -> tuple[Pack, YamlFile]:

@@ -6,8 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from validation_assets.case.translate import argument_error, given
+from validation_assets.case.translate import given
 from validation_assets.config.bundled import PROFILES
+from validation_assets.config.messages import argument_error
 from validation_assets.config.yaml_file import read_yaml
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.execution import Execution

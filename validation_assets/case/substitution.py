@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from validation_assets.backends.base import BACKENDS, Backend
 from validation_assets.case.case import Case
-from validation_assets.case.translate import argument_error
+from validation_assets.config.messages import argument_error
 from validation_assets.config.user_code import ImportPath, import_object
 from validation_assets.data.base import SOURCES
 from validation_assets.records.errors import InputError

@@ -7,8 +7,7 @@ from pydantic import ValidationError
 
 from validation_assets.case.case import Case
 from validation_assets.case.dataset_folder import dataset_sections
-from validation_assets.config.messages import dotted, explain
-from validation_assets.records.errors import InputError
+from validation_assets.config.messages import argument_error
 
 
 def translated(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -43,10 +42,6 @@ def build_case(settings: dict[str, Any]) -> Case:
         return Case.model_validate(settings)
     except ValidationError as error:
         raise argument_error(error, settings) from None
-
-
-def argument_error(error: ValidationError, settings: dict[str, Any]) -> InputError:
-    return InputError(*(f"{dotted(at)}: {text}" if at else text for at, text in explain(error, settings)))
 
 
 def given(settings: dict[str, Any]) -> dict[str, Any]:

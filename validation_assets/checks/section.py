@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+
 from validation_assets.checks.base import Check
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe
+from validation_assets.records.storage import Storage
 from validation_assets.records.verdict import Verdict
 
 
@@ -15,6 +18,10 @@ class Section(Model):
 
     def probes(self) -> Sequence[Probe]:
         return ()
+
+    def stored_evidence(self, store: Storage) -> dict[str, pd.DataFrame]:
+        """Evidence tables that are kept in the store between runs, such as people's grades."""
+        return {}
 
     def backends_named(self) -> Sequence[str]:
         """Backends that the case must have."""

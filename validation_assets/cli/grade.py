@@ -74,7 +74,7 @@ def _decide(round_: Round, sheets: list[Path], grader: str | None, reading: dict
     from pydantic import ValidationError
 
     from validation_assets.api.documents.grade_sheet import read_sheets
-    from validation_assets.case.translate import argument_error
+    from validation_assets.config.messages import argument_error
     from validation_assets.records.result import Result
     from validation_assets.tables.read import ReadOptions
 

@@ -31,7 +31,7 @@ def command(
     from pydantic import ValidationError
 
     from validation_assets.case.profile import load_execution
-    from validation_assets.case.translate import argument_error
+    from validation_assets.config.messages import argument_error
     from validation_assets.llm.endpoint import Endpoint
     from validation_assets.records.errors import InputError
     from validation_assets.workbench.app import build_app, serve

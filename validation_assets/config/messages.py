@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from validation_assets.records.errors import unknown_name
+from validation_assets.records.errors import InputError, unknown_name
 
 Location = tuple[str | int, ...]
 
@@ -30,6 +30,10 @@ def explain(error: ValidationError, data: Any) -> Iterator[tuple[Location, str]]
         # A union or a list also complains about the whole when the fault lies in one part.
         if not any(other[: len(at)] == at and other != at for other, _ in problems):
             yield at, _sentence(problem)
+
+
+def argument_error(error: ValidationError, settings: dict[str, Any]) -> InputError:
+    return InputError(*(f"{dotted(at)}: {text}" if at else text for at, text in explain(error, settings)))
 
 
 def _in_the_data(problem: ErrorDetails, data: Any) -> Location:

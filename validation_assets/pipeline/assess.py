@@ -9,8 +9,8 @@ import pandas as pd
 from pydantic import TypeAdapter
 
 from validation_assets.case.case import Case
-from validation_assets.case.declarations import Review
 from validation_assets.checks.base import Check, Output, Phase
+from validation_assets.checks.declarations import Review
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Facts
 from validation_assets.records.estimate import MetricEstimate

@@ -9,10 +9,11 @@ import pandas as pd
 from validation_assets.backends.base import Backend
 from validation_assets.data.folds import units_of
 from validation_assets.data.split import Split
-from validation_assets.pipeline.fit import Fit, fit_job
+from validation_assets.pipeline.fit import fit_job
+from validation_assets.pipeline.fitting import Fit
 from validation_assets.pipeline.gather import Gathered
 from validation_assets.pipeline.plan import Plan
-from validation_assets.pipeline.prepare import dataset_of, split_bundle
+from validation_assets.pipeline.prepare import split_bundle
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Array, partitions_of
 from validation_assets.records.errors import InputError, listed
@@ -22,7 +23,7 @@ from validation_assets.records.grouping import derive_group, row_contents
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.verdict import Outcome
 from validation_assets.stats.metrics import METRICS, score
-from validation_assets.store.entry import Bundle, Entry
+from validation_assets.store.entry import Bundle, Entry, dataset_of
 from validation_assets.store.store import Store
 from validation_assets.workers.job import Job, RunJobs, cell_of
 

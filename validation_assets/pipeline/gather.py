@@ -9,15 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from validation_assets.capabilities.documents.grading.grade_book import GradeBook
-from validation_assets.capabilities.documents.grading.human_grade import human_grades_table
 from validation_assets.pipeline.assess import evidence_for
-from validation_assets.pipeline.fit import MODEL_FILE
+from validation_assets.pipeline.fitting import MODEL_FILE
 from validation_assets.pipeline.plan import Plan
 from validation_assets.pipeline.predict import planned_probes
 from validation_assets.records.cell import Cell
 from validation_assets.records.evidence import Evidence
-from validation_assets.records.hashing import fingerprint
+from validation_assets.records.hashing import fingerprint, table_hash
 from validation_assets.records.verdict import Outcome
 from validation_assets.store.entry import Entry
 from validation_assets.store.store import Store
@@ -69,9 +67,10 @@ def gather(plan: Plan, entries: Iterable[Entry], store: Store, contrasts: Entry 
     if contrasts:
         tables.sources |= contrasts.tables.sources
         cells += [Cell.model_validate(cell) for cell in contrasts.record["cells"]]
-    if plan.case.grading and (grades := GradeBook.of(store, plan.case.grading.judging.key).read()):
-        tables.sources["human_grades"] = partial(human_grades_table, grades)
-        results.append(("human_grades", Outcome.OK, [fingerprint(grades)]))
+    for section in plan.case.sections:
+        for name, table in section.stored_evidence(store).items():
+            tables.sources[name] = table.copy
+            results.append((name, Outcome.OK, [table_hash(table)]))
     basis = fingerprint(plan.screen.fingerprint, results)
     return Gathered(evidence_for(plan.case, plan.facts, tables, cells), models, basis)
 

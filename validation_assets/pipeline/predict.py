@@ -1,22 +1,19 @@
 """The predict stage: probes put further questions to the saved models, each inside a worker."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import partial
 
 from validation_assets.backends.base import Backend
-from validation_assets.case.identity import own_code, plugin_code
-from validation_assets.pipeline.fit import MODEL_FILE, load_predictor, rows_of
+from validation_assets.case.identity import probe_code
+from validation_assets.pipeline.fitting import MODEL_FILE
 from validation_assets.pipeline.plan import Plan, Slot
-from validation_assets.pipeline.prepare import dataset_of
+from validation_assets.pipeline.probing import Probing
 from validation_assets.records.cell import Cell
 from validation_assets.records.hashing import fingerprint, library_version
 from validation_assets.records.history import Probed
-from validation_assets.records.probe import Probe, Subject
+from validation_assets.records.probe import Probe
 from validation_assets.records.verdict import Outcome
 from validation_assets.store.entry import Entry
-from validation_assets.store.tables import write_table
-from validation_assets.workers.job import Job, Workplace
+from validation_assets.workers.job import Job
 
 
 def probe_jobs(plan: Plan, fits: Mapping[str, Entry], slots: Sequence[Slot]) -> list[Job]:
@@ -24,11 +21,11 @@ def probe_jobs(plan: Plan, fits: Mapping[str, Entry], slots: Sequence[Slot]) -> 
     return [
         Job(
             cell,
-            _Probing(probe),
+            Probing(probe),
             (plan.data, plan.split, fit),
             probe.live,
             2,
-            journal_of=(fit.fingerprint, fingerprint(probe.identity(), _code(probe))),
+            journal_of=(fit.fingerprint, fingerprint(probe.identity(), probe_code(probe))),
         )
         for probe, fit, cell in planned_probes(plan, fits, slots)
     ]
@@ -39,7 +36,7 @@ def planned_probes(
 ) -> Iterator[tuple[Probe, Entry, Cell]]:
     """Each probe with each finished fit that it applies to, and its cell before it runs."""
     for probe in plan.case.all_probes():
-        code = _code(probe)
+        code = probe_code(probe)
         for backend in plan.case.backends:
             for slot in slots if probe.every_cell else [slot for slot in slots if slot == plan.slots[0]]:
                 cell = plan.cell(backend, slot)
@@ -63,31 +60,3 @@ def _probed(plan: Plan, backend: Backend, fitted: str) -> Probed:
         version = fingerprint(backend.model_identity() or plan.identities[backend.name], positive)
     installed = [f"{name} {release}" for name in backend.libraries if (release := library_version(name))]
     return Probed(backend.name, version, fitted, next(iter(installed), backend.backend), backend.learns)
-
-
-def _code(probe: Probe) -> object:
-    return own_code("capabilities", "stats", "pipeline/predict.py"), plugin_code(probe)
-
-
-@dataclass(frozen=True)
-class _Probing:
-    probe: Probe
-
-    def __call__(self, cell: Cell, place: Workplace) -> Cell:
-        data, split, fit = place.inputs
-        train, test = rows_of(split, cell.split)
-        subject = Subject(
-            backend=cell.backend,
-            split=cell.split,
-            seed=cell.seed,
-            dataset=dataset_of(data),
-            train=train,
-            test=test,
-            load_predictor=partial(load_predictor, fit.path / MODEL_FILE),
-            tables=fit.tables,
-            threads=place.threads,
-            journal=place.journal,
-        )
-        for name, table in self.probe.run(subject).items():
-            write_table(table, place.folder / f"{name}.parquet")
-        return cell

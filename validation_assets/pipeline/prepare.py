@@ -7,13 +7,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from validation_assets.capabilities.truth.planted import trials_of
 from validation_assets.case.case import Case
 from validation_assets.case.identity import backend_identity
 from validation_assets.checks.section import Section
 from validation_assets.data.sample import smoke_sample
 from validation_assets.records import limits
-from validation_assets.records.dataset import Dataset, Facts
+from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.hashing import fingerprint, table_hash
 from validation_assets.store.entry import Bundle, Entry
@@ -42,7 +41,7 @@ def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:
     with _located(case, "data"):
         dataset = case.data.load()
     # A prepare function that gave no table is a finding, and not a fault of the settings that name columns.
-    if dataset.facts.features or not trials_of(dataset.facts):
+    if dataset.facts.features or not dataset.facts.prepared_by:
         _validate_settings(case, dataset)
     if not smoke:
         return dataset
@@ -85,11 +84,6 @@ def data_bundle(dataset: Dataset) -> Bundle:
     content = fingerprint(settled, {name: table_hash(table) for name, table in tables.items()})
     record = {"facts": facts, "content": content, "rows": len(dataset.rows)}
     return Bundle(fingerprint("data", record), record, tables)
-
-
-def dataset_of(data: Entry) -> Dataset:
-    tables = data.tables
-    return Dataset(Facts.model_validate(data.record["facts"]), tables["examples"], tables["rows"], tables)
 
 
 def split_bundle(data: Bundle | Entry, splits: pd.DataFrame) -> Bundle:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from validation_assets.case.declarations import Expectation
+from validation_assets.checks.declarations import Expectation
 from validation_assets.records import limits
 from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence

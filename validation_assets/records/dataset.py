@@ -55,6 +55,11 @@ class Facts(Schema):
     known: Details = Field(default_factory=dict)
     """What the source knows and checks need: planted truth, a rubric, a repository's commit."""
 
+    @property
+    def prepared_by(self) -> list[str]:
+        """The function under test that made the table, once for each call. Empty for a table as it came."""
+        return [trial["function"] for trial in self.known.get("trials", ())]
+
 
 @dataclass(frozen=True)
 class Dataset:

@@ -80,3 +80,8 @@ Label = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(va
 """A class's name, which YAML may have read as a truth value."""
 Name = Annotated[str, AfterValidator(_valid_name)]
 """Text that is safe as a folder name and as part of a partition key."""
+Texts = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value or ()),
+]
+"""A list of texts, which may be written as one."""

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from validation_assets.config.files import hashes_below
+from validation_assets.records.dataset import Dataset, Facts
 from validation_assets.store.tables import LazyTables
 
 ENTRY_FILE = "entry.json"
@@ -47,3 +48,8 @@ class Entry:
         found = hashes_below(self.path)
         found.pop(ENTRY_FILE, None)
         return found == self.files
+
+
+def dataset_of(data: Entry) -> Dataset:
+    tables = data.tables
+    return Dataset(Facts.model_validate(data.record["facts"]), tables["examples"], tables["rows"], tables)

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from validation_assets.api.truth.generate import preview
 from validation_assets.capabilities.truth.scenario import Scenario, Specification, load_scenario, starters
-from validation_assets.case.translate import argument_error
+from validation_assets.config.messages import argument_error
 from validation_assets.llm.chat import Chat
 from validation_assets.llm.endpoint import Endpoint
 from validation_assets.records.errors import InputError

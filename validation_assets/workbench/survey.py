@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
-from validation_assets.case.translate import argument_error, build_case
+from validation_assets.case.translate import build_case
+from validation_assets.config.messages import argument_error
 from validation_assets.data.example import ExampleTable
 from validation_assets.data.features import as_feature
 from validation_assets.dossier.blocks import Entry, Grid

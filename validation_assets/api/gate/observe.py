@@ -85,7 +85,8 @@ class Examination:
         keys = [configured.data.id, dataset.facts.group, dataset.facts.time]
         examples = dataset.examples[list(dict.fromkeys(filter(None, keys)))]
         tables = {"examples": examples, "rows": dataset.rows, "splits": called.splits, **seen.tables()}
-        case = configured.case(as_name(target.folder.name))
+        name = configured.name or as_name(target.folder.name)
+        case = Case.model_validate(dict(configured) | {"name": name, "backends": ()})
         facts = dataset.facts.model_copy(update=self._described(seen))
         return case, evidence_for(case, facts, tables)
 

@@ -15,7 +15,8 @@ from validation_assets.capabilities.rules.domain.schema import Domain, Variable
 from validation_assets.capabilities.rules.inputs import Inputs
 from validation_assets.capabilities.rules.section import Rules
 from validation_assets.case.case import Case
-from validation_assets.case.translate import argument_error, build_case, given
+from validation_assets.case.translate import build_case, given
+from validation_assets.config.messages import argument_error
 from validation_assets.records.errors import InputError, UnsupportedError
 from validation_assets.records.grouping import derive_group, spelled
 

@@ -5,10 +5,9 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from validation_assets.capabilities.documents.rubric import Texts
 from validation_assets.config.messages import explain
 from validation_assets.records.errors import InputError
-from validation_assets.records.model import Model
+from validation_assets.records.model import Model, Texts
 
 
 class Live(Model):

@@ -1,16 +1,10 @@
 """What an output is graded against."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from validation_assets.records.model import Model
-
-Texts = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value or ()),
-]
-"""A list of texts, which may be written as one."""
+from validation_assets.records.model import Model, Texts
 
 
 class RubricItem(Model):

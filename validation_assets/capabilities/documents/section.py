@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Self
 
+import pandas as pd
 from pydantic import Field, model_validator
 
 from validation_assets.capabilities.documents.checks.agreement import JudgeAgreement
@@ -13,12 +14,15 @@ from validation_assets.capabilities.documents.checks.information_value import In
 from validation_assets.capabilities.documents.checks.invariance import FormatInvariance, OrderInvariance
 from validation_assets.capabilities.documents.checks.mean_score import MeanScore
 from validation_assets.capabilities.documents.checks.output_coverage import OutputCoverage
+from validation_assets.capabilities.documents.grading.grade_book import GradeBook
+from validation_assets.capabilities.documents.grading.human_grade import human_grades_table
 from validation_assets.capabilities.documents.grading.judge import Judge, Judging
 from validation_assets.capabilities.documents.rubric import RubricItem
 from validation_assets.checks.base import Check
 from validation_assets.checks.section import Section
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe
+from validation_assets.records.storage import Storage
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -64,6 +68,10 @@ class Grading(Section):
 
     def probes(self) -> Sequence[Probe]:
         return [self.judging]
+
+    def stored_evidence(self, store: Storage) -> dict[str, pd.DataFrame]:
+        grades = GradeBook.of(store, self.judging.key).read()
+        return {"human_grades": human_grades_table(grades)} if grades else {}
 
     def checks(self) -> Sequence[Check]:
         limits = self.thresholds

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from validation_assets.capabilities.documents.checks.item_drop import ItemDrop
 from validation_assets.capabilities.swap.checks.worst_slice import FEWEST_ROWS
 from validation_assets.capabilities.swap.thresholds import Thresholds, thresholds_from
 from validation_assets.checks.base import CHECKS, Check
@@ -93,7 +92,9 @@ class Swap(Thresholds, Section):
 
     def item_check(self) -> Check:
         """For a case that has a rubric."""
-        return ItemDrop(incumbent=self.incumbent, candidate=self.candidate, limit=self.max_item_drop)
+        return CHECKS.classes["item_drop"](
+            incumbent=self.incumbent, candidate=self.candidate, limit=self.max_item_drop
+        )
 
     def validate_against(self, dataset: Dataset) -> None:
         facts = dataset.facts

@@ -6,16 +6,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError, model_validator
 
-from validation_assets.capabilities.documents.rubric import Texts
 from validation_assets.capabilities.truth.generators.feature import Feature
 from validation_assets.capabilities.truth.generators.outcome import Outcome
 from validation_assets.capabilities.truth.generators.table import EntityTable
-from validation_assets.case.translate import argument_error
-from validation_assets.config.messages import explain
+from validation_assets.config.messages import argument_error, explain
 from validation_assets.config.yaml_file import read_yaml
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError, unknown_name
-from validation_assets.records.model import Model, Name
+from validation_assets.records.model import Model, Name, Texts
 
 FEWEST_OF_A_CLASS = 10
 """Enough for each of three folds to test on a few."""

@@ -4,7 +4,6 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from validation_assets.capabilities.truth.planted import trials_of
 from validation_assets.dossier.findings import merged
 from validation_assets.dossier.metrics import best_estimate
 from validation_assets.dossier.render import stamps
@@ -74,7 +73,6 @@ def listing_of(folder: str, report: Report) -> Listing:
     problems = [finding for finding, _ in merged(f for f in case.findings if f.is_open)]
     stated = [text for heading, text in report.facts.scope.items() if heading.casefold() == _OUT_OF_SCOPE]
     passed = {finding.check for finding in case.findings if finding.verdict is Verdict.PASS}
-    functions = (trial.function for trial in trials_of(report.facts))
     return Listing(
         folder=folder,
         run_id=case.run_id or "",
@@ -89,7 +87,7 @@ def listing_of(folder: str, report: Report) -> Listing:
         stamps=tuple(stamps(report)),
         failed_checks=tuple(sorted({f.check for f in problems if f.verdict is Verdict.FAIL})),
         passed_checks=tuple(sorted(passed - {finding.check for finding in problems})),
-        tested=tuple(dict.fromkeys([*functions, *(cell.backend for cell in case.cells)])),
+        tested=tuple(dict.fromkeys([*report.facts.prepared_by, *(cell.backend for cell in case.cells)])),
         messages=tuple(finding.message for finding in problems[:_MOST_MESSAGES]),
         out_of_scope=(*report.out_of_scope, *stated),
         unchecked={f.check: f.message for f in case.findings if f.verdict is Verdict.NOT_CHECKED},

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from validation_assets.capabilities.documents.backends.base import Reader
 from validation_assets.capabilities.documents.backends.toolbox import Toolbox
 from validation_assets.capabilities.documents.reply import DRY_RUN, Reply, Request
-from validation_assets.capabilities.documents.rubric import Texts
+from validation_assets.records.model import Texts
 
 _TABLE_RULE = re.compile(r"\|[\s|:-]*-[\s|:-]*")
 

@@ -11,17 +11,17 @@ from validation_assets.capabilities.documents.grading.human_grade import HumanGr
 from validation_assets.config.files import write_atomically
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import fingerprint
-from validation_assets.store.store import Store
+from validation_assets.records.storage import Storage
 
 
 @dataclass(frozen=True)
 class GradeBook:
     path: Path
-    store: Store | None = None
+    store: Storage | None = None
     """With an object store, every read and write first joins its copy with this machine's."""
 
     @classmethod
-    def of(cls, store: Store, judge: str) -> "GradeBook":
+    def of(cls, store: Storage, judge: str) -> "GradeBook":
         return cls(store.root / "grades" / f"{judge}.jsonl", store)
 
     def read(self) -> list[HumanGrade]:

@@ -10,9 +10,9 @@ from typing import Any, Literal
 from pydantic import Field
 
 from validation_assets.capabilities.documents.grading.material import Material
-from validation_assets.capabilities.documents.rubric import RubricItem, Texts
+from validation_assets.capabilities.documents.rubric import RubricItem
 from validation_assets.llm.chat import storable_text
-from validation_assets.records.model import Model
+from validation_assets.records.model import Model, Texts
 
 INSTRUCTIONS = """\
 You grade the work of a system that reads documents. Apply one criterion, and nothing else.

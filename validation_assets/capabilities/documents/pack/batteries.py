@@ -7,17 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from pydantic import ValidationError
-
 from validation_assets.capabilities.documents.bank import BankCase, Element, as_text
+from validation_assets.capabilities.documents.live import Live
 from validation_assets.capabilities.documents.pack import schema, systems
 from validation_assets.capabilities.documents.pack.bank import read_cases
 from validation_assets.capabilities.documents.pack.files import PackFiles
 from validation_assets.capabilities.documents.pack.grid import chosen, distortions
 from validation_assets.capabilities.documents.section import Acceptance
-from validation_assets.case.case import Case
-from validation_assets.case.overrides import Overrides
-from validation_assets.case.translate import argument_error
 from validation_assets.config.yaml_file import shown_path
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.model import as_name
@@ -82,19 +78,13 @@ class DocumentPack:
     def case_name(self, battery: str) -> str:
         return as_name(f"{self.manifest.id}-{battery}")
 
-    def case(self, battery: str, overrides: Overrides) -> Case:
-        origin = self.battery_file.where(["batteries", list(self.batteries).index(battery)])
-        try:
-            settings = self._settings(self.batteries[battery], overrides) | {"origin": origin}
-            try:
-                return Case.model_validate(settings, context=overrides.context(self.files.folder))
-            except ValidationError as error:
-                raise argument_error(error, settings) from None
-        except InputError as error:
-            raise InputError(*(f"{origin}: {problem}" for problem in error.problems)) from None
+    def origin(self, battery: str) -> str:
+        """The file and line of a battery."""
+        return self.battery_file.where(["batteries", list(self.batteries).index(battery)])
 
-    def _settings(self, battery: schema.Battery, overrides: Overrides) -> dict[str, Any]:
-        live, manifest = overrides.live, self.manifest
+    def case_settings(self, name: str, live: Live) -> dict[str, Any]:
+        """A battery, as a case file would hold it."""
+        battery, manifest = self.batteries[name], self.manifest
         # Recordings that another battery read must not enter this one's run id.
         files = replace(self.files, hashes=dict(self.files.hashes))
         cases = [self.cases[name] for name in chosen(battery.cases, self.cases, "a case of this pack")]
@@ -112,6 +102,7 @@ class DocumentPack:
             expect = [each for each in expect if each.check != "judge_agreement"]
         return {
             "name": self.case_name(battery.id),
+            "origin": self.origin(name),
             "pack": manifest.id,
             "description": manifest.description,
             "out_of_scope": manifest.out_of_scope,

@@ -7,11 +7,11 @@ from pydantic import Field
 from validation_assets.capabilities.documents.bank import BankCase, Element, ToolReply
 from validation_assets.capabilities.documents.distortion import Style
 from validation_assets.capabilities.documents.grading.prompt import Briefing
-from validation_assets.capabilities.documents.rubric import RubricItem, Texts
+from validation_assets.capabilities.documents.rubric import RubricItem
 from validation_assets.capabilities.documents.section import Acceptance
-from validation_assets.case.declarations import Expectation
+from validation_assets.checks.declarations import Expectation
 from validation_assets.config.user_code import ImportPath
-from validation_assets.records.model import Model
+from validation_assets.records.model import Model, Texts
 
 
 class Manifest(Model):

@@ -6,7 +6,6 @@ from pydantic import model_validator
 
 from validation_assets.capabilities.gate.repository import RepositorySplit
 from validation_assets.capabilities.gate.section import Gate
-from validation_assets.case.case import Case
 from validation_assets.records.model import Model, Name
 
 
@@ -25,6 +24,3 @@ class GateCase(Model):
         if not self.gate.unseen and not (self.data.time and self.data.group):
             raise ValueError('"unseen" can be turned off only with both a time column and a group column.')
         return self
-
-    def case(self, name: str) -> Case:
-        return Case.model_validate(dict(self) | {"name": self.name or name, "backends": ()})

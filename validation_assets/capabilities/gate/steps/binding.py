@@ -6,9 +6,9 @@ from pathlib import Path
 from validation_assets import __version__
 from validation_assets.capabilities.gate.observations import Binding
 from validation_assets.capabilities.gate.steps.git import Git
-from validation_assets.case.identity import own_code
 from validation_assets.config.bundled import PACKAGE
 from validation_assets.records.errors import InputError, listed
+from validation_assets.records.hashing import code_hash
 
 _MAIN_BRANCHES = ("origin/HEAD", "origin/main", "main", "origin/master", "master")
 
@@ -28,7 +28,7 @@ def bind(
         base_ref=base_ref,
         assay_version=__version__,
         assay_commit=own_commit(PACKAGE),
-        assay_code=own_code("."),
+        assay_code=code_hash(PACKAGE),
         python=python,
     )
 

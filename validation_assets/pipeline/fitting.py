@@ -1,0 +1,97 @@
+"""What a worker does for one fit. All that this module imports enters the fingerprint of every cell."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import cloudpickle
+import numpy as np
+import pandas as pd
+
+from validation_assets.backends.base import Backend, Training
+from validation_assets.pipeline import cost
+from validation_assets.records.cell import Cell
+from validation_assets.records.dataset import Array, Schema, partitions_of
+from validation_assets.records.finding import plain
+from validation_assets.records.predictor import Predictor
+from validation_assets.store.entry import Entry
+from validation_assets.store.tables import write_table
+from validation_assets.workers.job import Workplace
+
+MODEL_FILE = "model.pkl"
+
+
+@dataclass(frozen=True)
+class Fit:
+    backend: Backend
+    without: tuple[str, ...] = ()
+    """Features to leave out."""
+
+    def __call__(self, cell: Cell, place: Workplace) -> Cell:
+        training, test_rows, test = self._load(cell, place)
+        with cost.FitMeter() as meter:
+            predictor = self.backend.fit(training)
+        started = time.perf_counter()
+        answers = predictor.predict(test)
+        batch_seconds = time.perf_counter() - started
+
+        if isinstance(answers, pd.DataFrame) and training.schema.task == "generation":
+            write_table(answers.assign(row=test_rows), place.folder / "outputs.parquet")
+            single_rows = None
+        else:
+            table = _predictions(np.asarray(answers, dtype=np.float64), training.schema, test_rows)
+            write_table(table, place.folder / "predictions.parquet")
+            single_rows = cost.time_single_rows(predictor, test)
+        with (place.folder / MODEL_FILE).open("wb") as file:
+            cloudpickle.dump(predictor, file)
+
+        device = {"effective": predictor.device, "peak_allocated_bytes": cost.peak_gpu_allocation()}
+        measured = {
+            "settings": plain(predictor.settings),
+            "device": cell.device.model_copy(update=device),
+            "cost": meter.cost(cell.cost, batch_seconds / max(len(test), 1), single_rows),
+        }
+        return cell.model_copy(update=measured)
+
+    def _load(self, cell: Cell, place: Workplace) -> tuple[Training, Array, pd.DataFrame]:
+        data, split = place.inputs
+        facts = {key: data.record["facts"][key] for key in Schema.model_fields}
+        features = {name: kind for name, kind in facts["features"].items() if name not in self.without}
+        schema = Schema.model_validate(facts | {"features": features})
+        train, test = rows_of(split, cell.split)
+        labels = pd.read_parquet(data.path / "rows.parquet", columns=["y"], use_threads=False)["y"]
+        examples = pd.read_parquet(data.path / "examples.parquet", columns=list(features))
+        examples.index = labels.index  # a table without columns loses its length in Parquet
+        training = Training(
+            schema=schema,
+            features=examples.take(train).reset_index(drop=True),
+            y=schema.encode(labels.take(train)),
+            seed=cell.seed,
+            threads=place.threads,
+            device=cell.device.resolved,
+            journal=place.journal,
+        )
+        return training, test, examples.take(test).reset_index(drop=True)
+
+
+def rows_of(split: Entry, name: str) -> tuple[Array, Array]:
+    table = pd.read_parquet(split.path / "splits.parquet", filters=[("split", "==", name)], use_threads=False)
+    return partitions_of(table)[name]
+
+
+def load_predictor(path: Path) -> Predictor:
+    with path.open("rb") as file:
+        predictor: Predictor = cloudpickle.load(file)
+    return predictor
+
+
+def _predictions(values: Array, schema: Schema, rows: Array) -> pd.DataFrame:
+    """Refuses answers that would otherwise be scored as if they were sound."""
+    shape = (len(rows), len(schema.classes)) if schema.task == "multiclass" else (len(rows),)
+    if values.shape != shape:
+        raise ValueError(f"The model gave predictions of shape {values.shape}; {shape} was needed.")
+    if not np.isfinite(values).all():
+        raise ValueError(f"{(~np.isfinite(values)).sum():,} of the model's predictions are NaN or infinite.")
+    if schema.classes and values.size and (values.min() < -1e-6 or values.max() > 1 + 1e-6):
+        raise ValueError(f"The model gave probabilities from {values.min():g} to {values.max():g}.")
+    return pd.DataFrame(values, columns=schema.prediction_columns).assign(row=rows)
