@@ -12,8 +12,7 @@ from validation_assets.case.overrides import Overrides
 from validation_assets.case.pack import load_cases
 from validation_assets.case.substitution import Substitution
 from validation_assets.pipeline.assess import assess, evidence_for
-from validation_assets.pipeline.bootstrap import estimate_metrics
-from validation_assets.pipeline.conclude import finish_assessment, result_of
+from validation_assets.pipeline.conclude import assess_case, result_of
 from validation_assets.pipeline.prepare import assign_splits, load_dataset
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Schema, partitions_of
@@ -52,8 +51,7 @@ def run_directly(case):
                     parts[name].append(table.assign(**key))
     tables |= {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
     evidence = evidence_for(case, dataset.facts, tables, cells)
-    screened.add(estimate_metrics(evidence) if evidence.fits else ())
-    return result_of(case, evidence, finish_assessment(case, evidence, screened, smoke=False), smoke=False)
+    return result_of(case, evidence, assess_case(case, evidence, smoke=False, screened=screened), smoke=False)
 
 
 def _cell(backend, dataset, key, train, test, probes):

@@ -11,7 +11,7 @@ import yaml
 
 from tests.operations.support import model
 from tests.support import findings, small_table
-from validation_assets.assets.launch import run_cases
+from validation_assets.assets.launch import launch
 from validation_assets.case.pack import load_cases
 from validation_assets.operations.versions import folder
 from validation_assets.operations.versions.version import Version
@@ -49,7 +49,7 @@ def watched(pack, **more):
 def validate(watcher, execution, told):
     (version,) = watcher.pending()
     execution = execution.model_copy(update={"release": version.label})
-    return watcher.validate(version, lambda case: run_cases([case], execution).cases[0], told.append)
+    return watcher.validate(version, lambda case: launch([case], execution).cases[0], told.append)
 
 
 def test_what_is_aimed_at_a_backend_is_put_to_the_new_version(tmp_path):

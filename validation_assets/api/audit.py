@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from validation_assets.api.run import launch
 from validation_assets.api.tables import as_file
+from validation_assets.assets.launch import launch
 from validation_assets.case.case import DEFAULT_BACKENDS, Case
 from validation_assets.case.profile import load_execution, require_writable
 from validation_assets.case.translate import build_case, given

@@ -5,20 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from validation_assets.api.documents.regrade import with_saved_outputs
+from validation_assets.assets.launch import launch
 from validation_assets.capabilities.documents.live import live_from
-from validation_assets.case.case import Case
 from validation_assets.case.overrides import Overrides
 from validation_assets.case.pack import load_cases
 from validation_assets.case.profile import load_execution
 from validation_assets.case.substitution import Substitution
-from validation_assets.operations.selection import Selection
-from validation_assets.pipeline.answered import conclude_answered
-from validation_assets.pipeline.prepare import load_dataset
 from validation_assets.records.errors import InputError
-from validation_assets.records.execution import Execution
-from validation_assets.records.result import CaseResult, Result
-from validation_assets.store.store import Store
-from validation_assets.workers.supervisor import warm_up
+from validation_assets.records.result import Result
 
 
 def run(
@@ -62,19 +56,3 @@ def run(
         cases = [with_saved_outputs(cases[0], Path(outputs_from))]
     own.refuse_if_idle(cases)
     return launch(cases, load_execution(out=out, **execution))
-
-
-def launch(cases: Sequence[Case], execution: Execution, selection: Selection | None = None) -> Result:
-    """Cases that bring their own predictions fit nothing, so they skip the graph."""
-    answered = [(case, load_dataset(case)) for case in cases if case.data.own_backends()]
-    fitted = [case for case in cases if not case.data.own_backends()]
-    results: list[CaseResult] = []
-    if fitted or not answered:
-        warm_up()
-        # Imported only now, so that Dagster and the workers' libraries load side by side.
-        from validation_assets.assets.launch import run_cases
-
-        results += run_cases(fitted, execution, selection).cases
-    store, smoke, release = Store.of(execution), execution.smoke, execution.release
-    results += [conclude_answered(*each, store, smoke=smoke, release=release) for each in answered]
-    return Result(cases=tuple(results))

@@ -80,8 +80,13 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
         context: dg.AssetExecutionContext, bootstrap: Entry, contrast: Entry, **upstream: Any
     ) -> Iterator[dg.Output[Bundle] | dg.AssetCheckResult]:
         plan, gathered = begin(context, "assert", upstream, bootstrap, contrast)
-        screened = Assessment.of(plan.screen).add(Assessment.of(bootstrap).metrics)
-        assessment = conclude.finish_assessment(plan.case, gathered.evidence, screened, smoke=plan.smoke)
+        assessment = conclude.assess_case(
+            plan.case,
+            gathered.evidence,
+            smoke=plan.smoke,
+            screened=Assessment.of(plan.screen),
+            metrics=Assessment.of(bootstrap).metrics,
+        )
         bundle = assessment.bundle(basis=gathered.basis)
         if ASSERT in context.selected_asset_keys:
             yield dg.Output(

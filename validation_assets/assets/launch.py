@@ -1,87 +1,39 @@
-"""Executes the graph in this process, without a daemon."""
+"""The one place that decides whether a case goes through Dagster."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import nullcontext
-from itertools import groupby
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import dagster as dg
-
-from validation_assets.assets.cells import fit_key
-from validation_assets.assets.graph import build_definitions, range_tags
 from validation_assets.case.case import Case
-from validation_assets.config.files import write_atomically
 from validation_assets.operations.selection import Selection
-from validation_assets.pipeline.plan import planned_slots
-from validation_assets.pipeline.prepare import preflight
-from validation_assets.records.dataset import Dataset
-from validation_assets.records.errors import InputError
+from validation_assets.pipeline.answered import conclude_answered
+from validation_assets.pipeline.prepare import load_dataset
 from validation_assets.records.execution import Execution
 from validation_assets.records.result import CaseResult, Result
-from validation_assets.resources.catalog import Catalog, cell_key
-from validation_assets.resources.device import DevicePolicy
-from validation_assets.resources.instance import open_instance
-from validation_assets.store.run import Run
-from validation_assets.workers.progress import Progress, announce
+from validation_assets.store.store import Store
+from validation_assets.workers.supervisor import warm_up
 
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+if TYPE_CHECKING:
+    from dagster import DagsterInstance
 
 
-def run_cases(
+def launch(
     cases: Sequence[Case],
     execution: Execution,
     selection: Selection | None = None,
-    instance: dg.DagsterInstance | None = None,
+    instance: DagsterInstance | None = None,
 ) -> Result:
-    """Bad input in any case raises `InputError` before anything is written."""
-    datasets, selection = _preflight(cases, execution), selection or Selection()
-    results = []
-    with nullcontext(instance) if instance else open_instance(execution) as opened:
-        for case in cases:
-            preloaded = {case.name: datasets.pop(case.name)}
-            catalog = Catalog([case], execution, preloaded, selection.missing_only, is_command=True)
-            results.append(_run_case(catalog, selection, opened))
+    """Cases that bring their own predictions fit nothing, so they skip the graph."""
+    answered = [(case, load_dataset(case)) for case in cases if case.data.own_backends()]
+    fitted = [case for case in cases if not case.data.own_backends()]
+    results: list[CaseResult] = []
+    if fitted or not answered:
+        warm_up()
+        # Imported only now, so that Dagster and the workers' libraries load side by side.
+        from validation_assets.assets.in_process import run_cases
+
+        results += run_cases(fitted, execution, selection, instance).cases
+    store, smoke, release = Store.of(execution), execution.smoke, execution.release
+    results += [conclude_answered(*each, store, smoke=smoke, release=release) for each in answered]
     return Result(cases=tuple(results))
-
-
-def _preflight(cases: Sequence[Case], execution: Execution) -> dict[str, Dataset]:
-    datasets, problems = {}, list[str]()
-    for case in cases:
-        announce(Progress(case.name, "data"))
-        try:
-            if case.watch and not case.backends:
-                raise InputError(f"{case.name} has no backend to run: it only watches for new versions.")
-            DevicePolicy.of(execution).resolve(case)
-            datasets[case.name] = preflight(case, smoke=execution.smoke)
-        except InputError as error:
-            problems += error.problems
-    if problems:
-        raise InputError(*dict.fromkeys(problems))
-    return datasets
-
-
-def _run_case(catalog: Catalog, selection: Selection, instance: dg.DagsterInstance) -> CaseResult:
-    (case,), store = catalog.cases, catalog.store
-    store.sweep()
-    write_atomically(store.root / "cases" / f"{case.name}.json", case.model_dump_json(indent=1))
-    definitions = build_definitions(catalog)
-
-    def execute(job: str, tags: dict[str, str], **scope: Any) -> dg.ExecuteInProcessResult:
-        tags = {"assay/case": case.name, **tags}
-        try:
-            return definitions.resolve_job_def(job).execute_in_process(_QUIET, instance, tags=tags, **scope)
-        except dg.DagsterExecutionInterruptedError:
-            raise KeyboardInterrupt from None
-
-    execute("prepare", {}, partition_key=case.name)
-    chosen = (
-        [*map(fit_key, selection.backends_of(case)), dg.AssetKey("predict")] if selection.backends else None
-    )
-    for selected, slots in groupby(planned_slots(case, smoke=catalog.execution.smoke), selection.covers):
-        if selected:
-            execute(
-                "cells", range_tags([cell_key(case.name, slot) for slot in slots]), asset_selection=chosen
-            )
-    (report,) = execute("conclude", {}, partition_key=case.name).asset_materializations_for_node("report")
-    return Run.open(Path(str(report.metadata["run_dir"].value))).result

@@ -5,13 +5,10 @@ from contextlib import contextmanager, suppress
 
 import dagster as dg
 
-from validation_assets.assets.launch import run_cases
-from validation_assets.case.case import Case
+from validation_assets.assets.launch import launch
 from validation_assets.case.pack import Loaded
 from validation_assets.operations.publish import publish
 from validation_assets.operations.webhook import call_webhook, turned_bad
-from validation_assets.pipeline.answered import conclude_answered
-from validation_assets.pipeline.prepare import load_dataset
 from validation_assets.records.execution import Execution
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import CaseResult
@@ -23,12 +20,6 @@ MALFORMED = "malformed_cases"
 
 def nightly_definitions(packs: Loaded, execution: Execution, *, running: bool) -> dg.Definitions:
     store = Store.of(execution)
-
-    def run_one(context: dg.OpExecutionContext, case: Case) -> CaseResult:
-        if case.data.own_backends():
-            smoke, release = execution.smoke, execution.release
-            return conclude_answered(case, load_dataset(case), store, smoke=smoke, release=release)
-        return run_cases([case], execution, instance=context.instance).cases[0]
 
     def tell(pack: str | None, result: CaseResult) -> None:
         """Compares with what was last told, so neither a run by hand nor a failed call swallows an alert."""
@@ -57,7 +48,7 @@ def nightly_definitions(packs: Loaded, execution: Execution, *, running: bool) -
         for case in (case for case in packs.cases if case.backends or not case.watch):
             result = _bare(case.name, Verdict.INCONCLUSIVE)
             with noting(case.name):
-                result = run_one(context, case)
+                result = launch([case], execution, instance=context.instance).cases[0]
                 context.log.info(f"{case.name}: {result.standing}. {result.dossier}")
             with noting(case.name):
                 tell(case.pack, result)

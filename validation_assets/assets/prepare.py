@@ -20,7 +20,8 @@ def prepare_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDe
     def data(context: dg.AssetExecutionContext) -> Bundle:
         """The case's examples, loaded or generated."""
         case = catalog[context.partition_key]
-        dataset = catalog.preloaded.pop(case.name, None) or prepare.load_dataset(case, smoke=smoke)
+        ready = catalog.preloaded.get(case.name)
+        dataset = ready.dataset if ready else prepare.load_dataset(case, smoke=smoke)
         context.add_output_metadata({"dagster/row_count": len(dataset.rows), "task": dataset.facts.task})
         return prepare.data_bundle(dataset)
 
@@ -28,7 +29,9 @@ def prepare_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDe
     def split(context: dg.AssetExecutionContext, data: Entry) -> Bundle:
         """Which rows train and which test, in each split."""
         case = catalog[context.partition_key]
-        return prepare.split_bundle(data, prepare.assign_splits(case, dataset_of(data)))
+        ready = catalog.preloaded.pop(case.name, None)
+        splits = ready.splits if ready else prepare.assign_splits(case, dataset_of(data))
+        return prepare.split_bundle(data, splits)
 
     @by_case
     def screen(context: dg.AssetExecutionContext, data: Entry, split: Entry, device: DevicePolicy) -> Bundle:

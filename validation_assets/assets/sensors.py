@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from validation_assets.assets.launch import run_cases
+from validation_assets.assets.launch import launch
 from validation_assets.assets.metadata import dagster_name, run_metadata
 from validation_assets.case.case import Case
 from validation_assets.operations.versions.version import Version
@@ -35,7 +35,7 @@ def sensor_definitions(catalog: Catalog) -> dg.Definitions:
         execution = catalog.execution.model_copy(update={"release": version.label})
 
         def run(case: Case) -> CaseResult:
-            return run_cases([case], execution, instance=context.instance).cases[0]
+            return launch([case], execution, instance=context.instance).cases[0]
 
         def notify(result: CaseResult) -> None:
             if turned_bad(result, None):

@@ -49,6 +49,16 @@ class Backend(Model):
             return settings | {"name": cls.model_fields["backend"].default}
         return settings
 
+    @classmethod
+    def summary(cls) -> str:
+        """One line for a person who chooses among backends: the first of the docstring."""
+        return (cls.__doc__ or "").strip().partition("\n")[0]
+
+    @classmethod
+    def is_installed(cls) -> bool:
+        """Whether its optional library is there. It must not import that library."""
+        return True
+
     @abstractmethod
     def fit(self, training: Training) -> Predictor:
         """Runs in a worker. Raises `UnsupportedError` for a cell that is outside its limits."""

@@ -1,6 +1,8 @@
 """The case: the one thing that every command builds and the pipeline runs."""
 
 from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -141,12 +143,21 @@ class Case(Model):
         """Each split with each seed. A cell is a backend in a slot."""
         return [(split, seed) for split in self.split.names(self.data) for seed in self.seeds]
 
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        copy = super().model_copy(update=update, deep=deep)
+        vars(copy).pop("_checks", None)  # they follow from the settings, which may have changed
+        return copy
+
     def all_checks(self) -> list[Check]:
         """The source's, the defaults, the sections', then those named, which replace their defaults."""
+        return list(self._checks)
+
+    @cached_property
+    def _checks(self) -> list[Check]:
         named = {check.check for check in self.checks}
         asked = [check for section in self.sections for check in section.checks()]
-        if self.swap and (self.grading or self.swap.max_item_drop is not None):
-            asked.append(self.swap.item_check())
+        if self.swap:
+            asked += self.swap.item_checks(has_rubric=self.grading is not None)
         if self.unavailable:
             asked.append(CHECKS.parse({"check": "unavailable_column", "columns": self.unavailable}))
         defaults = [

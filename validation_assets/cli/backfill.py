@@ -25,27 +25,20 @@ def command(
     backend: Annotated[list[str] | None, Option(metavar="NAME", help="Only this backend.")] = None,
     missing: Annotated[bool, Option("--missing", help="Only cells that have no outcome on record.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="List what would run, and stop.")] = False,
-    retry_failed: options.RetryFailed = None,
     out: options.Out = None,
     as_json: options.Json = False,
-    device: options.Device = None,
-    jobs: options.Jobs = None,
-    timeout: options.Timeout = None,
-    memory_mb: options.Memory = None,
-    release: options.Release = None,
-    profile: options.Profile = None,
+    *,
+    running: options.RunOptions,
 ) -> None:
     """Run chosen cells, then conclude their cases from every cell on record. Filters may be repeated."""
-    how = options.execution(locals())
-
-    from validation_assets.api.run import launch
+    from validation_assets.assets.launch import launch
     from validation_assets.case.overrides import Overrides
     from validation_assets.case.pack import load_cases
     from validation_assets.case.profile import load_execution
     from validation_assets.operations.selection import Selection, forecast
     from validation_assets.resources.device import DevicePolicy
 
-    execution = load_execution(**how)
+    execution = load_execution(out=out, **running.arguments())
     selection = Selection(tuple(split or ()), tuple(seed or ()), tuple(backend or ()), missing)
     cases = selection.narrow(load_cases(packs, Overrides(cases=tuple(case or ()))).or_raise())
     if not dry_run:

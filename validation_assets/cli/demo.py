@@ -14,13 +14,11 @@ Next: open a dossier in your browser, or try
 def command(
     out: options.Out = None,
     as_json: options.Json = False,
-    device: options.Device = None,
-    jobs: options.Jobs = None,
-    timeout: options.Timeout = None,
-    retry_failed: options.RetryFailed = None,
+    *,
+    workers: options.WorkerOptions,
 ) -> None:
     """Run the bundled quickstart pack."""
     from validation_assets.config.bundled import PACKS
 
-    execution = options.execution(locals())
+    execution = workers.arguments() | {"out": out}
     deliver(lambda: assay.run(PACKS / "quickstart", **execution), as_json=as_json, afterword=_NEXT)

@@ -1,11 +1,13 @@
 """The options of `assay run` that are for document packs."""
 
 import json
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
+from validation_assets.cli.groups import OptionGroup
 from validation_assets.records.errors import InputError
 
 _PANEL = "Document packs"
@@ -15,32 +17,48 @@ def _option(metavar: str, text: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=text, rich_help_panel=_PANEL)
 
 
-Battery = Annotated[str | None, _option("ID", "Run only this battery.")]
-AllowRemote = Annotated[
-    bool,
-    Option("--allow-remote", help="Let case data go to endpoints off this machine.", rich_help_panel=_PANEL),
-]
-Endpoint = Annotated[str | None, _option("URL", "An OpenAI-compatible service that serves --model.")]
-Model = Annotated[list[str] | None, _option("ID", "Test this model in place of the pack's. May be repeated.")]
-KeyVariable = Annotated[str | None, _option("NAME", "The environment variable that holds its key.")]
-JudgeModel = Annotated[str | None, _option("ID", "Grade with this model in place of the pack's judge.")]
-JudgeEndpoint = Annotated[str | None, _option("URL", "Its service, if that is not --endpoint.")]
-Param = Annotated[
-    list[str] | None,
-    _option("KEY=VALUE", "For the requests of both, such as max_tokens=800. May be repeated."),
-]
-Concurrency = Annotated[int | None, _option("N", "Calls in flight to each of them. By default 8.")]
-CallTimeout = Annotated[float | None, _option("SECONDS", "For one attempt at a call. By default 120.")]
-OutputsFrom = Annotated[Path | None, _option("RUN_DIR", "Grade that run's outputs, without calling a model.")]
+_KeyVariable = Annotated[str | None, _option("NAME", "The environment variable that holds its key.")]
 
 
-def documents(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those of a verb's arguments that are for document packs, as `run` takes them."""
-    names = ("endpoint", "api_key_env", "judge_model", "judge_endpoint", "judge_api_key_env", "concurrency")
-    live = {name: arguments[name] for name in (*names, "call_timeout")}
-    live |= {"models": arguments["model"], "params": dict(map(_param, arguments["param"] or ())) or None}
-    own = {name: arguments[name] for name in ("battery", "allow_remote", "outputs_from")}
-    return own | {"live": {name: value for name, value in live.items() if value is not None}}
+@dataclass(frozen=True)
+class DocumentOptions(OptionGroup):
+    battery: Annotated[str | None, _option("ID", "Run only this battery.")] = None
+    allow_remote: Annotated[
+        bool,
+        Option(
+            "--allow-remote", help="Let case data go to endpoints off this machine.", rich_help_panel=_PANEL
+        ),
+    ] = False
+    endpoint: Annotated[str | None, _option("URL", "An OpenAI-compatible service that serves --model.")] = (
+        None
+    )
+    model: Annotated[
+        list[str] | None, _option("ID", "Test this model in place of the pack's. May be repeated.")
+    ] = None
+    api_key_env: _KeyVariable = None
+    judge_model: Annotated[
+        str | None, _option("ID", "Grade with this model in place of the pack's judge.")
+    ] = None
+    judge_endpoint: Annotated[str | None, _option("URL", "Its service, if that is not --endpoint.")] = None
+    judge_api_key_env: _KeyVariable = None
+    param: Annotated[
+        list[str] | None,
+        _option("KEY=VALUE", "For the requests of both, such as max_tokens=800. May be repeated."),
+    ] = None
+    concurrency: Annotated[int | None, _option("N", "Calls in flight to each of them. By default 8.")] = None
+    call_timeout: Annotated[
+        float | None, _option("SECONDS", "For one attempt at a call. By default 120.")
+    ] = None
+    outputs_from: Annotated[
+        Path | None, _option("RUN_DIR", "Grade that run's outputs, without calling a model.")
+    ] = None
+
+    def arguments(self) -> dict[str, Any]:
+        """As `run` takes them."""
+        live = dict(vars(self))
+        own = {name: live.pop(name) for name in ("battery", "allow_remote", "outputs_from")}
+        live |= {"models": live.pop("model"), "params": dict(map(_param, live.pop("param") or ())) or None}
+        return own | {"live": {name: value for name, value in live.items() if value is not None}}
 
 
 def _param(text: str) -> tuple[str, Any]:

@@ -30,14 +30,11 @@ def command(
         Path | None, Option(metavar="DIR", help="The evidence store.", show_default="the run's own")
     ] = None,
     as_json: options.Json = False,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
-    skip_rows: options.SkipRows = None,
-    units_rows: options.UnitsRows = None,
-    skip_footer: options.SkipFooter = None,
+    *,
+    layout: options.LayoutOptions,
 ) -> None:
     """Calibrate a judge: write a blind sheet, or import grades and decide again. No model is called."""
-    reading = options.reading({**locals(), "sheet": None})
+    reading = layout.settings()
     if sheet and (filled or as_json):
         raise InputError(
             "--sheet writes an empty sheet and gives no verdict. Use it without --import or --json."

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from validation_assets import __version__
+from validation_assets.cli.groups import with_groups
 from validation_assets.records.errors import InputError
 
 # Each verb is the function `command` of the module with its name.
@@ -22,7 +23,8 @@ VERBS = {
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _panel, _verbs in VERBS.items():
     for _verb in _verbs:
-        app.command(_verb, rich_help_panel=_panel)(import_module(f"validation_assets.cli.{_verb}").command)
+        _command = import_module(f"validation_assets.cli.{_verb}").command
+        app.command(_verb, rich_help_panel=_panel)(with_groups(_command))
 
 
 def _show_version(asked: bool) -> None:

@@ -1,66 +1,75 @@
 """Options that several verbs share."""
 
 import csv
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-_RUNNING = "Running"
+from validation_assets.cli.groups import OptionGroup
 
 Out = Annotated[
     Path | None, Option("--out", metavar="DIR", help="The evidence store.", show_default="assay-evidence")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object, and nothing else.")]
-Device = Annotated[
-    str | None, Option(help="cpu, cuda or auto.", show_default="cpu", rich_help_panel=_RUNNING)
-]
-Jobs = Annotated[
-    int | None, Option(help="Workers at a time.", show_default="one a core", rich_help_panel=_RUNNING)
-]
-Timeout = Annotated[
-    float | None, Option(help="Seconds a worker may take.", show_default="3600", rich_help_panel=_RUNNING)
-]
-Memory = Annotated[
-    int | None, Option("--memory-mb", help="Stop a worker above this many MiB.", rich_help_panel=_RUNNING)
-]
-RetryFailed = Annotated[
-    bool | None,
-    Option("--retry-failed", help="Run cells again whose model raised an error.", rich_help_panel=_RUNNING),
-]
-Smoke = Annotated[
-    bool | None,
-    Option("--smoke", help="A quick trial, stored apart, that approves nothing.", rich_help_panel=_RUNNING),
-]
-Release = Annotated[
-    str | None, Option(help="Your name for the version under test.", rich_help_panel=_RUNNING)
-]
-Profile = Annotated[
-    str | None,
-    Option(help="A YAML file of these settings, or a bundled one by name.", rich_help_panel=_RUNNING),
-]
 
-_READING = "Reading the file"
 
-Separator = Annotated[str | None, Option(help="What parts the columns.", rich_help_panel=_READING)]
-Encoding = Annotated[
-    str | None, Option(help="Such as cp1252 or utf-16.", show_default="utf-8", rich_help_panel=_READING)
-]
-Decimal = Annotated[str | None, Option(help="The decimal mark.", rich_help_panel=_READING)]
-Thousands = Annotated[str | None, Option(help="The mark between thousands.", rich_help_panel=_READING)]
-SkipRows = Annotated[int | None, Option(help="Lines above the header.", rich_help_panel=_READING)]
-UnitsRows = Annotated[int | None, Option(help="Rows of units below the header.", rich_help_panel=_READING)]
-SkipFooter = Annotated[
-    int | None, Option(help="Rows to leave out at the end, such as a total.", rich_help_panel=_READING)
-]
-Columns = Annotated[
-    str | None, Option(metavar="A,B", help="Names for a file without a header.", rich_help_panel=_READING)
-]
-Sheet = Annotated[str | None, Option(help="The sheet of a workbook.", rich_help_panel=_READING)]
-DateFormat = Annotated[str | None, Option(help="Such as %d/%m/%Y.", rich_help_panel=_READING)]
-Missing = Annotated[
-    str | None, Option(metavar="A,B", help="More spellings of a missing value.", rich_help_panel=_READING)
-]
+def _running(text: str, *flags: str, **more: Any) -> Any:
+    return Option(*flags, help=text, rich_help_panel="Running", **more)
+
+
+def _reading(text: str, **more: Any) -> Any:
+    return Option(help=text, rich_help_panel="Reading the file", **more)
+
+
+Smoke = Annotated[bool | None, _running("A quick trial, stored apart, that approves nothing.", "--smoke")]
+Profile = Annotated[str | None, _running("A YAML file of these settings, or a bundled one by name.")]
+
+
+@dataclass(frozen=True)
+class WorkerOptions(OptionGroup):
+    device: Annotated[str | None, _running("cpu, cuda or auto.", show_default="cpu")] = None
+    jobs: Annotated[int | None, _running("Workers at a time.", show_default="one a core")] = None
+    timeout: Annotated[float | None, _running("Seconds a worker may take.", show_default="3600")] = None
+    retry_failed: Annotated[
+        bool | None, _running("Run cells again whose model raised an error.", "--retry-failed")
+    ] = None
+
+    def arguments(self) -> dict[str, Any]:
+        """As `run` and `audit` take them."""
+        return dict(vars(self))
+
+
+@dataclass(frozen=True)
+class RunOptions(WorkerOptions):
+    memory_mb: Annotated[int | None, _running("Stop a worker above this many MiB.", "--memory-mb")] = None
+    release: Annotated[str | None, _running("Your name for the version under test.")] = None
+    profile: Profile = None
+
+
+@dataclass(frozen=True)
+class LayoutOptions(OptionGroup):
+    separator: Annotated[str | None, _reading("What parts the columns.")] = None
+    encoding: Annotated[str | None, _reading("Such as cp1252 or utf-16.", show_default="utf-8")] = None
+    skip_rows: Annotated[int | None, _reading("Lines above the header.")] = None
+    units_rows: Annotated[int | None, _reading("Rows of units below the header.")] = None
+    skip_footer: Annotated[int | None, _reading("Rows to leave out at the end, such as a total.")] = None
+
+    def settings(self) -> dict[str, Any]:
+        """The `read` section of a case, as far as it was given."""
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        return given | {name: comma_list(given[name]) for name in ("columns", "missing") if name in given}
+
+
+@dataclass(frozen=True)
+class ReadingOptions(LayoutOptions):
+    decimal: Annotated[str | None, _reading("The decimal mark.")] = None
+    thousands: Annotated[str | None, _reading("The mark between thousands.")] = None
+    columns: Annotated[str | None, _reading("Names for a file without a header.", metavar="A,B")] = None
+    sheet: Annotated[str | None, _reading("The sheet of a workbook.")] = None
+    date_format: Annotated[str | None, _reading("Such as %d/%m/%Y.")] = None
+    missing: Annotated[str | None, _reading("More spellings of a missing value.", metavar="A,B")] = None
 
 
 def comma_list(text: str | None) -> list[str] | None:
@@ -70,19 +79,3 @@ def comma_list(text: str | None) -> list[str] | None:
     return [
         name for line in csv.reader(text.splitlines(True), skipinitialspace=True) for name in line if name
     ]
-
-
-def execution(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those of a verb's arguments that say how to run."""
-    names = ("out", "smoke", "device", "jobs", "timeout", "memory_mb", "retry_failed", "release", "profile")
-    return {name: arguments[name] for name in names if name in arguments}
-
-
-def reading(arguments: dict[str, Any]) -> dict[str, Any]:
-    """Those of a verb's arguments that say how to read a table, as far as they were given."""
-    marks = ("separator", "encoding", "decimal", "thousands", "date_format")
-    found = {
-        name: arguments.get(name) for name in (*marks, "skip_rows", "units_rows", "skip_footer", "sheet")
-    }
-    found |= {name: comma_list(arguments.get(name)) for name in ("columns", "missing")}
-    return {name: value for name, value in found.items() if value is not None}

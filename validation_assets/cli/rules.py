@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,16 +11,12 @@ from typer import Argument, Option
 import validation_assets as assay
 from validation_assets.cli import options
 from validation_assets.cli.deliver import deliver
+from validation_assets.cli.groups import OptionGroup
 from validation_assets.cli.options import comma_list
 from validation_assets.records.errors import InputError
 
 if TYPE_CHECKING:
     from validation_assets.records.result import Result
-
-_AS_GIVEN = (
-    *("allow", "name", "precision", "pop_size", "max_iters", "seed_size", "seed_ratio", "seed"),
-    *("proof_cells", "share", "replay", "skip_mispredicted", "version", "task", "positive"),
-)
 
 
 def _search(text: str, default: str | bool = False, *flags: str, **more: Any) -> Any:
@@ -28,6 +25,28 @@ def _search(text: str, default: str | bool = False, *flags: str, **more: Any) ->
 
 def _table(text: str, metavar: str, *flags: str) -> Any:
     return Option(*flags, help=text, metavar=metavar, rich_help_panel="Model and table")
+
+
+@dataclass(frozen=True)
+class SearchOptions(OptionGroup):
+    searcher: Annotated[str | None, _search("adaptive, PSO, GA or RS.", "adaptive")] = None
+    param: Annotated[
+        list[str] | None, _search("A searcher's parameter. Repeatable.", metavar="NAME=VALUE")
+    ] = None
+    pop_size: Annotated[int | None, _search("Points tried at a time from each row.", "50")] = None
+    max_iters: Annotated[int | None, _search("Times --pop-size, the budget a row and rule.", "20")] = None
+    seed_size: Annotated[int | None, _search("How many starting rows to draw.", "all")] = None
+    seed_ratio: Annotated[float | None, _search("Their share, unless --seed-size is given.")] = None
+    seed: Annotated[int | None, _search("Decides the rows drawn and the points tried.", "0")] = None
+    proof_cells: Annotated[int | None, _search("The most cells to enumerate a rule; 0 proves nothing.")] = (
+        None
+    )
+    share: Annotated[bool, _search("Try what one row finds on the others.", True)] = True
+    replay: Annotated[bool, _search("First try the counterexamples of earlier runs.", True)] = True
+    skip_mispredicted: Annotated[
+        bool | None,
+        _search("Do not start from rows that the model gets wrong.", False, "--skip-mispredicted"),
+    ] = None
 
 
 def command(
@@ -43,24 +62,8 @@ def command(
     ] = None,
     out: options.Out = None,
     as_json: options.Json = False,
-    searcher: Annotated[str | None, _search("adaptive, PSO, GA or RS.", "adaptive")] = None,
-    param: Annotated[
-        list[str] | None, _search("A searcher's parameter. Repeatable.", metavar="NAME=VALUE")
-    ] = None,
-    pop_size: Annotated[int | None, _search("Points tried at a time from each row.", "50")] = None,
-    max_iters: Annotated[int | None, _search("Times --pop-size, the budget a row and rule.", "20")] = None,
-    seed_size: Annotated[int | None, _search("How many starting rows to draw.", "all")] = None,
-    seed_ratio: Annotated[float | None, _search("Their share, unless --seed-size is given.")] = None,
-    seed: Annotated[int | None, _search("Decides the rows drawn and the points tried.", "0")] = None,
-    proof_cells: Annotated[
-        int | None, _search("The most cells to enumerate a rule; 0 proves nothing.")
-    ] = None,
-    share: Annotated[bool, _search("Try what one row finds on the others.", True)] = True,
-    replay: Annotated[bool, _search("First try the counterexamples of earlier runs.", True)] = True,
-    skip_mispredicted: Annotated[
-        bool | None,
-        _search("Do not start from rows that the model gets wrong.", False, "--skip-mispredicted"),
-    ] = None,
+    *,
+    search: SearchOptions,
     version: Annotated[str | None, _table("Your name for this version.", "TEXT", "--model-version")] = None,
     model_columns: Annotated[
         str | None, _table("For a model that does not know their names.", "COL,...")
@@ -72,37 +75,33 @@ def command(
     drop: Annotated[str | None, _table("Columns that the model must not get.", "COL,...")] = None,
     keep: Annotated[str | None, _table("Use these even if they look like ids.", "COL,...")] = None,
     categorical: Annotated[str | None, _table("Read these as categories.", "COL,...")] = None,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
-    decimal: options.Decimal = None,
-    thousands: options.Thousands = None,
-    skip_rows: options.SkipRows = None,
-    units_rows: options.UnitsRows = None,
-    skip_footer: options.SkipFooter = None,
-    columns: options.Columns = None,
-    sheet: options.Sheet = None,
-    date_format: options.DateFormat = None,
-    missing: options.Missing = None,
-    device: options.Device = None,
-    jobs: options.Jobs = None,
-    timeout: options.Timeout = None,
-    memory_mb: options.Memory = None,
-    retry_failed: options.RetryFailed = None,
-    release: options.Release = None,
-    profile: options.Profile = None,
+    reading: options.ReadingOptions,
+    running: options.RunOptions,
 ) -> None:
     """Search for inputs on which a saved model breaks your domain's rules."""
-    own = locals()
-    arguments = {key: own[key] for key in _AS_GIVEN} | options.execution(own)
-    arguments |= {key: comma_list(own[key]) for key in ("classes", "drop", "keep", "categorical")}
-    arguments |= {"read": options.reading(own), "id": row_id, "columns": comma_list(model_columns)}
-    arguments["searcher"] = _searcher(searcher, param or [])
+    arguments = running.arguments() | vars(search)
+    arguments |= {"searcher": _searcher(search.searcher, arguments.pop("param") or [])}
+    arguments |= {
+        "allow": allow,
+        "name": name,
+        "precision": precision,
+        "version": version,
+        "task": task,
+        "positive": positive,
+        "id": row_id,
+        "read": reading.settings(),
+        "columns": comma_list(model_columns),
+        "classes": comma_list(classes),
+        "drop": comma_list(drop),
+        "keep": comma_list(keep),
+        "categorical": comma_list(categorical),
+    }
 
     def work() -> Result:
         from validation_assets.case.profile import load_execution
 
         # Unlike the function, the command always keeps its run.
-        arguments["out"] = load_execution(profile, out=out).out
+        arguments["out"] = load_execution(running.profile, out=out).out
         result: Result = assay.check_rules(model, domain, data, **arguments)
         return result
 

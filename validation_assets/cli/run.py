@@ -5,8 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import validation_assets as assay
-from validation_assets.cli import document_options, options
+from validation_assets.cli import options
 from validation_assets.cli.deliver import deliver
+from validation_assets.cli.document_options import DocumentOptions
 
 
 def command(
@@ -30,30 +31,14 @@ def command(
         str | None,
         Option(metavar="NAME|MODULE:ESTIMATOR", help="The same for regression cases, if it is another."),
     ] = None,
-    battery: document_options.Battery = None,
-    allow_remote: document_options.AllowRemote = False,
-    endpoint: document_options.Endpoint = None,
-    model: document_options.Model = None,
-    api_key_env: document_options.KeyVariable = None,
-    judge_model: document_options.JudgeModel = None,
-    judge_endpoint: document_options.JudgeEndpoint = None,
-    judge_api_key_env: document_options.KeyVariable = None,
-    param: document_options.Param = None,
-    concurrency: document_options.Concurrency = None,
-    call_timeout: document_options.CallTimeout = None,
-    outputs_from: document_options.OutputsFrom = None,
     out: options.Out = None,
     as_json: options.Json = False,
+    *,
+    documents: DocumentOptions,
     smoke: options.Smoke = None,
-    device: options.Device = None,
-    jobs: options.Jobs = None,
-    timeout: options.Timeout = None,
-    memory_mb: options.Memory = None,
-    retry_failed: options.RetryFailed = None,
-    release: options.Release = None,
-    profile: options.Profile = None,
+    running: options.RunOptions,
 ) -> None:
     """Run cases and write their dossiers."""
-    execution = options.execution(locals()) | document_options.documents(locals())
+    execution = running.arguments() | documents.arguments() | {"out": out, "smoke": smoke}
     own = {"prepare": prepare, "backend": backend, "regressor": regressor}
     deliver(lambda: assay.run(packs, case=case, **own, **execution), as_json=as_json)

@@ -27,40 +27,19 @@ def command(
     name: Annotated[str | None, Option(help="The name of the case.", show_default="swap")] = None,
     out: options.Out = None,
     as_json: options.Json = False,
-    thresholds: swap_options.Thresholds = None,
-    metric: swap_options.Metric = None,
-    max_drop: swap_options.MaxDrop = None,
-    baseline: swap_options.Baseline = None,
-    slices: swap_options.Slices = None,
-    max_slice_drop: swap_options.MaxSliceDrop = None,
-    max_disagreement: swap_options.MaxDisagreement = None,
-    max_confident_disagreement: swap_options.MaxConfident = None,
-    max_ece_increase: swap_options.MaxEce = None,
-    max_latency_ratio: swap_options.MaxLatency = None,
-    max_memory_ratio: swap_options.MaxMemory = None,
-    separator: options.Separator = None,
-    encoding: options.Encoding = None,
-    decimal: options.Decimal = None,
-    thousands: options.Thousands = None,
-    skip_rows: options.SkipRows = None,
-    units_rows: options.UnitsRows = None,
-    skip_footer: options.SkipFooter = None,
-    columns: options.Columns = None,
-    sheet: options.Sheet = None,
-    date_format: options.DateFormat = None,
-    missing: options.Missing = None,
+    *,
+    swap: swap_options.SwapOptions,
+    reading: options.ReadingOptions,
 ) -> None:
     """Decide whether a candidate may replace the incumbent, from predictions that already exist."""
-    given = locals()
-    arguments: dict[str, object] = {
+    arguments = swap.arguments() | {
         "run": run,
-        "baseline": baseline,
         "positive": positive,
         "task": task,
         "name": name,
+        "read": reading.settings(),
+        "categorical": options.comma_list(categorical),
     }
-    arguments |= {"thresholds": swap_options.thresholds(given), "read": options.reading(given)}
-    arguments |= {"categorical": options.comma_list(categorical)}
 
     def decide() -> Result:
         from validation_assets.case.profile import load_execution

@@ -65,9 +65,9 @@ class Forecast:
 
 def forecast(case: Case, selection: Selection, device: DeviceUse, execution: Execution) -> Iterator[Forecast]:
     """Fits nothing."""
-    dataset, identities, store = preflight(case), backend_identities(case), Store.of(execution)
-    evidence, data = unsaved_evidence(case, dataset), data_bundle(dataset)
-    split = split_bundle(data, evidence.tables["splits"])
+    prepared, identities, store = preflight(case), backend_identities(case), Store.of(execution)
+    evidence, data = unsaved_evidence(case, prepared), data_bundle(prepared.dataset)
+    split = split_bundle(data, prepared.splits)
     halted = any(finding.halts for finding in assess(case, evidence, ["data"]).findings)
     for backend in (each for each in case.backends if each.name in selection.backends_of(case)):
         for slot in filter(selection.covers, case.slots):

@@ -1,7 +1,7 @@
 """From evidence to a verdict and a frozen run."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from validation_assets.pipeline.bootstrap import estimate_metrics
 from validation_assets.pipeline.contrast import priced
 from validation_assets.pipeline.exhibits import standard_exhibits
 from validation_assets.pipeline.standing import as_expected, completeness, is_complete, smoke_finding
+from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.result import CaseResult, Provenance, Report
@@ -34,8 +35,7 @@ def conclude(
     release: str | None = None,
 ) -> CaseResult:
     """Every stage after the fits, on saved evidence. Nothing is written without a store."""
-    assessment = assess(case, evidence, ["data"]).add(estimate_metrics(evidence) if evidence.fits else ())
-    assessment = finish_assessment(case, evidence, assessment, smoke=smoke)
+    assessment = assess_case(case, evidence, smoke=smoke)
     if store is None:
         return result_of(case, evidence, assessment, smoke=smoke)
     return report(case, evidence, assessment, store, models or {}, smoke=smoke, release=release).result
@@ -47,11 +47,21 @@ def reopen(run: Run) -> tuple[Case, Evidence]:
     return case, evidence_for(case, saved.facts, run.tables, (*saved.result.cells, *saved.result.extra_cells))
 
 
-def finish_assessment(case: Case, evidence: Evidence, screened: Assessment, *, smoke: bool) -> Assessment:
-    """`screened` holds the findings of the data phase, and the metrics."""
-    screened.findings = [priced(finding, evidence) for finding in screened.findings]
-    screened.add(completeness(evidence))
-    assessment = assess(case, evidence, ["results", "findings"], screened)
+def assess_case(
+    case: Case,
+    evidence: Evidence,
+    *,
+    smoke: bool,
+    screened: Assessment | None = None,
+    metrics: Sequence[MetricEstimate] | None = None,
+) -> Assessment:
+    """The one sequence from evidence to findings. The graph passes in what its earlier assets have saved."""
+    assessment = screened or assess(case, evidence, ["data"])
+    if metrics is None:
+        metrics = estimate_metrics(evidence) if evidence.fits else ()
+    assessment.findings = [priced(finding, evidence) for finding in assessment.findings]
+    assessment.add([*metrics, *completeness(evidence)])
+    assess(case, evidence, ["results", "findings"], assessment)
     return assessment.add([smoke_finding()] if smoke else [])
 
 

@@ -2,8 +2,7 @@
 
 from validation_assets.case.case import Case
 from validation_assets.pipeline.assess import assess, evidence_for
-from validation_assets.pipeline.prepare import assign_splits, preflight
-from validation_assets.records.dataset import Dataset
+from validation_assets.pipeline.prepare import Prepared, preflight
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 
@@ -16,6 +15,7 @@ def undeclared_findings(case: Case) -> list[Finding]:
     ]
 
 
-def unsaved_evidence(case: Case, dataset: Dataset) -> Evidence:
-    tables = {"examples": dataset.examples, "rows": dataset.rows, "splits": assign_splits(case, dataset)}
+def unsaved_evidence(case: Case, prepared: Prepared) -> Evidence:
+    dataset = prepared.dataset
+    tables = {"examples": dataset.examples, "rows": dataset.rows, "splits": prepared.splits}
     return evidence_for(case, dataset.facts, {**dataset.tables, **tables})

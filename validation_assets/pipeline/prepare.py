@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
@@ -18,7 +18,13 @@ from validation_assets.records.hashing import fingerprint, table_hash
 from validation_assets.store.entry import Bundle, Entry
 
 
-def preflight(case: Case, *, smoke: bool = False) -> Dataset:
+@dataclass(frozen=True)
+class Prepared:
+    dataset: Dataset
+    splits: pd.DataFrame
+
+
+def preflight(case: Case, *, smoke: bool = False) -> Prepared:
     """Everything that bad input can spoil, tried before anything is written. Raises all that it finds."""
     problems: list[str] = []
     if not (case.backends or case.data.own_backends() or case.watch):
@@ -31,10 +37,10 @@ def preflight(case: Case, *, smoke: bool = False) -> Dataset:
             probe.identity()
     with _collected(problems):
         dataset = load_dataset(case, smoke=smoke)
-        assign_splits(case, dataset)
+        splits = assign_splits(case, dataset)
     if problems:
         raise InputError(*problems)
-    return dataset
+    return Prepared(dataset, splits)
 
 
 def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:

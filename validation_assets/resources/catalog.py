@@ -7,7 +7,7 @@ from functools import cached_property
 
 from validation_assets.case.case import Case
 from validation_assets.pipeline.plan import Slot, planned_slots
-from validation_assets.records.dataset import Dataset
+from validation_assets.pipeline.prepare import Prepared
 from validation_assets.records.execution import Execution
 from validation_assets.records.hashing import fingerprint
 from validation_assets.store.store import Store
@@ -29,8 +29,8 @@ def slots_by_case(keys: Iterable[str]) -> dict[str, list[Slot]]:
 class Catalog:
     cases: Sequence[Case]
     execution: Execution
-    preloaded: dict[str, Dataset] = field(default_factory=dict)
-    """Data that a command has already read, to refuse bad input before it writes anything."""
+    preloaded: dict[str, Prepared] = field(default_factory=dict)
+    """Data that a command has already read and split, to refuse bad input before it writes anything."""
     missing_only: bool = False
     """Run only cells that have no outcome on record."""
     is_command: bool = False

@@ -1,16 +1,17 @@
 """From the fields of the first two steps to a case.
 
-Every key of the case is written out here, and every backend is one of `METHODS`. That is why nothing sent
-by a browser can name a file, an import path or a pickle.
+Every key of the case is written out here, and every backend is given by its name alone. That is why nothing
+sent by a browser can name a file, an import path or a pickle.
 """
 
 import csv
 import shlex
-from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from validation_assets.backends.base import BACKENDS, Backend
+from validation_assets.capabilities.swap.limits import SWAP_LIMITS
+from validation_assets.case.case import DEFAULT_BACKENDS
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.model import as_name
 from validation_assets.workbench.form import Form, as_number, filled
@@ -22,14 +23,7 @@ _LISTS = ("columns", "missing")
 _ROLES = ("target", "task", "positive", "group", "time")
 _USES = ("drop", "categorical", "keep")
 _SIDES = ("incumbent", "candidate")
-LIMITS = (
-    "max_quality_drop",
-    "max_slice_drop",
-    "max_disagreement",
-    "max_ece_increase",
-    "max_latency_ratio",
-    "max_memory_ratio",
-)
+LIMITS = tuple(limit.key for limit in SWAP_LIMITS)
 READING_FIELDS = (*_MARKS, *_SKIPS, *_LISTS)
 DATA_FIELDS = (*READING_FIELDS, *_ROLES, *_USES, "group_pattern", "drop_missing_labels")
 RUN_FIELDS = (
@@ -39,29 +33,14 @@ RUN_FIELDS = (
 )
 
 
-@dataclass(frozen=True)
-class Method:
-    help: str
-    library: str | None = None
-    """Where it needs one that Assay does not bring."""
-
-    @property
-    def is_installed(self) -> bool:
-        return self.library is None or find_spec(self.library) is not None
-
-
-METHODS = {
-    "dummy": Method("Ignores every column. The floor that a model must beat."),
-    "linear": Method("Logistic or ridge regression. Fast, and hard to beat on small tables."),
-    "histgb": Method("Gradient-boosted trees from scikit-learn."),
-    "lightgbm": Method("Gradient-boosted trees. A strong default for tables."),
-    "xgboost": Method("Gradient-boosted trees, from another library.", "xgboost"),
-    "autogluon": Method("A weighted ensemble of several models. Slow."),
-    "weak": Method("Poor on purpose: shows what a failing swap looks like."),
-    "mlp": Method("A small neural network.", "torch"),
-    "tabpfn": Method("Pretrained, for small tables. Downloads its weights.", "tabpfn"),
-    "tabicl": Method("Pretrained, for larger tables. Downloads its weights.", "tabicl"),
-}
+def offered_backends() -> dict[str, type[Backend]]:
+    """The learners that need no setting, the usual ones first."""
+    offered = {
+        name: backend
+        for name, backend in BACKENDS.classes.items()
+        if backend.learns and not any(field.is_required() for field in backend.model_fields.values())
+    }
+    return {name: offered[name] for name in (*DEFAULT_BACKENDS, *offered)}
 
 
 def reading(form: Form) -> dict[str, Any]:
@@ -87,8 +66,8 @@ def case_settings(table: Table, form: Form) -> dict[str, Any]:
     """The content of the case file. Raises `InputError`."""
     swap = _swap(form)
     backends = list(dict.fromkeys([*form.every("backends"), *filter(None, map(swap.get, _SIDES))]))
-    if unknown := [name for name in backends if name not in METHODS]:
-        raise InputError(unknown_name(unknown[0], "a backend that the workbench offers", METHODS))
+    if unknown := [name for name in backends if name not in offered_backends()]:
+        raise InputError(unknown_name(unknown[0], "a backend that the workbench offers", offered_backends()))
     if not backends:
         raise InputError("Choose at least one backend.")
     split = {"by": form["split"], "cv": form["cv"], "purge_gap": as_number(form["purge_gap"]) or None}

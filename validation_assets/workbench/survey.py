@@ -18,7 +18,7 @@ from validation_assets.dossier.blocks import Entry, Grid
 from validation_assets.dossier.wording import ABSENT, number, printable
 from validation_assets.pipeline.assess import assess
 from validation_assets.pipeline.lint import unsaved_evidence
-from validation_assets.pipeline.prepare import load_dataset
+from validation_assets.pipeline.prepare import Prepared, assign_splits, load_dataset
 from validation_assets.records.dataset import Array, Facts
 from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Finding
@@ -99,7 +99,7 @@ def _screening(data: str, _edition: int) -> Screening:
     case = build_case({"name": "table", "data": json.loads(data)})
     dataset = load_dataset(case)
     try:
-        evidence = unsaved_evidence(case, dataset)
+        evidence = unsaved_evidence(case, Prepared(dataset, assign_splits(case, dataset)))
     except InputError as error:
         # The next step may choose a split that these rows do allow.
         facts = dataset.facts.model_copy(update={"notes": (*dataset.facts.notes, *error.problems)})

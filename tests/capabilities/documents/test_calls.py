@@ -49,7 +49,7 @@ def test_nothing_leaves_without_consent(tmp_path, no_network, host, role):
     with pytest.raises(InputError, match="--allow-remote"):
         preflight(case_of(tmp_path))
     consented = case_of(tmp_path, allow_remote=True)
-    assert len(preflight(consented).rows) == 4 and "consent" not in consented.model_dump_json()
+    assert len(preflight(consented).dataset.rows) == 4 and "consent" not in consented.model_dump_json()
 
 
 def test_a_remote_service_needs_its_key(no_network):

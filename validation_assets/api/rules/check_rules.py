@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from validation_assets.api.rules.case import rules_case
-from validation_assets.api.run import launch
 from validation_assets.api.tables import as_file, as_pickle
+from validation_assets.assets.launch import launch
 from validation_assets.backends.foreign.reading import load_model
 from validation_assets.case.profile import load_execution
 from validation_assets.records.model import as_name

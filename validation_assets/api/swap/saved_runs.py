@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from validation_assets.capabilities.swap.limits import SWAP_LIMITS
 from validation_assets.case.translate import build_case
 from validation_assets.pipeline.assess import evidence_for
 from validation_assets.pipeline.conclude import conclude
@@ -20,7 +21,7 @@ from validation_assets.stats.metrics import default_metric
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
-_ON_THE_METRICS_SCALE = ("max_quality_drop", "max_slice_drop")
+_ON_THE_METRICS_SCALE = [limit.key for limit in SWAP_LIMITS if limit.on_the_metrics_scale]
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,16 @@ class Accelerated(Backend):
     module: ClassVar[str]
     devices = ("cpu", "cuda")
 
+    @classmethod
+    def is_installed(cls) -> bool:
+        return importlib.util.find_spec(cls.module) is not None
+
     def library(self) -> ModuleType:
         return import_extra(self.module, self.backend)
 
     def identity(self) -> object:
         # Importing takes seconds, so here it is done only to raise the install hint.
-        if importlib.util.find_spec(self.module) is None:
+        if not self.is_installed():
             self.library()
         return super().identity()
 

@@ -16,6 +16,8 @@ from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.metrics import METRICS, are_probabilities, default_metric, metrics_for
 
+_ITEM_DROP = "item_drop"
+
 
 class Swap(Thresholds, Section):
     """Asks whether one backend may replace another."""
@@ -58,42 +60,38 @@ class Swap(Thresholds, Section):
         )
 
     def checks(self) -> Sequence[Check]:
-        quality = {"metric": self.primary, "limit": self.max_quality_drop}
+        metric, overall = {"metric": self.primary}, self.limits["quality_drop"]
         sure = {"confident_prob": self.confident_prob}
         settings: dict[str, dict[str, Any]] = {
-            "quality_drop": quality,
+            "quality_drop": metric,
             "coverage": {},
-            "baseline_gain": {"metric": self.primary, "baseline": self.baseline},
+            "baseline_gain": metric | {"baseline": self.baseline},
             "worst_slice": {
-                "metric": self.primary,
-                "limit": self.max_slice_drop,
+                **metric,
                 "slices": tuple(dict.fromkeys(self.slices)),
                 "min_slice_n": self.min_slice_n,
-                "overall_limit": self.max_quality_drop,
+                "overall_limit": overall,
             },
-            "calibration": {"limit": self.max_ece_increase},
-            "disagreement": sure
-            | {
-                "limit": self.max_disagreement,
+            "calibration": {},
+            "disagreement": {
+                **sure,
                 "regression_gap_std": self.regression_gap_std,
                 "near_margin": self.near_margin,
             },
-            "confident_disagreement": sure | {"limit": self.max_confident_disagreement},
-            "latency_ratio": {"limit": self.max_latency_ratio},
-            "memory_ratio": {"limit": self.max_memory_ratio},
-            "shortlist": quality,
-            "valid_evaluation": {},
+            "confident_disagreement": sure,
         }
-        pair = {"incumbent": self.incumbent, "candidate": self.candidate}
-        return [
-            CHECKS.classes[name](**pair, **{key: value for key, value in own.items() if value is not None})
-            for name, own in settings.items()
-        ]
+        # A limit's check runs even if it is not listed here, so that no limit can go unheeded.
+        settings |= {name: {} for name in self.limits if name not in (*settings, _ITEM_DROP)}
+        settings |= {"shortlist": {**metric, "limit": overall}, "valid_evaluation": {}}
+        return [self._check(name, own) for name, own in settings.items()]
 
-    def item_check(self) -> Check:
-        """For a case that has a rubric."""
-        return CHECKS.classes["item_drop"](
-            incumbent=self.incumbent, candidate=self.candidate, limit=self.max_item_drop
+    def item_checks(self, *, has_rubric: bool) -> list[Check]:
+        return [self._check(_ITEM_DROP, {})] if has_rubric or self.limits[_ITEM_DROP] is not None else []
+
+    def _check(self, name: str, own: dict[str, Any]) -> Check:
+        settings = {"incumbent": self.incumbent, "candidate": self.candidate, "limit": self.limits.get(name)}
+        return CHECKS.classes[name](
+            **{key: value for key, value in (settings | own).items() if value is not None}
         )
 
     def validate_against(self, dataset: Dataset) -> None:

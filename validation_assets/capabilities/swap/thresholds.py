@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, create_model
 
+from validation_assets.capabilities.swap.limits import SWAP_LIMITS
 from validation_assets.checks.paired import Limit, Positive, Share
 from validation_assets.config.json_file import read_json
 from validation_assets.config.messages import dotted, explain
@@ -14,28 +15,26 @@ from validation_assets.records.errors import InputError
 from validation_assets.records.model import Model
 from validation_assets.stats.metrics import MetricName
 
+_KINDS = {"difference": Limit, "share": Share, "ratio": Positive}
 
-class Thresholds(Model):
+if TYPE_CHECKING:
+    Limits = Model
+else:
+    Limits = create_model(
+        "Limits",
+        __base__=Model,
+        **{
+            limit.key: (_KINDS[limit.kind] | None, Field(None, description=limit.help))
+            for limit in SWAP_LIMITS
+        },
+    )
+
+
+class Thresholds(Limits):
     """A limit that is set must be met. One that is left out blocks by a clear failure at most."""
 
     primary: MetricName | None = None
     """The deciding metric. By default log loss, RMSE or the mean score."""
-    max_quality_drop: Limit | None = None
-    """Relative for `rmse` and `mae`, absolute otherwise. Negative demands a gain."""
-    max_disagreement: Share | None = None
-    """The share of answers that may change."""
-    max_confident_disagreement: Share | None = None
-    """The share of rows on which both may be sure of different classes."""
-    max_slice_drop: Limit | None = None
-    """The drop allowed in any slice, on the scale of `max_quality_drop`. Only declared slices must pass."""
-    max_item_drop: Limit | None = None
-    """For each item of a rubric, as a share of its full marks."""
-    max_ece_increase: Limit | None = None
-    """The rise allowed in expected calibration error."""
-    max_latency_ratio: Positive | None = None
-    """The candidate's median time for one row, over the incumbent's."""
-    max_memory_ratio: Positive | None = None
-    """The peak memory that the candidate's fit adds, over the incumbent's."""
     slices: tuple[str, ...] = ()
     """Columns whose every slice must pass."""
     min_slice_n: Annotated[int, Field(ge=2)] | None = None
@@ -46,6 +45,11 @@ class Thresholds(Model):
     """The probability from which a model counts as sure. By default 0.9."""
     near_margin: Share | None = None
     """The gap between the two likeliest classes under which a row is near the boundary. By default 0.2."""
+
+    @property
+    def limits(self) -> dict[str, float | None]:
+        """By the name of the check that each one binds."""
+        return {limit.check: getattr(self, limit.key) for limit in SWAP_LIMITS}
 
 
 def thresholds_from(given: Mapping[str, Any] | str | Path | None) -> dict[str, Any]:

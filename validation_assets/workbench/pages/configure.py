@@ -4,6 +4,7 @@ from urllib.parse import quote
 
 from starlette.responses import Response
 
+from validation_assets.capabilities.swap.limits import QUALITY_DROP, SWAP_LIMITS
 from validation_assets.case.case import DEFAULT_BACKENDS
 from validation_assets.case.translate import build_case
 from validation_assets.checks.base import CHECKS
@@ -16,7 +17,13 @@ from validation_assets.records.model import as_name
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.metrics import METRICS, default_metric, metrics_for
 from validation_assets.workbench import shelf
-from validation_assets.workbench.choices import DATA_FIELDS, METHODS, RUN_FIELDS, case_settings, command
+from validation_assets.workbench.choices import (
+    DATA_FIELDS,
+    RUN_FIELDS,
+    case_settings,
+    command,
+    offered_backends,
+)
 from validation_assets.workbench.experiments import Experiment
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.survey import screening
@@ -62,7 +69,10 @@ def configure(visit: Visit, *problems: str) -> Response:
         problems=problems,
         plan=plan,
         screening=screened,
-        methods=METHODS,
+        backends=offered_backends(),
+        installed=[name for name, backend in offered_backends().items() if backend.is_installed()],
+        quality_drop=QUALITY_DROP,
+        more_limits=[limit for limit in SWAP_LIMITS if limit is not QUALITY_DROP and task in limit.tasks],
         metrics=[METRICS[name] for name in metrics_for(task)],
         usual_metric=METRICS[default_metric(task)],
         suspects=list(dict.fromkeys([*suspects, *form.every("reviewed")])),
