@@ -21,7 +21,7 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListEntry:
     """A table cell, or the value of a pair."""
 
     text: str = ""
@@ -31,7 +31,7 @@ class Entry:
     tone: Verdict | None = None
     bar: Bar | None = None
     href: str | None = None
-    marks: Sequence["Entry"] = ()
+    marks: Sequence["ListEntry"] = ()
     """Drawn as a row of small squares, each a link with its text as the tooltip."""
 
     @property
@@ -39,22 +39,22 @@ class Entry:
         return len(self.text) > 40
 
 
-def badge(verdict: Verdict, note: str = "") -> Entry:
-    return Entry(verdict.value, note, "badge", verdict)
+def badge(verdict: Verdict, note: str = "") -> ListEntry:
+    return ListEntry(verdict.value, note, "badge", verdict)
 
 
 @dataclass(frozen=True)
 class Card:
     """One finding."""
 
-    badge: Entry
+    badge: ListEntry
     name: str
     about: str
     message: str
-    figures: Sequence[tuple[str, Entry]] = ()
+    figures: Sequence[tuple[str, ListEntry]] = ()
     bar: Bar | None = None
-    remarks: Sequence[tuple[str, Entry]] = ()
-    details: Sequence[tuple[str, Entry]] = ()
+    remarks: Sequence[tuple[str, ListEntry]] = ()
+    details: Sequence[tuple[str, ListEntry]] = ()
     href: str | None = None
 
 
@@ -77,7 +77,7 @@ class Block:
 class Grid(Block):
     shape: ClassVar[str] = "grid"
     columns: Sequence[str]
-    rows: Sequence[Sequence[Entry]]
+    rows: Sequence[Sequence[ListEntry]]
 
     def __bool__(self) -> bool:
         return bool(self.rows or self.text)
@@ -97,7 +97,7 @@ class Grid(Block):
 @dataclass(frozen=True, kw_only=True)
 class Pairs(Block):
     shape: ClassVar[str] = "pairs"
-    pairs: Sequence[tuple[str, Entry]]
+    pairs: Sequence[tuple[str, ListEntry]]
     tiles: bool = False
     """Side by side, with large values."""
 
@@ -134,15 +134,15 @@ class Chart(Block):
 
 
 @dataclass(frozen=True)
-class Section:
+class PageSection:
     anchor: str
     title: str
     blocks: Sequence[Block]
 
 
-def section(anchor: str, title: str, *blocks: Block) -> Section:
+def section(anchor: str, title: str, *blocks: Block) -> PageSection:
     """Leaves out the blocks that are empty."""
-    return Section(anchor, title, [block for block in blocks if block])
+    return PageSection(anchor, title, [block for block in blocks if block])
 
 
 @dataclass(frozen=True)

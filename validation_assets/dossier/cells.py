@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from statistics import median
 from typing import TypeVar
 
-from validation_assets.dossier.blocks import Block, Entry, Grid, Pairs
+from validation_assets.dossier.blocks import Block, Grid, ListEntry, Pairs
 from validation_assets.dossier.wording import ABSENT, counted, number, seconds
 from validation_assets.records.cell import Cell
 from validation_assets.records.errors import listed
@@ -29,10 +29,10 @@ def without_result(cells: Iterable[Cell], title: str) -> Grid:
         columns=["Backend", "Outcome", "Cells", "Reason"],
         rows=[
             [
-                Entry(backend, step, "name"),
-                Entry(outcome.value, style="badge", tone=Verdict.FAIL if same[0].failed else None),
-                Entry(f"{len(same):,}", listed((f"{cell.split}/s{cell.seed}" for cell in same), 3)),
-                Entry(reason),
+                ListEntry(backend, step, "name"),
+                ListEntry(outcome.value, style="badge", tone=Verdict.FAIL if same[0].failed else None),
+                ListEntry(f"{len(same):,}", listed((f"{cell.split}/s{cell.seed}" for cell in same), 3)),
+                ListEntry(reason),
             ]
             for (backend, step, outcome, reason), same in groups.items()
         ],
@@ -56,22 +56,24 @@ def cell_blocks(fits: Sequence[Cell], extra: Sequence[Cell]) -> Iterator[Block]:
         yield Pairs(title=f"Effective settings of {backend}", folded=True, pairs=list(_settings(same)))
 
 
-def _participation(cells: list[Cell]) -> list[Entry]:
+def _participation(cells: list[Cell]) -> list[ListEntry]:
     outcomes = Counter(cell.outcome for cell in cells)
     finished = outcomes.pop(Outcome.OK, 0)
     tone = Verdict.FAIL if any(cell.failed for cell in cells) else None
     used = {cell.device.effective or cell.device.attempted for cell in cells}
     asked = {cell.device.requested for cell in cells}
     return [
-        Entry(cells[0].backend, style="name"),
-        Entry(cells[0].step),
-        Entry(f"{finished:,} of {len(cells):,}", style="number", tone=tone),
-        Entry(f"{sum(cell.reused for cell in cells):,}", style="number"),
-        Entry(
+        ListEntry(cells[0].backend, style="name"),
+        ListEntry(cells[0].step),
+        ListEntry(f"{finished:,} of {len(cells):,}", style="number", tone=tone),
+        ListEntry(f"{sum(cell.reused for cell in cells):,}", style="number"),
+        ListEntry(
             listed(sorted(filter(None, used))) or ABSENT,
             "" if asked >= used - {None} else f"asked for {listed(sorted(asked))}",
         ),
-        Entry(", ".join(f"{count:,} {name.value}" for name, count in outcomes.items()) or ABSENT, tone=tone),
+        ListEntry(
+            ", ".join(f"{count:,} {name.value}" for name, count in outcomes.items()) or ABSENT, tone=tone
+        ),
     ]
 
 
@@ -95,10 +97,10 @@ def _costs(finished: dict[str, list[Cell]]) -> Grid:
     rows = []
     for backend, same in finished.items() if measured else ():
         contended = sum(cell.cost.contended for cell in same)
-        row = [Entry(backend, f"{contended:,} of {len(same):,} contended" if contended else "", "name")]
+        row = [ListEntry(backend, f"{contended:,} of {len(same):,} contended" if contended else "", "name")]
         for read, show in measured.values():
             values = [value for value in map(read, same) if value is not None]
-            row.append(Entry(show(median(values) if values else None), style="number"))
+            row.append(ListEntry(show(median(values) if values else None), style="number"))
         rows.append(row)
     threads = counted(max((cell.cost.threads for cell in cells), default=1), "thread")
     jobs = counted(max((cell.cost.concurrent_jobs for cell in cells), default=1), "worker")
@@ -108,7 +110,7 @@ def _costs(finished: dict[str, list[Cell]]) -> Grid:
     return Grid(title="Cost", caption=caption, columns=["Backend", *measured], rows=rows)
 
 
-def _settings(cells: list[Cell]) -> Iterator[tuple[str, Entry]]:
+def _settings(cells: list[Cell]) -> Iterator[tuple[str, ListEntry]]:
     for name in dict.fromkeys(name for cell in cells for name in cell.settings):
         values = dict.fromkeys(json.dumps(cell.settings.get(name), ensure_ascii=False) for cell in cells)
-        yield name, Entry(listed(values, 3), "differs between cells" if len(values) > 1 else "", "code")
+        yield name, ListEntry(listed(values, 3), "differs between cells" if len(values) > 1 else "", "code")

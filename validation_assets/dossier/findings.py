@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from validation_assets.dossier.bars import bar_against_limit
-from validation_assets.dossier.blocks import Card, Entry, badge
+from validation_assets.dossier.blocks import Card, ListEntry, badge
 from validation_assets.dossier.wording import ABSENT, by_urgency, interval, number
 from validation_assets.records.errors import listed
 from validation_assets.records.finding import Finding
@@ -45,20 +45,22 @@ def _card(finding: Finding, about: str, digits: int) -> Card:
         message=finding.message,
         figures=_figures(finding, digits),
         bar=bar_against_limit(finding),
-        remarks=[(label, Entry(str(text))) for label, text in remarks if text],
+        remarks=[(label, ListEntry(str(text))) for label, text in remarks if text],
         details=[
-            (key.replace("_", " "), Entry(in_words(value, digits)))
+            (key.replace("_", " "), ListEntry(in_words(value, digits)))
             for key, value in details.items()
             if value not in (None, "", [], {})
         ],
     )
 
 
-def _figures(finding: Finding, digits: int) -> list[tuple[str, Entry]]:
+def _figures(finding: Finding, digits: int) -> list[tuple[str, ListEntry]]:
     if finding.limit is None:
         shown = finding.value is not None and interval(finding)
         return (
-            [("Measured", Entry(number(finding.value, digits), interval(finding, digits)))] if shown else []
+            [("Measured", ListEntry(number(finding.value, digits), interval(finding, digits)))]
+            if shown
+            else []
         )
     # A value that rounds to its limit would seem to contradict its verdict.
     ends = [end for end in (finding.value, finding.low, finding.high) if end not in (None, finding.limit)]
@@ -66,8 +68,8 @@ def _figures(finding: Finding, digits: int) -> list[tuple[str, Entry]]:
         digits += 1
     limit = f"{'≥' if finding.at_least else '≤'} {number(finding.limit, digits)}"
     return [
-        ("Measured", Entry(number(finding.value, digits), interval(finding, digits))),
-        ("Limit", Entry(limit, _LIMIT_SOURCES[finding.limit_source])),
+        ("Measured", ListEntry(number(finding.value, digits), interval(finding, digits))),
+        ("Limit", ListEntry(limit, _LIMIT_SOURCES[finding.limit_source])),
     ]
 
 

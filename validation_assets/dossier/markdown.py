@@ -10,11 +10,11 @@ from validation_assets.dossier.blocks import (
     Card,
     Cards,
     Chart,
-    Entry,
     Grid,
+    ListEntry,
+    PageSection,
     Pairs,
     Room,
-    Section,
 )
 from validation_assets.dossier.wording import printable
 
@@ -35,7 +35,7 @@ class Writer:
     def text(self, text: str) -> str:
         return escaped(printable(text, self.room.characters))
 
-    def section(self, section: Section) -> Iterator[str]:
+    def section(self, section: PageSection) -> Iterator[str]:
         """Paragraphs, to be joined by blank lines."""
         yield f"## {self.text(section.title)}"
         for block in section.blocks[: self.room.blocks]:
@@ -64,12 +64,12 @@ class Writer:
             case Chart():
                 yield "*Drawn in dossier.html.*"
 
-    def _entry(self, entry: Entry) -> str:
+    def _entry(self, entry: ListEntry) -> str:
         text = self.text(entry.text)
         text = f"**{text}**" if entry.style == "badge" else text
         return f"{text} ({self.text(entry.note)})" if entry.note else text
 
-    def _pair(self, name: str, entry: Entry) -> str:
+    def _pair(self, name: str, entry: ListEntry) -> str:
         return f"{self.text(name)}: {self._entry(entry)}"
 
     def _card(self, card: Card) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from validation_assets.dossier.bars import bars_on_one_scale
-from validation_assets.dossier.blocks import Block, Entry, Grid
+from validation_assets.dossier.blocks import Block, Grid, ListEntry
 from validation_assets.dossier.wording import ABSENT, interval, number
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.result import CaseResult
@@ -34,11 +34,11 @@ def label(name: str) -> str:
     return METRICS[name].label if name in METRICS else name
 
 
-def _heading(name: str) -> Entry:
+def _heading(name: str) -> ListEntry:
     if name not in METRICS:
-        return Entry(name, style="name")
+        return ListEntry(name, style="name")
     direction = "higher" if METRICS[name].higher_is_better else "lower"
-    return Entry(label(name)[0].upper() + label(name)[1:], f"{direction} is better", "name")
+    return ListEntry(label(name)[0].upper() + label(name)[1:], f"{direction} is better", "name")
 
 
 def metric_blocks(case: CaseResult, digits: int) -> Iterator[Block]:
@@ -55,9 +55,9 @@ def metric_blocks(case: CaseResult, digits: int) -> Iterator[Block]:
         columns=["Backend", lead.text, ""],
         rows=[
             [
-                Entry(backend, style="name"),
+                ListEntry(backend, style="name"),
                 _estimate(first.get(backend), digits),
-                Entry(bar=bars.get(backend)),
+                ListEntry(bar=bars.get(backend)),
             ]
             for backend in backends
         ],
@@ -80,7 +80,7 @@ def metric_blocks(case: CaseResult, digits: int) -> Iterator[Block]:
         title="How each metric was estimated",
         folded=True,
         columns=["Metric", "Estimate"],
-        rows=[[Entry(", ".join(metrics)), Entry(basis)] for basis, metrics in bases.items()],
+        rows=[[ListEntry(", ".join(metrics)), ListEntry(basis)] for basis, metrics in bases.items()],
     )
 
 
@@ -92,8 +92,8 @@ def _basis(estimate: MetricEstimate) -> str:
     return f"{what}{estimate.level:.0%} interval by {estimate.method}{units}."
 
 
-def _estimate(estimate: MetricEstimate | None, digits: int) -> Entry:
+def _estimate(estimate: MetricEstimate | None, digits: int) -> ListEntry:
     if estimate is None:
-        return Entry(ABSENT, "no result", "number")
+        return ListEntry(ABSENT, "no result", "number")
     note = "undefined" if estimate.value is None else "no interval" if estimate.low is None else ""
-    return Entry(number(estimate.value, digits), note or interval(estimate, digits), "number")
+    return ListEntry(number(estimate.value, digits), note or interval(estimate, digits), "number")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from validation_assets.dossier.blocks import Bullets, Entry, Grid, Room, Section, section
+from validation_assets.dossier.blocks import Bullets, Grid, ListEntry, PageSection, Room, section
 from validation_assets.dossier.markdown import Writer
 from validation_assets.dossier.pages import page
 from validation_assets.dossier.sections import sections
@@ -33,7 +33,7 @@ def stamps(report: Report) -> list[str]:
     return [*(["Smoke run"] if smoke else []), *report.facts.stamps]
 
 
-def _html(report: Report, parts: Sequence[Section], room: Room) -> str:
+def _html(report: Report, parts: Sequence[PageSection], room: Room) -> str:
     return page(
         "dossier.html",
         room,
@@ -46,7 +46,7 @@ def _html(report: Report, parts: Sequence[Section], room: Room) -> str:
     )
 
 
-def _markdown(report: Report, parts: Sequence[Section], room: Room) -> Iterator[str]:
+def _markdown(report: Report, parts: Sequence[PageSection], room: Room) -> Iterator[str]:
     write, decided = Writer(room), decision(report.result)
     yield f"# {write.text(report.result.case)}: {decided.word}"
     yield " · ".join(f"**{write.text(stamp)}**" for stamp in stamps(report)[: room.columns])
@@ -56,7 +56,7 @@ def _markdown(report: Report, parts: Sequence[Section], room: Room) -> Iterator[
         yield f"Findings: {', '.join(counts.values())}."
     if report.expected:
         yield from write.block(Bullets(caption="The case declared:", lines=report.expected))
-    blanks = [[Entry(role), Entry(), Entry(), Entry()] for role in report.signatures]
+    blanks = [[ListEntry(role), ListEntry(), ListEntry(), ListEntry()] for role in report.signatures]
     signatures = section(
         "signatures", "Signatures", Grid(columns=["Role", "Name", "Date", "Signature"], rows=blanks)
     )

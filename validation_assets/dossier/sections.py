@@ -9,10 +9,10 @@ from validation_assets.dossier.blocks import (
     Card,
     Cards,
     Chart,
-    Entry,
     Grid,
+    ListEntry,
+    PageSection,
     Pairs,
-    Section,
     badge,
     section,
 )
@@ -26,12 +26,12 @@ from validation_assets.records.result import Report
 from validation_assets.records.verdict import Verdict
 
 
-def sections(report: Report) -> list[Section]:
+def sections(report: Report) -> list[PageSection]:
     parts = (_summary, _open, _unchecked, _results, _examples, _cells, _provenance)
     return [found for part in parts if (found := part(report)).blocks]
 
 
-def _summary(report: Report) -> Section:
+def _summary(report: Report) -> PageSection:
     facts, case = report.facts, report.result
     task: str = facts.task
     if len(facts.classes) == 2 and task == "binary":
@@ -42,29 +42,29 @@ def _summary(report: Report) -> Section:
     tiles = [
         (
             "Examples",
-            Entry(f"{case.rows:,}", counted(len(facts.features), "feature") if facts.features else ""),
+            ListEntry(f"{case.rows:,}", counted(len(facts.features), "feature") if facts.features else ""),
         ),
-        ("Target", Entry(facts.target, task)),
-        ("Independent unit", Entry(facts.group or "row", f"time: {facts.time}" if facts.time else "")),
-        ("Backends", Entry(f"{len(backends):,}", listed(backends, 4))),
+        ("Target", ListEntry(facts.target, task)),
+        ("Independent unit", ListEntry(facts.group or "row", f"time: {facts.time}" if facts.time else "")),
+        ("Backends", ListEntry(f"{len(backends):,}", listed(backends, 4))),
     ]
     if facts.task == "generation":  # its features and target are Assay's own bookkeeping
-        tiles = [("Requests", Entry(f"{case.rows:,}", "to each model")), *tiles[2:]]
+        tiles = [("Requests", ListEntry(f"{case.rows:,}", "to each model")), *tiles[2:]]
     if not facts.target:  # only a split was examined
         tiles = [tile for tile in tiles if tile[0] not in ("Target", "Backends")]
     if best := best_estimate(case):
         note = ", ".join(filter(None, [best.backend, interval(best, report.precision)]))
-        tiles.append((f"Best {label(best.metric)}", Entry(number(best.value, report.precision), note)))
+        tiles.append((f"Best {label(best.metric)}", ListEntry(number(best.value, report.precision), note)))
     scope = {"Design": report.design} | facts.scope
     return section(
         "scope",
         "Scope",
         Pairs(pairs=tiles, tiles=True),
-        Pairs(pairs=[(heading, Entry(text)) for heading, text in scope.items() if text]),
+        Pairs(pairs=[(heading, ListEntry(text)) for heading, text in scope.items() if text]),
     )
 
 
-def _open(report: Report) -> Section:
+def _open(report: Report) -> PageSection:
     case, digits = report.result, report.precision
     reviewed = [f for f in case.findings if f.details.get("reviewed") and f.verdict is Verdict.PASS]
     doubts = [f for f in case.findings if f.verdict in (Verdict.FAIL, Verdict.INCONCLUSIVE)]
@@ -83,7 +83,7 @@ def _open(report: Report) -> Section:
     )
 
 
-def _unchecked(report: Report) -> Section:
+def _unchecked(report: Report) -> PageSection:
     def having(verdict: Verdict) -> list[Card]:
         return cards((f for f in report.result.findings if f.verdict is verdict), report.precision)
 
@@ -98,13 +98,13 @@ def _unchecked(report: Report) -> Section:
         *_exhibits(report, "coverage"),
         Pairs(
             title="Columns left out",
-            pairs=[(name, Entry(why)) for name, why in report.facts.left_out.items()],
+            pairs=[(name, ListEntry(why)) for name, why in report.facts.left_out.items()],
         ),
         Bullets(title="How the data was read", lines=report.facts.notes),
     )
 
 
-def _results(report: Report) -> Section:
+def _results(report: Report) -> PageSection:
     case, digits = report.result, report.precision
     passed = [f for f in case.findings if f.verdict is Verdict.PASS and not f.details.get("reviewed")]
     return section(
@@ -121,29 +121,33 @@ def _results(report: Report) -> Section:
     )
 
 
-def _examples(report: Report) -> Section:
+def _examples(report: Report) -> PageSection:
     exports = Grid(
         title="Files kept with the run",
         columns=["File", "What it holds"],
-        rows=[[Entry(path, style="code"), Entry(caption)] for path, caption in report.exports.items()],
+        rows=[
+            [ListEntry(path, style="code"), ListEntry(caption)] for path, caption in report.exports.items()
+        ],
     )
     return section("examples", "Examples", *_exhibits(report, "examples"), exports)
 
 
-def _cells(report: Report) -> Section:
+def _cells(report: Report) -> PageSection:
     return section("cells", "Which cells ran", *cell_blocks(report.result.cells, report.result.extra_cells))
 
 
-def _provenance(report: Report) -> Section:
+def _provenance(report: Report) -> PageSection:
     made, run_id = report.provenance, report.result.run_id
     hint = "“assay verify” on the run's folder shows whether any of its files has changed."
     pairs = {
-        "Run id": Entry(run_id, hint, "code") if run_id else Entry("None: this result was not saved."),
-        "Created": Entry(moment(made.created)),
-        "Release": Entry(made.release or ""),
-        "Assay": Entry(made.assay_version),
-        "Machine": Entry(f"Python {made.python} on {made.platform}"),
-        "Libraries": Entry(", ".join(f"{name} {version}" for name, version in made.libraries.items())),
+        "Run id": ListEntry(run_id, hint, "code")
+        if run_id
+        else ListEntry("None: this result was not saved."),
+        "Created": ListEntry(moment(made.created)),
+        "Release": ListEntry(made.release or ""),
+        "Assay": ListEntry(made.assay_version),
+        "Machine": ListEntry(f"Python {made.python} on {made.platform}"),
+        "Libraries": ListEntry(", ".join(f"{name} {version}" for name, version in made.libraries.items())),
     }
     sources = report.facts.sources
     return section(
@@ -154,7 +158,7 @@ def _provenance(report: Report) -> Section:
             title=f"Sources ({len(sources):,})",
             folded=len(sources) > 4,
             columns=["File and SHA-256"],
-            rows=[[Entry(path, digest, "code")] for path, digest in sources.items()],
+            rows=[[ListEntry(path, digest, "code")] for path, digest in sources.items()],
         ),
         *_exhibits(report, "provenance"),
     )
@@ -179,14 +183,14 @@ def exhibit_blocks(exhibits: Sequence[Exhibit], digits: int) -> Iterator[Block]:
             yield Block(title=title, caption=caption, text=exhibit.text)
 
 
-def _column(values: Sequence[bool | int | float | str | None], digits: int) -> Iterator[Entry]:
+def _column(values: Sequence[bool | int | float | str | None], digits: int) -> Iterator[ListEntry]:
     # Four digits may be a year or a code, which a comma would spoil.
     large = any(isinstance(value, int | float) and abs(value) >= 10_000 for value in values)
     for value in values:
         if isinstance(value, str) and value in Verdict.__members__:
             yield badge(Verdict(value))
         elif isinstance(value, str | bool):
-            yield Entry(in_words(value, digits))
+            yield ListEntry(in_words(value, digits))
         else:
             text = number(value, digits)
-            yield Entry(text if large else text.replace(",", ""), style="number")
+            yield ListEntry(text if large else text.replace(",", ""), style="number")

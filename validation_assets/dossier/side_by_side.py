@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from validation_assets.dossier.blocks import Entry, Grid, Room, badge, section
+from validation_assets.dossier.blocks import Grid, ListEntry, Room, badge, section
 from validation_assets.dossier.pages import page
 from validation_assets.dossier.wording import ABSENT, decision, moment
 from validation_assets.records.finding import Finding
@@ -67,7 +67,7 @@ def side_by_side(before: Report, after: Report) -> str:
     pairs = paired(before, after)
     changed, same = _grid([*filter(has_changed, pairs)]), _grid([p for p in pairs if not has_changed(p)])
     sources = Grid(
-        columns=["File"], rows=[[Entry(path, style="code")] for path in changed_sources(before, after)]
+        columns=["File"], rows=[[ListEntry(path, style="code")] for path in changed_sources(before, after)]
     )
     sections = [
         section("changed", "Findings that changed", changed),
@@ -92,8 +92,8 @@ def _by_name(report: Report, repeated: set[tuple[str, str | None]]) -> dict[str,
 
 
 def _grid(pairs: list[Pair]) -> Grid:
-    def entry(finding: Finding | None) -> Entry:
-        return badge(finding.verdict, finding.message) if finding else Entry(ABSENT)
+    def entry(finding: Finding | None) -> ListEntry:
+        return badge(finding.verdict, finding.message) if finding else ListEntry(ABSENT)
 
-    rows = [[Entry(name, style="name"), entry(old), entry(new)] for name, old, new in pairs]
+    rows = [[ListEntry(name, style="name"), entry(old), entry(new)] for name, old, new in pairs]
     return Grid(columns=["Check", "Before", "After"], rows=rows)

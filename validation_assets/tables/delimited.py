@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError
-from validation_assets.tables.layout import Grid, column_names, refuse_title_rows
+from validation_assets.tables.layout import CellGrid, column_names, refuse_title_rows
 from validation_assets.tables.read_options import ReadOptions
 
 _SEPARATORS = ",;\t|"
@@ -23,7 +23,7 @@ _HABIT = 3
 _LONGEST_CELL = 1 << 24
 
 
-def read_delimited(path: Path, options: ReadOptions) -> Grid:
+def read_delimited(path: Path, options: ReadOptions) -> CellGrid:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     text = _text(path, options)
     limits.refuse_above(limits.ROWS, text.count("\n") - 1, f"rows in {path.name}")
@@ -51,7 +51,7 @@ def read_delimited(path: Path, options: ReadOptions) -> Grid:
     del text
     columns, short = _cells(body, separator, len(names), body_starts)
     note = f"{short:,} rows of {path.name} end before the header does. Their last cells count as gaps."
-    return Grid(names, columns, notes=(note,) if short else ())
+    return CellGrid(names, columns, notes=(note,) if short else ())
 
 
 def _text(path: Path, options: ReadOptions) -> str:

@@ -25,7 +25,7 @@ _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)( ?\
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     """A file's cells as text, a column at a time."""
 
     names: list[str]
@@ -64,7 +64,7 @@ def refuse_repeated_names(names: Sequence[str]) -> None:
         raise InputError(f"has more than one column named {listed(repeated)}. Give each its own name.")
 
 
-def data_cells(grid: Grid, options: ReadOptions) -> pa.Table:
+def data_cells(grid: CellGrid, options: ReadOptions) -> pa.Table:
     """The named columns, without blank rows or repeats of the header."""
     named = [
         (name, cells)

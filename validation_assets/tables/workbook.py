@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 
 from validation_assets.records.errors import InputError, listed, unknown_name
-from validation_assets.tables.layout import Grid, column_names, refuse_title_rows
+from validation_assets.tables.layout import CellGrid, column_names, refuse_title_rows
 from validation_assets.tables.read_options import ReadOptions
 
 
-def read_workbook(path: Path, options: ReadOptions) -> Grid:
+def read_workbook(path: Path, options: ReadOptions) -> CellGrid:
     sheet = _sheet(path, options.sheet).iloc[options.skip_rows :]
     text = sheet.map(lambda cell: _as_text(cell, options.decimal_mark))
     filled = text.map(str.strip).ne("")
@@ -21,7 +21,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Grid:
     refuse_title_rows([(line + 1, list(cells)) for line, cells in text.head(50).iterrows()], options)
     names = column_names(list(text.iloc[0]), options)
     body = text.iloc[(not options.columns) + options.units_rows : max(len(text) - options.skip_footer, 0)]
-    return Grid(names, [pa.chunked_array([list(cells)], pa.string()) for _, cells in body.items()])
+    return CellGrid(names, [pa.chunked_array([list(cells)], pa.string()) for _, cells in body.items()])
 
 
 def _sheet(path: Path, name: str | None) -> pd.DataFrame:

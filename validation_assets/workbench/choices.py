@@ -15,7 +15,7 @@ from validation_assets.case.case import DEFAULT_BACKENDS
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.model import as_name
 from validation_assets.workbench.form import Form, as_number, filled
-from validation_assets.workbench.shelf import Table
+from validation_assets.workbench.shelf import ShelvedTable
 
 _MARKS = ("separator", "encoding", "decimal", "thousands", "sheet", "date_format")
 _SKIPS = ("skip_rows", "units_rows", "skip_footer")
@@ -49,7 +49,7 @@ def reading(form: Form) -> dict[str, Any]:
     return filled(marks | skips | {name: comma_list(form[name]) for name in _LISTS})
 
 
-def data_section(table: Table, form: Form) -> dict[str, Any]:
+def data_section(table: ShelvedTable, form: Form) -> dict[str, Any]:
     if not form["target"]:
         raise InputError("Choose the target: the column that the models are to predict.")
     data: dict[str, Any] = {name: form[name] for name in _ROLES}
@@ -62,7 +62,7 @@ def data_section(table: Table, form: Form) -> dict[str, Any]:
     return table.source | filled(data)
 
 
-def case_settings(table: Table, form: Form) -> dict[str, Any]:
+def case_settings(table: ShelvedTable, form: Form) -> dict[str, Any]:
     """The content of the case file. Raises `InputError`."""
     swap = _swap(form)
     backends = list(dict.fromkeys([*form.every("backends"), *filter(None, map(swap.get, _SIDES))]))

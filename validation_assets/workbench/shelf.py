@@ -23,7 +23,7 @@ _WHERE_FROM = ("file", "described_by", "synthetic")
 
 
 @dataclass(frozen=True)
-class Table:
+class ShelvedTable:
     key: str
     """Its name in addresses."""
     title: str
@@ -45,8 +45,10 @@ class Table:
         return bool(self.source.get("synthetic"))
 
 
-def _example(name: str, title: str, about: str, **usual: str) -> Table:
-    return Table(f"example.{name}", title, about, {"example": name}, Form.of({"target": "target", **usual}))
+def _example(name: str, title: str, about: str, **usual: str) -> ShelvedTable:
+    return ShelvedTable(
+        f"example.{name}", title, about, {"example": name}, Form.of({"target": "target", **usual})
+    )
 
 
 EXAMPLES = (
@@ -57,18 +59,18 @@ EXAMPLES = (
 )
 
 
-def saved(store: Path) -> list[Table]:
+def saved(store: Path) -> list[ShelvedTable]:
     """The newest first. A folder that cannot be read is listed with the reason."""
     tables = []
     for folder in sorted(_folders(store).values(), key=lambda path: -path.stat().st_mtime):
         try:
             tables.append(_in_folder(folder))
         except (InputError, OSError):
-            tables.append(Table(folder.name, folder.name, "Cannot be read", {}, Form(), folder))
+            tables.append(ShelvedTable(folder.name, folder.name, "Cannot be read", {}, Form(), folder))
     return tables
 
 
-def find(store: Path, key: str) -> Table:
+def find(store: Path, key: str) -> ShelvedTable:
     if example := next((table for table in EXAMPLES if table.key == key), None):
         return example
     if folder := _folders(store).get(key):
@@ -104,7 +106,7 @@ def _folders(store: Path) -> dict[str, Path]:
     return folders_in(store / FOLDER, store)
 
 
-def _in_folder(folder: Path) -> Table:
+def _in_folder(folder: Path) -> ShelvedTable:
     if any(not path.resolve().is_relative_to(folder.resolve()) for path in folder.iterdir()):
         raise InputError(f"{folder.name} holds a link that leads out of it. Copy the file there instead.")
     if (folder / "dataset.json").is_file():
@@ -113,9 +115,9 @@ def _in_folder(folder: Path) -> Table:
         source = {key: data.pop(key) for key in _WHERE_FROM if key in data}
         usual = Form.of(data | {"split": split.get("by"), "purge_gap": split.get("purge_gap")})
         about = "Scenario · synthetic" if source.get("synthetic") else "Dataset folder"
-        return Table(folder.name, folder.name, about, source, usual, folder)
+        return ShelvedTable(folder.name, folder.name, about, source, usual, folder)
     files = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.is_file()]
     if len(files) != 1:
         raise InputError(f"{folder.name} should hold one table, or a dataset.json that names one.")
     source = {"file": str(files[0])} | ({"synthetic": True} if (folder / GENERATION).is_file() else {})
-    return Table(folder.name, files[0].stem, _about(files[0]), source, Form(), folder)
+    return ShelvedTable(folder.name, files[0].stem, _about(files[0]), source, Form(), folder)

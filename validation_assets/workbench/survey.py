@@ -14,7 +14,7 @@ from validation_assets.case.translate import build_case
 from validation_assets.config.messages import argument_error
 from validation_assets.data.example import ExampleTable
 from validation_assets.data.features import as_feature
-from validation_assets.dossier.blocks import Entry, Grid
+from validation_assets.dossier.blocks import Grid, ListEntry
 from validation_assets.dossier.wording import ABSENT, number, printable
 from validation_assets.pipeline.assess import assess
 from validation_assets.pipeline.lint import unsaved_evidence
@@ -26,7 +26,7 @@ from validation_assets.records.grouping import spelled
 from validation_assets.tables.read import ReadOptions, read_table
 from validation_assets.workbench.choices import data_section, reading
 from validation_assets.workbench.form import Form
-from validation_assets.workbench.shelf import Table
+from validation_assets.workbench.shelf import ShelvedTable
 
 _BARS = 16
 _FIRST_ROWS = 5
@@ -67,18 +67,18 @@ class Screening:
     """Of the checks that need no model, on the default split."""
 
 
-def survey(table: Table, form: Form) -> Survey:
+def survey(table: ShelvedTable, form: Form) -> Survey:
     """Raises `InputError` for a file that cannot be read as the form says."""
     text = sorted({*form.every("categorical"), *table.usual.every("categorical")})
     return _survey(json.dumps([table.source, reading(form), text]), _edition(table))
 
 
-def screening(table: Table, form: Form) -> Screening:
+def screening(table: ShelvedTable, form: Form) -> Screening:
     """Raises `InputError` where the roles do not fit the table."""
     return _screening(json.dumps(data_section(table, form)), _edition(table))
 
 
-def _edition(table: Table) -> int:
+def _edition(table: ShelvedTable) -> int:
     return Path(table.source["file"]).stat().st_mtime_ns if "file" in table.source else 0
 
 
@@ -107,10 +107,10 @@ def _screening(data: str, _edition: int) -> Screening:
     return Screening(dataset.facts, len(dataset.rows), list(assess(case, evidence, ["data"]).findings))
 
 
-def _cell(value: Any) -> Entry:
+def _cell(value: Any) -> ListEntry:
     is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
     text = ABSENT if pd.isna(value) else printable(spelled(value), 32)
-    return Entry(text, style="number" if is_number else "text")
+    return ListEntry(text, style="number" if is_number else "text")
 
 
 def _column(name: str, column: pd.Series, date_format: str | None) -> Column:

@@ -12,7 +12,7 @@ from validation_assets.capabilities.gate.configuration.gate_file import USUAL_NA
 from validation_assets.capabilities.gate.configuration.protocol import requirements_in
 from validation_assets.capabilities.gate.configuration.recorded_split import recorded_split
 from validation_assets.capabilities.gate.configuration.weakening import weakenings
-from validation_assets.capabilities.gate.observations import Comparison, EarlierRun
+from validation_assets.capabilities.gate.observations import Comparison, TrainingRun
 from validation_assets.capabilities.gate.steps.target import Target
 from validation_assets.checks.split.trained_on_future import future_rows
 from validation_assets.records.dataset import Array, Dataset, partitions_of
@@ -61,19 +61,19 @@ def _lost_requirements(target: Target, base: str, before: GateCase) -> Iterator[
             yield f"{name} changed, and its requirements cannot be compared"
 
 
-def runs_in_manifests(target: Target, dataset: Dataset) -> Iterator[EarlierRun]:
+def runs_in_manifests(target: Target, dataset: Dataset) -> Iterator[TrainingRun]:
     ids = pd.Index(dataset.rows["id"])
     for path in target.manifests:
         name = target.name_of(path)
         try:
             train, test = (ids.get_indexer(side) for side in recorded_split(path, target.configured.data.id))
         except InputError as error:
-            yield EarlierRun(name=name, state="unknown", reason=str(error))
+            yield TrainingRun(name=name, state="unknown", reason=str(error))
         else:
             yield _judged(name, _keys(dataset.rows, target.configured), [(train, test)])
 
 
-def runs_in_store(store: Store, configured: GateCase) -> Iterator[EarlierRun]:
+def runs_in_store(store: Store, configured: GateCase) -> Iterator[TrainingRun]:
     """Assay's own runs that fitted models on a table with the same group column."""
     if not (configured.gate.unseen and (group := configured.data.grouping)):
         return
@@ -88,7 +88,7 @@ def runs_in_store(store: Store, configured: GateCase) -> Iterator[EarlierRun]:
             splits = [sides for sides in partitions_of(run.tables["splits"]).values() if len(sides[0])]
             groups = derive_group(run.tables["examples"][group.column], group.pattern)
         except (OSError, ValueError, KeyError) as error:
-            yield EarlierRun(name=name, state="unknown", reason=f"It cannot be read: {error}")
+            yield TrainingRun(name=name, state="unknown", reason=f"It cannot be read: {error}")
             continue
         if splits:
             yield _judged(name, pd.DataFrame({"group": groups}), splits)
@@ -98,7 +98,7 @@ def _keys(rows: pd.DataFrame, configured: GateCase) -> pd.DataFrame:
     return rows.filter(["group", "time"] if configured.gate.unseen else ["time"])
 
 
-def _judged(name: str, keys: pd.DataFrame, splits: Sequence[tuple[Array, Array]]) -> EarlierRun:
+def _judged(name: str, keys: pd.DataFrame, splits: Sequence[tuple[Array, Array]]) -> TrainingRun:
     """Rows that today's metadata lacks cannot clear a run, but neither do they hide a leak among the rest."""
     doubt, is_known = "", np.append(keys.notna().all(axis=1).to_numpy(), False)
     for sides in splits:
@@ -108,9 +108,11 @@ def _judged(name: str, keys: pd.DataFrame, splits: Sequence[tuple[Array, Array]]
         if not (len(train) and len(test)):
             doubt = doubt or "One side is empty."
         elif "group" in keys and (both := set(keys["group"].take(train)) & set(keys["group"].take(test))):
-            return EarlierRun(name=name, state="affected", reason=f"Groups on both sides: {len(both):,}.")
+            return TrainingRun(name=name, state="affected", reason=f"Groups on both sides: {len(both):,}.")
         elif "time" in keys and (late := len(future_rows(keys["time"].to_numpy(), train, test))):
-            return EarlierRun(name=name, state="affected", reason=f"Training rows from the future: {late:,}.")
+            return TrainingRun(
+                name=name, state="affected", reason=f"Training rows from the future: {late:,}."
+            )
     if doubt:
-        return EarlierRun(name=name, state="unknown", reason=doubt)
-    return EarlierRun(name=name, state="not affected", reason="Its recorded split keeps the sides apart.")
+        return TrainingRun(name=name, state="unknown", reason=doubt)
+    return TrainingRun(name=name, state="not affected", reason="Its recorded split keeps the sides apart.")

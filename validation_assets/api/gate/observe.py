@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from validation_assets.api.gate import history
-from validation_assets.capabilities.gate.observations import STEPS, Binding, Observations, Step
+from validation_assets.capabilities.gate.observations import STEPS, CommitBinding, Observations, Step
 from validation_assets.capabilities.gate.steps.binding import bind, clean_commit
 from validation_assets.capabilities.gate.steps.calls import call_functions
 from validation_assets.capabilities.gate.steps.definition import Definition, locate
@@ -46,7 +46,7 @@ class Examination:
         """Bound to no commit, so its verdict can never be a PASS."""
         return self._observe([step], None)
 
-    def _observe(self, steps: Collection[Step], binding: Binding | None) -> tuple[Case, Evidence]:
+    def _observe(self, steps: Collection[Step], binding: CommitBinding | None) -> tuple[Case, Evidence]:
         target, configured = self.target, self.target.configured
         hashes, dataset = target.hashes(), configured.data.unsplit(target.folder)
         roots, declared = self._located()

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from validation_assets.api.swap.saved_runs import Saved, backend_of, joined
+from validation_assets.api.swap.saved_runs import SavedEvidence, backend_of, joined
 from validation_assets.api.tables import as_file
 from validation_assets.capabilities.swap.predictions.source import ROLES, Predictions
 from validation_assets.capabilities.swap.thresholds import thresholds_from
@@ -63,7 +63,7 @@ def compare(
             f'"{next(iter(reading))}" would do nothing: it applies to prediction files, not to a run.'
         )
     if run is not None:
-        saved, pair = Saved.of(Run.open_verified(Path(run))), (str(incumbent), str(candidate))
+        saved, pair = SavedEvidence.of(Run.open_verified(Path(run))), (str(incumbent), str(candidate))
     elif old and new:
         first, second = Run.open_verified(old[0]), Run.open_verified(new[0])
         replacement = backend_of(second, new[1])

@@ -25,7 +25,7 @@ _ON_THE_METRICS_SCALE = [limit.key for limit in SWAP_LIMITS if limit.on_the_metr
 
 
 @dataclass(frozen=True)
-class Saved:
+class SavedEvidence:
     """What a swap needs of one run, or of two joined. `run` gives the facts."""
 
     run: Run
@@ -36,7 +36,7 @@ class Saved:
     smoke: bool
 
     @classmethod
-    def of(cls, run: Run) -> "Saved":
+    def of(cls, run: Run) -> "SavedEvidence":
         result = run.result
         return cls(
             run, run.case_settings, run.tables, (*result.cells, *result.extra_cells), run.models, result.smoke
@@ -82,10 +82,10 @@ def backend_of(run: Run, name: str | None) -> str:
     return name or names[0]
 
 
-def joined(old: Run, incumbent: str, new: Run, candidate: str) -> tuple[Saved, str]:
+def joined(old: Run, incumbent: str, new: Run, candidate: str) -> tuple[SavedEvidence, str]:
     """The candidate's run with the incumbent's backend added to it, and that backend's name there."""
     _refuse_other_evidence(old, new)
-    first, second = Saved.of(old), Saved.of(new)
+    first, second = SavedEvidence.of(old), SavedEvidence.of(new)
     taken = {cell.backend.casefold() for cell in second.cells}
     name = as_name(f"{incumbent[:80]}.{old.result.run_id}") if incumbent.casefold() in taken else incumbent
     added = [each | {"name": name} for each in first.settings["backends"] if each["name"] == incumbent]
@@ -101,7 +101,7 @@ def joined(old: Run, incumbent: str, new: Run, candidate: str) -> tuple[Saved, s
         tables[key] = table
     cells = [cell.model_copy(update={"backend": name}) for cell in first.cells if cell.backend == incumbent]
     settings = second.settings | {"backends": [*added, *second.settings["backends"]]}
-    return Saved(
+    return SavedEvidence(
         new, settings, tables, (*cells, *second.cells), second.models, first.smoke or second.smoke
     ), name
 

@@ -41,13 +41,13 @@ class Generation(Model):
 
 
 @dataclass(frozen=True)
-class Generated:
+class GeneratedFolder:
     folder: Path
     reused: bool
     """The recipe had been generated before, so nothing was sampled."""
 
 
-def generate(scenario: Scenario, folder: Path, *, replace: bool = False) -> Generated:
+def generate(scenario: Scenario, folder: Path, *, replace: bool = False) -> GeneratedFolder:
     """Raises `InputError`, having changed nothing, for a table that the pipeline could not use.
 
     With `replace`, an earlier generation in `folder` gives way. Anything else there is never overwritten.
@@ -58,7 +58,7 @@ def generate(scenario: Scenario, folder: Path, *, replace: bool = False) -> Gene
     if present and present.recipe == recipe and present.specification == specification:
         if not (folder / DESCRIPTION).exists():  # without it, a run would not be stamped as synthetic
             _describe(scenario, folder)
-        return Generated(folder, reused=True)
+        return GeneratedFolder(folder, reused=True)
     if present and not replace:
         raise InputError(f'Another variant is already saved as "{folder.name}". Give this one a new name.')
     if not present and folder.exists() and (folder.is_file() or any(folder.iterdir())):
@@ -86,7 +86,7 @@ def generate(scenario: Scenario, folder: Path, *, replace: bool = False) -> Gene
         folder.mkdir(exist_ok=True)
         for name in (GENERATION, TABLE, DESCRIPTION):  # so that it is never usable without its stamp
             (staged / name).replace(folder / name)
-    return Generated(folder, reused=twin is not None)
+    return GeneratedFolder(folder, reused=twin is not None)
 
 
 def preview(scenario: Scenario) -> pd.DataFrame:

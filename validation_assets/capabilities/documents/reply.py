@@ -34,7 +34,7 @@ class Request(Model):
         return fingerprint(self)
 
 
-class Step(Model):
+class ToolStep(Model):
     """One call of a tool."""
 
     tool: str
@@ -47,7 +47,7 @@ class Reply(Model):
     status: Status = "ok"
     text: str = ""
     reason: str = ""
-    trace: tuple[Step, ...] | None = None
+    trace: tuple[ToolStep, ...] | None = None
     """None unless the model is an agent."""
     raw: tuple[str, ...] = ()
     """Each body as it was received."""

@@ -15,7 +15,7 @@ Arm = Literal["real", "leaky", "control", "group_only", "time_only"]
 SINGLE_LEAKS: tuple[Arm, ...] = ("group_only", "time_only")
 
 
-class Binding(Model):
+class CommitBinding(Model):
     commit: str
     base: str = ""
     """The commit at which this one left `base_ref`."""
@@ -64,7 +64,7 @@ class Session(Model):
     """Why a call could not be."""
 
 
-class Trial(Model):
+class GuardTrial(Model):
     """One test in one arm."""
 
     arm: Arm
@@ -100,7 +100,7 @@ class Requirement(Model):
     self_declared: bool = False
 
 
-class EarlierRun(Model):
+class TrainingRun(Model):
     name: str
     state: Literal["affected", "not affected", "unknown"]
     reason: str
@@ -112,18 +112,18 @@ class Explanation(Model):
 
 
 class Observations(Model):
-    binding: tuple[Binding, ...] = ()
+    binding: tuple[CommitBinding, ...] = ()
     hashes: tuple[Hashed, ...] = ()
     inspections: tuple[Inspection, ...] = ()
     indicators: tuple[Indicator, ...] = ()
     calls: tuple[SplitCall, ...] = ()
     sessions: tuple[Session, ...] = ()
-    trials: tuple[Trial, ...] = ()
+    trials: tuple[GuardTrial, ...] = ()
     required_paths: tuple[RequiredPath, ...] = ()
     perturbations: tuple[Perturbation, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
     requirements: tuple[Requirement, ...] = ()
-    earlier_runs: tuple[EarlierRun, ...] = ()
+    earlier_runs: tuple[TrainingRun, ...] = ()
     explanations: tuple[Explanation, ...] = ()
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -138,7 +138,7 @@ class Observations(Model):
     def session(self, arm: Arm) -> Session | None:
         return next((session for session in self.sessions if session.arm == arm), None)
 
-    def trials_of(self, arm: Arm) -> dict[str, Trial]:
+    def trials_of(self, arm: Arm) -> dict[str, GuardTrial]:
         return {trial.test: trial for trial in self.trials if trial.arm == arm}
 
     def sound_tests(self, arm: Arm) -> set[str]:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationError, model_validator
 
 from validation_assets.capabilities.truth.generators.feature import Feature
-from validation_assets.capabilities.truth.generators.outcome import Outcome
+from validation_assets.capabilities.truth.generators.outcome import PlantedOutcome
 from validation_assets.capabilities.truth.generators.table import EntityTable
 from validation_assets.config.messages import argument_error, explain
 from validation_assets.config.yaml_file import read_yaml
@@ -34,7 +34,7 @@ class Specification(Model):
     """When the prediction is made, and why each predictor is known by then."""
     mechanism: Sentence
     """How the outcome arises, in words that agree with its effects."""
-    outcome: Outcome
+    outcome: PlantedOutcome
     assumptions: Texts = ()
     """What the scenario takes for granted or leaves out."""
 

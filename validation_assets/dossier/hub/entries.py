@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from validation_assets.dossier.blocks import Card, Entry
+from validation_assets.dossier.blocks import Card, ListEntry
 from validation_assets.dossier.hub.history import Failure, case_page, dossier_page
 from validation_assets.dossier.hub.listing import Listing
 from validation_assets.dossier.metrics import label
@@ -18,38 +18,38 @@ def link(run: Listing) -> str:
     return dossier_page(run) if run.has_dossier else f"{case_page(run)}#history"
 
 
-def status(run: Listing) -> Entry:
-    return Entry(run.status.word, style="badge", tone=run.status.tone, href=link(run))
+def status(run: Listing) -> ListEntry:
+    return ListEntry(run.status.word, style="badge", tone=run.status.tone, href=link(run))
 
 
-def run_link(run: Listing, note: str = "") -> Entry:
-    return Entry(run.run_id, note, "code", href=link(run))
+def run_link(run: Listing, note: str = "") -> ListEntry:
+    return ListEntry(run.run_id, note, "code", href=link(run))
 
 
-def case_link(run: Listing, note: str = "") -> Entry:
-    return Entry(run.case, note, "name", href=case_page(run))
+def case_link(run: Listing, note: str = "") -> ListEntry:
+    return ListEntry(run.case, note, "name", href=case_page(run))
 
 
-def marks(runs: Sequence[Listing]) -> Entry:
-    def mark(run: Listing) -> Entry:
+def marks(runs: Sequence[Listing]) -> ListEntry:
+    def mark(run: Listing) -> ListEntry:
         said = f"{run.case}: {run.status.word}, run {run.run_id}, {moment(run.created)}"
-        return Entry(said, tone=run.status.tone, href=link(run))
+        return ListEntry(said, tone=run.status.tone, href=link(run))
 
-    return Entry(marks=[mark(run) for run in runs])
+    return ListEntry(marks=[mark(run) for run in runs])
 
 
-def rate(runs: Sequence[Listing], href: str) -> Entry:
+def rate(runs: Sequence[Listing], href: str) -> ListEntry:
     """The share that passed, rounded down so that 100% means all."""
     passed = sum(run.passed for run in runs)
     share = f"{100 * passed // len(runs)}%" if runs else ABSENT
-    return Entry(share, f"{passed:,} of {len(runs):,}", "number", href=href)
+    return ListEntry(share, f"{passed:,} of {len(runs):,}", "number", href=href)
 
 
-def quality(run: Listing) -> Entry:
+def quality(run: Listing) -> ListEntry:
     if run.best is None or run.evidence != "intact":
-        return Entry(ABSENT, style="number")
+        return ListEntry(ABSENT, style="number")
     note = ", ".join(filter(None, [run.best.backend, interval(run.best)]))
-    return Entry(f"{label(run.best.metric)} {number(run.best.value)}", note, "number", href=link(run))
+    return ListEntry(f"{label(run.best.metric)} {number(run.best.value)}", note, "number", href=link(run))
 
 
 def failure_card(failure: Failure) -> Card:
@@ -64,7 +64,7 @@ def failure_card(failure: Failure) -> Card:
     repeats = counted(len(failure.runs), "run") if len(failure.runs) > 1 else ""
     releases = listed(dict.fromkeys(run.release for run in failure.runs if run.release), 3)
     return Card(
-        badge=Entry(word, "passed since" if failure.recovery else "no pass since", "badge", tone),
+        badge=ListEntry(word, "passed since" if failure.recovery else "no pass since", "badge", tone),
         name=last.case,
         href=case_page(last),
         about=" · ".join(
@@ -75,21 +75,24 @@ def failure_card(failure: Failure) -> Card:
     )
 
 
-def _account(failure: Failure) -> Iterator[tuple[str, Entry]]:
+def _account(failure: Failure) -> Iterator[tuple[str, ListEntry]]:
     yield "Run", run_link(failure.runs[-1])
     for run in failure.runs[:-1]:
         if run.evidence == "removed":
             yield "Removed from the store", run_link(run)
     for told in failure.disclosures:
-        yield "What happened", Entry(told.what_happened)
-        yield "Root cause", Entry(told.root_cause)
+        yield "What happened", ListEntry(told.what_happened)
+        yield "Root cause", ListEntry(told.root_cause)
         if told.resolved_in is None:
-            yield "Resolved in", Entry("no release yet")
+            yield "Resolved in", ListEntry("no release yet")
         elif proof := failure.proof(told.resolved_in):
-            yield "Resolved in", Entry(f"{told.resolved_in}, as run {proof.run_id} shows", href=link(proof))
+            yield (
+                "Resolved in",
+                ListEntry(f"{told.resolved_in}, as run {proof.run_id} shows", href=link(proof)),
+            )
         else:
             doubt = f"{told.resolved_in}, but no later run of that release has passed"
-            yield "Said to be resolved in", Entry(doubt, tone=Verdict.FAIL)
+            yield "Said to be resolved in", ListEntry(doubt, tone=Verdict.FAIL)
     if not failure.disclosures and failure.recovery:
         yield "Next pass", run_link(failure.recovery)
     proofs = (failure.proof(told.resolved_in) for told in failure.disclosures if told.resolved_in)
@@ -97,11 +100,11 @@ def _account(failure: Failure) -> Iterator[tuple[str, Entry]]:
         yield from _differences(failure.runs[-1], passed)
 
 
-def _differences(failed: Listing, passed: Listing) -> Iterator[tuple[str, Entry]]:
+def _differences(failed: Listing, passed: Listing) -> Iterator[tuple[str, ListEntry]]:
     """A case also turns green when its check is taken out, or when something else is tested."""
     if unproven := [check for check in failed.failed_checks if check not in passed.passed_checks]:
         text = f"{listed(unproven)} did not pass in the later run either: left out, or declared to fail"
-        yield "Not shown to be fixed", Entry(text, tone=Verdict.FAIL, href=link(passed))
+        yield "Not shown to be fixed", ListEntry(text, tone=Verdict.FAIL, href=link(passed))
     if gone := [name for name in failed.tested if name not in passed.tested]:
         text = f"the later run tested {listed(passed.tested)}, and not {listed(gone)}"
-        yield "Something else passed", Entry(text, href=link(passed))
+        yield "Something else passed", ListEntry(text, href=link(passed))

@@ -4,7 +4,17 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from validation_assets.dossier.bars import bars_on_one_scale
-from validation_assets.dossier.blocks import Block, Bullets, Cards, Entry, Grid, Pairs, Room, Section, section
+from validation_assets.dossier.blocks import (
+    Block,
+    Bullets,
+    Cards,
+    Grid,
+    ListEntry,
+    PageSection,
+    Pairs,
+    Room,
+    section,
+)
 from validation_assets.dossier.hub import entries
 from validation_assets.dossier.hub.entries import NO_RELEASE, case_link, marks, rate, run_link, status
 from validation_assets.dossier.hub.history import Failure, History, Hub, by_release, case_page
@@ -40,7 +50,7 @@ def standing(hub: Hub) -> Decision:
     return Decision(f"{passing:,} of {counted(len(hub.cases), 'case')} passing", tone, why)
 
 
-def _page(title: str, parts: Sequence[Section], **values: object) -> str:
+def _page(title: str, parts: Sequence[PageSection], **values: object) -> str:
     usual = {"eyebrow": "Evidence hub", "lede": "", "stamps": (), "decision": None, "flags": ()}
     return page(
         "hub.html", _EVERYTHING, title=title, sections=[p for p in parts if p.blocks], **(usual | values)
@@ -53,7 +63,7 @@ def _index(hub: Hub) -> str:
     tiles = [
         (f"Passing, last {hub.last:,} a case", rate(recent, "#cases")),
         ("Passing, all time", rate(hub.runs, "runs.html")),
-        ("Failures", Entry(f"{len(hub.failures):,}", f"{undisclosed:,} undisclosed", href="#failures")),
+        ("Failures", ListEntry(f"{len(hub.failures):,}", f"{undisclosed:,} undisclosed", href="#failures")),
         ("Latest run", run_link(hub.runs[-1], moment(hub.runs[-1].created))),
     ]
     # Older ones move to the list of all runs, unless they are still owed an explanation or a fix.
@@ -105,8 +115,10 @@ def _trend(runs: Sequence[Listing], most: int | None = None) -> Grid:
         before = {case_page(run): run for _, earlier in reversed(releases[position + 1 :]) for run in earlier}
         here = set(map(case_page, ran))
         dropped = [run.case for name, run in before.items() if run.failed and name not in here]
-        left = Entry(listed(dropped), tone=Verdict.FAIL)
-        rows.append([Entry(release or NO_RELEASE, style="name"), rate(ran, "runs.html"), marks(ran), left])
+        left = ListEntry(listed(dropped), tone=Verdict.FAIL)
+        rows.append(
+            [ListEntry(release or NO_RELEASE, style="name"), rate(ran, "runs.html"), marks(ran), left]
+        )
     width = 4 if any(row[-1].text for row in rows) else 3
     return Grid(
         caption="Each case's last run in each release, newest release first. A square opens its run.",
@@ -124,22 +136,24 @@ def _out_of_scope(latest: Sequence[Listing]) -> Iterator[Block]:
         for check in run.unchecked.items():
             unchecked.setdefault(check, []).append(run)
 
-    def where(runs: list[Listing]) -> Entry:
-        return Entry(listed((run.case for run in runs), 3))
+    def where(runs: list[Listing]) -> ListEntry:
+        return ListEntry(listed((run.case for run in runs), 3))
 
     yield Block(text="" if statements else "Nothing is stated to be out of scope.")
     if len(latest) == 1:
         yield Bullets(lines=list(statements))
-        yield Pairs(title="Not checked", pairs=[(check, Entry(reason)) for check, reason in unchecked])
+        yield Pairs(title="Not checked", pairs=[(check, ListEntry(reason)) for check, reason in unchecked])
         return
     yield Grid(
-        columns=["Stated by the case", "Cases"], rows=[[Entry(s), where(r)] for s, r in statements.items()]
+        columns=["Stated by the case", "Cases"],
+        rows=[[ListEntry(s), where(r)] for s, r in statements.items()],
     )
     yield Grid(
         title="Not checked in the latest runs",
         columns=["Check", "Why not", "Cases"],
         rows=[
-            [Entry(check, style="code"), Entry(why), where(runs)] for (check, why), runs in unchecked.items()
+            [ListEntry(check, style="code"), ListEntry(why), where(runs)]
+            for (check, why), runs in unchecked.items()
         ],
     )
 
@@ -150,10 +164,15 @@ def _case(case: History, last: int) -> str:
         (f"Passing, last {last:,}", rate(case.runs[-last:], "#history")),
         ("Passing, all time", rate(case.runs, "#history")),
         ("Latest run", run_link(latest, moment(latest.created))),
-        ("Release", Entry(latest.release or NO_RELEASE)),
+        ("Release", ListEntry(latest.release or NO_RELEASE)),
     ]
     history = [
-        [run_link(run, moment(run.created)), Entry(run.release or ""), status(run), Entry(run.status.why)]
+        [
+            run_link(run, moment(run.created)),
+            ListEntry(run.release or ""),
+            status(run),
+            ListEntry(run.status.why),
+        ]
         for run in reversed(case.runs)
     ]
     parts = [
@@ -188,10 +207,10 @@ def _case_trend(case: History) -> Grid:
         columns=["Release", "Status", "Best backend", ""][:width],
         rows=[
             [
-                Entry(run.release or NO_RELEASE, style="name"),
+                ListEntry(run.release or NO_RELEASE, style="name"),
                 status(run),
                 entries.quality(run),
-                Entry(bar=bars.get(run.run_id)),
+                ListEntry(bar=bars.get(run.run_id)),
             ][:width]
             for run in runs
         ],
@@ -203,7 +222,7 @@ def _all_runs(hub: Hub) -> str:
         [
             run_link(run, moment(run.created)),
             case_link(run, run.pack or ""),
-            Entry(run.release or ""),
+            ListEntry(run.release or ""),
             status(run),
         ]
         for run in reversed(hub.runs)
@@ -212,7 +231,11 @@ def _all_runs(hub: Hub) -> str:
         caption="They approve nothing, enter no rate and have no dossier here.",
         columns=["Run", "Case", "Status"],
         rows=[
-            [Entry(run.run_id, moment(run.created), "code"), Entry(run.case), Entry(run.status.word)]
+            [
+                ListEntry(run.run_id, moment(run.created), "code"),
+                ListEntry(run.case),
+                ListEntry(run.status.word),
+            ]
             for run in reversed(hub.smoke)
         ],
     )

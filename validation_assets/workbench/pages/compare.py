@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from validation_assets.api.swap.compare import compare
-from validation_assets.dossier.blocks import Entry, Grid, badge, section
+from validation_assets.dossier.blocks import Grid, ListEntry, badge, section
 from validation_assets.dossier.findings import in_words
 from validation_assets.dossier.metrics import backend_names, best_estimate, label
 from validation_assets.dossier.side_by_side import paired
@@ -68,7 +68,7 @@ def _swap(runs: Sequence[Run], backends: Sequence[str]) -> CaseResult:
 def _settings(runs: Sequence[Run]) -> Grid:
     first, second = map(_flat_settings, runs)
     rows = [
-        [Entry(key, style="code"), *(Entry(in_words(each.get(key), 6)) for each in (first, second))]
+        [ListEntry(key, style="code"), *(ListEntry(in_words(each.get(key), 6)) for each in (first, second))]
         for key in first | second
         if first.get(key) != second.get(key)
     ]
@@ -87,8 +87,8 @@ def _flat_settings(run: Run) -> dict[str, Any]:
 def _checks(runs: Sequence[Run]) -> Grid:
     rows = [
         [
-            Entry(name, style="code"),
-            *(badge(each.verdict) if each else Entry("not run") for each in (old, new)),
+            ListEntry(name, style="code"),
+            *(badge(each.verdict) if each else ListEntry("not run") for each in (old, new)),
         ]
         for name, old, new in paired(runs[0].report, runs[1].report)
         if (old and old.verdict) != (new and new.verdict)
@@ -105,7 +105,9 @@ def _scores(cases: Sequence[CaseResult]) -> Grid:
     ):
         estimates = [each.get((metric, backend)) for each in found]
         figures = [(number(each.value), interval(each)) if each else (ABSENT, "") for each in estimates]
-        rows.append([Entry(backend, label(metric), "name"), *(Entry(*each, "number") for each in figures)])
+        rows.append(
+            [ListEntry(backend, label(metric), "name"), *(ListEntry(*each, "number") for each in figures)]
+        )
     caption = (
         "Each with its own 95% interval. Overlap does not show that two are equal: the paired test decides."
     )

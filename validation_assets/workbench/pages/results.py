@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from starlette.responses import FileResponse, Response
 
-from validation_assets.dossier.blocks import Cards, Section, section
+from validation_assets.dossier.blocks import Cards, PageSection, section
 from validation_assets.dossier.findings import cards
 from validation_assets.dossier.metrics import metric_blocks
 from validation_assets.dossier.wording import decision, tally
@@ -74,7 +74,7 @@ def show(visit: Visit) -> Response:
     )
 
 
-def digest(case: CaseResult) -> list[Section]:
+def digest(case: CaseResult) -> list[PageSection]:
     """The dossier's own blocks for what stands in the way of a pass, and for the deciding metric."""
     findings = [each for each in case.findings if each.is_open]
     swap = [each for each in case.findings if each.check == "quality_drop" and not each.is_open]

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from validation_assets.api.truth.generate import generate, generation_in, preview
 from validation_assets.capabilities.truth.scenario import Scenario, load_scenario, starters
-from validation_assets.dossier.blocks import Entry
+from validation_assets.dossier.blocks import ListEntry
 from validation_assets.dossier.wording import number
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError, listed, unknown_name
@@ -103,20 +103,25 @@ def _review(form: Form, *problems: str) -> Response:
     )
 
 
-def _tiles(scenario: Scenario, sample: pd.DataFrame) -> list[tuple[str, Entry]]:
+def _tiles(scenario: Scenario, sample: pd.DataFrame) -> list[tuple[str, ListEntry]]:
     outcome, noise = scenario.outcome, scenario.predictors - len(scenario.features)
     target = sample[outcome.name]
     if outcome.task == "regression":
-        about = Entry(f"{number(target.min())} to {number(target.max())}", f"mean {number(target.mean())}")
+        about = ListEntry(
+            f"{number(target.min())} to {number(target.max())}", f"mean {number(target.mean())}"
+        )
     else:
         shares = target.value_counts(normalize=True)
-        about = Entry(
+        about = ListEntry(
             f"{len(shares)} classes", listed(f"{label} {part:.0%}" for label, part in shares.items())
         )
     return [
-        ("Rows", Entry(f"{scenario.rows:,}")),
-        ("Predictors", Entry(f"{scenario.predictors:,}", f"{noise:,} of them pure noise" if noise else "")),
-        ("With an effect", Entry(f"{len(outcome.drivers):,}", listed(outcome.drivers, 3))),
+        ("Rows", ListEntry(f"{scenario.rows:,}")),
+        (
+            "Predictors",
+            ListEntry(f"{scenario.predictors:,}", f"{noise:,} of them pure noise" if noise else ""),
+        ),
+        ("With an effect", ListEntry(f"{len(outcome.drivers):,}", listed(outcome.drivers, 3))),
         (f"Target: {outcome.name}", about),
     ]
 

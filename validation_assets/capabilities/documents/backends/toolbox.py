@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from validation_assets.capabilities.documents.reply import Request, Step
+from validation_assets.capabilities.documents.reply import Request, ToolStep
 from validation_assets.records.hashing import content_hash
 
 
@@ -16,15 +16,15 @@ def arguments_hash(arguments: Any) -> str:
 class Toolbox:
     def __init__(self, request: Request) -> None:
         self._tools = json.loads(request.tools)
-        self.steps: list[Step] = []
+        self.steps: list[ToolStep] = []
 
-    def call(self, tool: str, arguments: Any) -> Step:
-        return self._noted(Step(tool=tool, arguments=arguments, **self._outcome(tool, arguments)))
+    def call(self, tool: str, arguments: Any) -> ToolStep:
+        return self._noted(ToolStep(tool=tool, arguments=arguments, **self._outcome(tool, arguments)))
 
-    def reject(self, tool: str, arguments: Any, why: str) -> Step:
-        return self._noted(Step(tool=tool, arguments=arguments, error=why))
+    def reject(self, tool: str, arguments: Any, why: str) -> ToolStep:
+        return self._noted(ToolStep(tool=tool, arguments=arguments, error=why))
 
-    def _noted(self, step: Step) -> Step:
+    def _noted(self, step: ToolStep) -> ToolStep:
         self.steps.append(step)
         return step
 

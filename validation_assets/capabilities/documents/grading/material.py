@@ -7,7 +7,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from validation_assets.capabilities.documents.reply import Step
+from validation_assets.capabilities.documents.reply import ToolStep
 from validation_assets.capabilities.documents.rubric import Gold, RubricItem
 from validation_assets.records.hashing import fingerprint
 
@@ -18,7 +18,7 @@ class Material:
     documents: str
     """The whole case, so that what a model was not shown still counts as left out."""
     output: str
-    trace: tuple[Step, ...] | None
+    trace: tuple[ToolStep, ...] | None
     gold: dict[str, Gold]
 
     @cached_property
@@ -45,5 +45,5 @@ def materials(
     finished, case_of = outputs[outputs["status"] == "ok"], examples["case"].to_numpy()
     for row, text, trace in zip(finished["row"], finished["text"], finished["trace"], strict=True):
         documents, gold = known[case_of[row]]
-        steps = None if trace == "null" else tuple(map(Step.model_validate, json.loads(trace)))
+        steps = None if trace == "null" else tuple(map(ToolStep.model_validate, json.loads(trace)))
         yield int(row), Material(case_of[row], documents, text, steps, gold)

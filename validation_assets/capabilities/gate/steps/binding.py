@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from validation_assets import __version__
-from validation_assets.capabilities.gate.observations import Binding
+from validation_assets.capabilities.gate.observations import CommitBinding
 from validation_assets.capabilities.gate.steps.git import Git
 from validation_assets.config.bundled import PACKAGE
 from validation_assets.records.errors import InputError, listed
@@ -15,14 +15,14 @@ _MAIN_BRANCHES = ("origin/HEAD", "origin/main", "main", "origin/master", "master
 
 def bind(
     git: Git, asked: str | None, configured: str | None, python: str, outputs: Sequence[Path]
-) -> Binding:
+) -> CommitBinding:
     """The base is the one `asked` for by the caller, else the `configured` one, else the main branch."""
     commit = clean_commit(git, outputs)
     base_ref, base = _base(git, commit, asked or configured)
     # A change must not escape comparison by naming itself as its base.
     if base == commit and not asked and (main := _base(git, commit, None))[1] not in ("", commit):
         base_ref, base = main
-    return Binding(
+    return CommitBinding(
         commit=commit,
         base=base,
         base_ref=base_ref,

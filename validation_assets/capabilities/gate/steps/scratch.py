@@ -23,7 +23,7 @@ _NOT_INHERITED = (*HOOK_VARIABLES, "PYTEST_ADDOPTS", "PYTEST_CURRENT_TEST", "GIT
 
 
 @dataclass(frozen=True)
-class Ending:
+class ProcessEnding:
     code: int | None
     """None if it was stopped at the timeout."""
     told: str
@@ -62,7 +62,7 @@ class Scratch:
             )
             yield own
 
-    def run(self, arguments: Sequence[str]) -> Ending:
+    def run(self, arguments: Sequence[str]) -> ProcessEnding:
         """Start the repository's interpreter in the copy, whose modules hide any installed ones."""
         environment = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         paths = [
@@ -86,7 +86,7 @@ class Scratch:
             try:
                 child.wait(self.timeout)
             except psutil.TimeoutExpired:
-                return Ending(None, f"it was stopped at the timeout of {self.timeout:g} seconds.")
+                return ProcessEnding(None, f"it was stopped at the timeout of {self.timeout:g} seconds.")
             finally:
                 _stop(child)
             log.seek(max(log.seek(0, os.SEEK_END) - 4000, 0))
@@ -94,7 +94,7 @@ class Scratch:
                 line.strip() for line in log.read().decode(errors="replace").splitlines() if line.strip()
             ]
         code = int(child.returncode)
-        return Ending(code, self.portable(f"it exited with {code}: {' '.join(lines[-3:])}"))
+        return ProcessEnding(code, self.portable(f"it exited with {code}: {' '.join(lines[-3:])}"))
 
     def portable(self, text: str) -> str:
         """Short, and without the copy's own path, which differs from run to run."""

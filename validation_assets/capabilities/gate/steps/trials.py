@@ -8,10 +8,10 @@ from validation_assets.capabilities.gate.configuration.gate_case import GateCase
 from validation_assets.capabilities.gate.observations import (
     SINGLE_LEAKS,
     Arm,
+    GuardTrial,
     Observations,
     RequiredPath,
     Session,
-    Trial,
 )
 from validation_assets.capabilities.gate.steps.calls import read_records
 from validation_assets.capabilities.gate.steps.definition import Definition
@@ -107,11 +107,11 @@ def _session(
     ]
     ending = scratch.run(["-m", "pytest", *options, *(f"./{path}" for path in paths)])
     records = read_records(scratch.home / "trials.jsonl")
-    worst: dict[str, Trial] = {}
+    worst: dict[str, GuardTrial] = {}
     for record in sorted(records, key=lambda record: _WORST_LAST.index(record["outcome"])):
         message = scratch.portable(record.get("message", ""))
         if message or record["test"] not in worst or record["outcome"] != worst[record["test"]].outcome:
-            worst[record["test"]] = Trial(
+            worst[record["test"]] = GuardTrial(
                 arm=arm, test=record["test"], outcome=record["outcome"], message=message
             )
     objected = any(trial.outcome in ("failed", "broke") for trial in worst.values())

@@ -38,7 +38,7 @@ def described(region: Region, rows: Array, points: Array) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class Replay:
+class Replayed:
     stored: int
     tried: int
     """The others lack a column that this model reads, or no longer lie within the domain and the rule."""
@@ -46,14 +46,14 @@ class Replay:
     """Those that violate the rule on this model too, with its answers."""
 
 
-def replay(region: Region, name: str, stored: Sequence[pd.DataFrame]) -> Replay:
+def replay(region: Region, name: str, stored: Sequence[pd.DataFrame]) -> Replayed:
     """Judges what was stored under the rule's name by the rule as it now stands."""
     starts, own = region.starts, [table[table["rule"] == name] for table in stored]
     needed = [f"before.{column}" for column in starts.table]
     usable = [table for table in own if len(table) and set(needed) <= set(table)]
     lacking = sum(map(len, own)) - sum(map(len, usable))
     if not usable:
-        return Replay(lacking, 0, pd.DataFrame())
+        return Replayed(lacking, 0, pd.DataFrame())
     table = pd.concat(usable, ignore_index=True)
     table = table.drop_duplicates(["copy", *needed, *table.filter(regex=r"^after\.")], ignore_index=True)
     typed = {column: _typed_like(now, table[f"before.{column}"]) for column, now in starts.table.items()}
@@ -71,7 +71,7 @@ def replay(region: Region, name: str, stored: Sequence[pd.DataFrame]) -> Replay:
     keys, copies = row_keys(region.starts.take(hits), table["copy"].to_numpy()[hits])
     known = {"key": keys, "copy": copies} | {key: table[key].to_numpy()[hits] for key in ("id", "kind")}
     broken = described(region, hits, points[still]).assign(**known)
-    return Replay(count + lacking, int(np.isfinite(deviation).sum()), broken)
+    return Replayed(count + lacking, int(np.isfinite(deviation).sum()), broken)
 
 
 def _typed_like(now: pd.Series, stored: pd.Series) -> pd.Series:

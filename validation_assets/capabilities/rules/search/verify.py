@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from validation_assets.capabilities.rules.search.counterexamples import (
-    Replay,
+    Replayed,
     described,
     replay,
     response_curve,
@@ -61,7 +61,7 @@ def verify(
     return {name: table.assign(rule=rule) for name, table in tables.items()}
 
 
-def _replay_counts(replayed: Replay, names: pd.DataFrame) -> dict[str, int]:
+def _replay_counts(replayed: Replayed, names: pd.DataFrame) -> dict[str, int]:
     """`other_rows` still have a counterexample, but were not drawn or have left the table."""
     other_rows = len(set(replayed.broken.get("key", ())) - set(names["key"]))
     return {

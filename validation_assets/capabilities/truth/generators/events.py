@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from validation_assets.capabilities.truth.generators.base import Planted
 from validation_assets.capabilities.truth.generators.feature import Feature
-from validation_assets.capabilities.truth.generators.history import EventKind, History
+from validation_assets.capabilities.truth.generators.history import EventHistory, EventKind
 from validation_assets.capabilities.truth.generators.table import FIRST_DAY, EntityTable, serial_keys
 from validation_assets.capabilities.truth.prepare_task import Days, Events, LabelWindow, Lookup, PrepareTask
 from validation_assets.records import limits
@@ -102,22 +102,24 @@ class EventTables(EntityTable):
         entities = planted.tables[self.entity].drop(columns=self.outcome.name)
         return replace(planted, tables={self.entity: entities, **tables}, near_misses=misses)
 
-    def _past(self, table: str, seed: int) -> History:
+    def _past(self, table: str, seed: int) -> EventHistory:
         return self._ordinary(table, (-max(self.events[table].windows) - _MARGIN, 0), seed)
 
-    def _future(self, table: str, labels: Array, seed: int) -> History:
+    def _future(self, table: str, labels: Array, seed: int) -> EventHistory:
         kind, within = self.events[table], (0, self.horizon)
         later = self._ordinary(table, (self.horizon, self.horizon + _MARGIN), seed)
         if table != self.label_from:
             return later + self._ordinary(table, within, seed, np.where(labels == 1, kind.after_cutoff, 1))
         counts = labels * (1 + stream(seed, table, "label").poisson(0.5, self.rows))
-        return later + History.draw(counts, within, kind.amount, seed, table, "label")
+        return later + EventHistory.draw(counts, within, kind.amount, seed, table, "label")
 
-    def _ordinary(self, table: str, days: tuple[int, int], seed: int, boost: Array | float = 1) -> History:
+    def _ordinary(
+        self, table: str, days: tuple[int, int], seed: int, boost: Array | float = 1
+    ) -> EventHistory:
         kind = self.events[table]
         daily = stream(seed, table, "rates").gamma(2, kind.per_month / 60, self.rows)
         counts = stream(seed, table, days).poisson(daily * (days[1] - days[0]) * boost)
-        return History.draw(counts, days, kind.amount, seed, table, str(days))
+        return EventHistory.draw(counts, days, kind.amount, seed, table, str(days))
 
 
 def _lookup_table(table: str, dimension: Dimension, seed: int) -> pd.DataFrame:

@@ -48,7 +48,7 @@ class EventKind(Model):
 
 
 @dataclass(frozen=True)
-class History:
+class EventHistory:
     entities: int
     entity: Array
     day: Array
@@ -57,16 +57,16 @@ class History:
     @classmethod
     def draw(
         cls, counts: Array, days: tuple[int, int], amount: Feature | None, seed: int, *name: str
-    ) -> "History":
+    ) -> "EventHistory":
         """`counts` events for each entity, with `days[0] <= day < days[1]`."""
         entity = np.repeat(np.arange(len(counts)), counts)
         draws = stream(seed, *name, "amounts").standard_normal(len(entity))
         amounts = (amount or Feature()).values(draws).to_numpy()
         return cls(len(counts), entity, stream(seed, *name, "days").integers(*days, len(entity)), amounts)
 
-    def __add__(self, other: "History") -> "History":
+    def __add__(self, other: "History") -> "EventHistory":
         pairs = ((getattr(self, name), getattr(other, name)) for name in ("entity", "day", "amount"))
-        return History(self.entities, *map(np.concatenate, pairs))
+        return EventHistory(self.entities, *map(np.concatenate, pairs))
 
     def total(self, start: int, end: int, sums: bool) -> Array:
         inside = (self.day >= start) & (self.day < end)

@@ -27,7 +27,7 @@ class Drawn:
     """The true expectation for so many rows: the value, or a probability for each class."""
 
 
-class Outcome(Model):
+class PlantedOutcome(Model):
     name: str = "target"
     task: Literal["binary", "multiclass", "regression"] = "binary"
     effects: tuple[Effect, ...] = ()

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from validation_assets.capabilities.truth.generators.base import Generator, Planted
 from validation_assets.capabilities.truth.generators.feature import Feature
-from validation_assets.capabilities.truth.generators.outcome import Outcome
+from validation_assets.capabilities.truth.generators.outcome import PlantedOutcome
 from validation_assets.capabilities.truth.generators.population import Population, correlations
 from validation_assets.capabilities.truth.planted import Condition
 from validation_assets.capabilities.truth.prepare_task import PrepareTask
@@ -50,7 +50,7 @@ class EntityTable(Generator):
     """Further columns of pure noise: `noise_1`, `noise_2` and so on."""
     missing: float = Field(0, ge=0, lt=1)
     """The share of gaps in each feature that does not set its own."""
-    outcome: Outcome = Outcome()
+    outcome: PlantedOutcome = PlantedOutcome()
     leak: Leak | None = None
 
     @model_validator(mode="after")
