@@ -21,12 +21,8 @@ from typer.testing import CliRunner
 import validation_assets
 from tests.support import small_table
 from validation_assets.backends.base import BACKENDS
-from validation_assets.checks.base import CHECKS
-from validation_assets.cli.main import app
-from validation_assets.data.base import SOURCES
-from validation_assets.data.generators.base import GENERATORS
-from validation_assets.dossier.hub.disclosures import Disclosure
-from validation_assets.loading.documents.schema import (
+from validation_assets.capabilities.documents.live import Live
+from validation_assets.capabilities.documents.pack.schema import (
     AcceptanceFile,
     Adjudication,
     Batteries,
@@ -39,16 +35,20 @@ from validation_assets.loading.documents.schema import (
     Rubric,
     Systems,
 )
-from validation_assets.loading.gate_case import GateCase
-from validation_assets.loading.live import Live
-from validation_assets.loading.pack import Pack
-from validation_assets.loading.profile import load_execution
-from validation_assets.loading.scenario import Scenario
-from validation_assets.loading.thresholds import Thresholds
+from validation_assets.capabilities.gate.configuration.gate_case import GateCase
+from validation_assets.capabilities.rules.searchers.base import SEARCHERS
+from validation_assets.capabilities.swap.thresholds import Thresholds
+from validation_assets.capabilities.truth.generators.base import GENERATORS
+from validation_assets.capabilities.truth.scenario import Scenario
+from validation_assets.case.pack import Pack
+from validation_assets.case.profile import load_execution
+from validation_assets.checks.base import CHECKS
+from validation_assets.cli.main import app
+from validation_assets.data.base import SOURCES
+from validation_assets.dossier.hub.disclosures import Disclosure
 from validation_assets.records.execution import Execution
 from validation_assets.stats.metrics import METRICS
 from validation_assets.variants.base import PROBES
-from validation_assets.variants.rules.searchers.base import SEARCHERS
 from validation_assets.workbench.app import build_app
 
 FACTS = Path(__file__).with_name("facts")

@@ -64,7 +64,7 @@ class EventHistory:
         amounts = (amount or Feature()).values(draws).to_numpy()
         return cls(len(counts), entity, stream(seed, *name, "days").integers(*days, len(entity)), amounts)
 
-    def __add__(self, other: "History") -> "EventHistory":
+    def __add__(self, other: "EventHistory") -> "EventHistory":
         pairs = ((getattr(self, name), getattr(other, name)) for name in ("entity", "day", "amount"))
         return EventHistory(self.entities, *map(np.concatenate, pairs))
 
