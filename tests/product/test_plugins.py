@@ -14,10 +14,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from validation_assets import Verdict
-from validation_assets.backends.base import Backend
-from validation_assets.checks.base import Check
-from validation_assets.records.predictor import Predictor
+from validation_assets.extend import Backend, Check, Predictor, Verdict
 
 
 class Mean(Predictor):

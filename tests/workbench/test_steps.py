@@ -5,7 +5,9 @@ import yaml
 
 from tests.support import assay, small_table
 from tests.workbench.support import shown_yaml, upload, words
+from validation_assets.backends.base import BACKENDS, Backend
 from validation_assets.case.pack import load_cases
+from validation_assets.workbench.choices import offered_backends
 from validation_assets.workbench.shelf import EXAMPLES
 
 
@@ -66,6 +68,18 @@ def test_the_yaml_on_the_page_is_the_case(client, tmp_path):
     assert (case.swap.max_quality_drop, case.swap.max_disagreement) == (-0.01, 0)
     assert case.reviewed[0].columns == ("km, total",)
     assert f"assay run my-test.yaml --out {tmp_path}/store --smoke" in words(response)
+
+
+def test_a_new_backend_is_offered_and_one_that_names_code_is_not(client, monkeypatch):
+    class Median(Backend):
+        """Answers with the median."""
+
+        backend: str = "median"
+
+    monkeypatch.setitem(BACKENDS.classes, "median", Median)
+    response = client.get("/datasets/example.wine/configure?target=target")
+    assert "Answers with the median." in words(response)
+    assert offered_backends().keys().isdisjoint({"sklearn", "saved"})
 
 
 def test_the_second_step_starts_with_the_usual_backends(client):

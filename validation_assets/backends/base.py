@@ -51,8 +51,9 @@ class Backend(Model):
 
     @classmethod
     def summary(cls) -> str:
-        """One line for a person who chooses among backends: the first of the docstring."""
-        return (cls.__doc__ or "").strip().partition("\n")[0]
+        """For a person who chooses among backends: the first sentence of the docstring."""
+        first_line = (cls.__doc__ or "").strip().partition("\n")[0]
+        return "".join(first_line.partition(". ")[:2]).strip()
 
     @classmethod
     def is_installed(cls) -> bool:

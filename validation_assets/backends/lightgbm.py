@@ -13,7 +13,10 @@ from validation_assets.records.predictor import Predictor
 
 
 class LightGBM(params.Tunable):
-    """LightGBM, under any of its names for a parameter. `monotone_constraints` takes signs by column name."""
+    """LightGBM's gradient-boosted trees, a strong default for tables.
+
+    A parameter goes under any of its names. `monotone_constraints` takes signs by column name.
+    """
 
     backend: Literal["lightgbm"] = "lightgbm"
 

@@ -12,7 +12,7 @@ from validation_assets.records.predictor import Predictor
 
 
 class Linear(Tunable):
-    """scikit-learn's `LogisticRegression` or `Ridge`, on standardised numbers and one-hot categories."""
+    """Logistic or ridge regression from scikit-learn, on standardised numbers and one-hot categories."""
 
     backend: Literal["linear"] = "linear"
 

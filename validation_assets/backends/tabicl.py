@@ -20,7 +20,10 @@ from validation_assets.records.predictor import Predictor
 
 
 class TabICL(Pretrained):
-    """TabICL. The default limits are the sizes for which its makers report results."""
+    """TabICL, pretrained for larger tables, which downloads its weights.
+
+    The default limits are the sizes for which its makers report results.
+    """
 
     backend: Literal["tabicl"] = "tabicl"
     max_rows: PositiveInt = 100_000

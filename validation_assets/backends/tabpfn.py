@@ -15,7 +15,10 @@ from validation_assets.records.predictor import Predictor
 
 
 class TabPFN(Pretrained):
-    """TabPFN. Its checkpoint sets the limits on rows, features and classes, and has its own licence."""
+    """TabPFN, pretrained for small tables, which downloads its weights.
+
+    Its checkpoint sets the limits on rows, features and classes, and has its own licence.
+    """
 
     backend: Literal["tabpfn"] = "tabpfn"
 

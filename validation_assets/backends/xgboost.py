@@ -14,7 +14,10 @@ from validation_assets.records.predictor import Predictor
 
 
 class XGBoost(Accelerated, params.Tunable):
-    """XGBoost, under the names of its scikit-learn interface. `monotone_constraints` go by column name."""
+    """XGBoost's gradient-boosted trees.
+
+    Parameters have the names of its scikit-learn interface. `monotone_constraints` go by column name.
+    """
 
     backend: Literal["xgboost"] = "xgboost"
 
