@@ -16,6 +16,7 @@ from validation_assets.checks.base import CHECKS, Check
 from validation_assets.data.base import SOURCES, Source
 from validation_assets.records.execution import Execution
 from validation_assets.records.registry import Registry
+from validation_assets.stats.metrics import METRIC_CLASSES, Metric
 
 PAGE = Path(__file__).with_name("reference.md")
 _WORDS = {
@@ -53,11 +54,26 @@ class Reference:
             traits = [f"Family `{check.family}`", f"kind `{check.kind}`"]
             traits += ["runs by default"] * check.default + ["a review can settle it"] * check.reviewable
             parts += [f"### {name}", ", ".join(traits) + ".", *self.entry(check, {"check", "when"})]
-        parts.append("## Parts")
+        parts += ["## Metrics", *self.metrics(), "## Parts"]
         while self.waiting:
             model = self.waiting.pop(0)
             parts += [f"### {self.titles[model]}", *self.entry(model)]
         return "\n\n".join(part for part in parts if part) + "\n"
+
+    def metrics(self):
+        rows = ["| Name | Tasks | Better | Default margin | Meaning |", "|---|---|---|---|---|"]
+        for name, metric in METRIC_CLASSES.classes.items():
+            declared = {key: field.default for key, field in metric.model_fields.items()}
+            cells = [
+                f"`{name}{'@VALUE' * ('parameter' in declared)}`",
+                ", ".join(declared["tasks"]),
+                "higher" if declared["higher_is_better"] else "lower",
+                format(declared["margin"], ".0%" if declared["relative"] else "g"),
+                " ".join((metric.__doc__ or "").split()),
+            ]
+            rows.append(f"| {' | '.join(cells)} |")
+        usage = "Write `NAME`, or `NAME@VALUE` for a metric with a parameter."
+        return [usage, "\n".join(rows), "### Your own metric", *self.entry(Metric)]
 
     def entry(self, model, hidden=()):
         model.model_rebuild()

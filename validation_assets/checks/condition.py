@@ -29,7 +29,7 @@ class Condition(Model):
     @classmethod
     def _is_reported(cls, name: str | None) -> str | None:
         reported = [*METRICS, "critical_omission_rate"]  # its check estimates that one
-        if name is not None and name not in reported:
+        if name is not None and name not in reported and name not in METRICS:
             raise ValueError(unknown_name(name, "a metric", reported))
         return name
 

@@ -1,5 +1,7 @@
 """Every metric of every backend, with its interval."""
 
+from collections.abc import Sequence
+
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.stats.metrics import METRICS, metrics_for
@@ -7,8 +9,11 @@ from validation_assets.stats.pairing import periods_of
 from validation_assets.stats.single import metric_interval
 
 
-def estimate_metrics(evidence: Evidence) -> list[MetricEstimate]:
-    """On the cells that all backends finished, so that any two values can be compared."""
+def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[MetricEstimate]:
+    """On the cells that all backends finished, so that any two values can be compared.
+
+    `named` adds the metrics that the user asked for, since one with a parameter is not listed otherwise.
+    """
     if evidence.lacks_labels:
         return []
     folds = evidence.folds(evidence.backends)
@@ -16,10 +21,12 @@ def estimate_metrics(evidence: Evidence) -> list[MetricEstimate]:
     units = evidence.groups
     if periodic := units is None and evidence.split_by == "time" and "time" in evidence.rows:
         units = periods_of(evidence.rows["time"].to_numpy(), folds)
+    task = evidence.facts.task
+    names = dict.fromkeys([*metrics_for(task), *(name for name in named if task in METRICS[name].tasks)])
     estimates = []
     for backend in evidence.backends:
         learns = backend not in evidence.fixed_backends
-        for name in metrics_for(evidence.facts.task):
+        for name in names:
             estimate = metric_interval(
                 METRICS[name], y, folds, backend, units, learns=learns, in_order=periodic
             )

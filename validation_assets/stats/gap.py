@@ -62,7 +62,7 @@ def gap_interval(
     gap = Gap(metric, pairing, cells, pooled, spread, scarcest, level)
     if resamples and not pooled.retrained:
         method, (low, high) = "bootstrap", gap.bootstrap(old, new, resamples, seed)
-    elif gap.suits_score and metric.name == "accuracy":
+    elif gap.suits_tango:
         method, (low, high) = "tango", gap.tango()
     elif gap.suits_f1_score:
         method, (low, high) = "pearson_score", gap.f1_score()
@@ -72,7 +72,7 @@ def gap_interval(
         method, (low, high) = "corrected_t" if pooled.retrained else "clustered_t", gap.student()
     if method not in ("delong", "pearson_score"):
         low, high = gap.with_bias(*gap.with_unseen(low, high, before, after), old, new)
-    span = metric.bounds[1] - metric.bounds[0]
+    span = np.inf if metric.relative else metric.bounds[1] - metric.bounds[0]
     bounds = {"low": float(max(low, -span)), "high": float(min(high, span))}
     return known.model_copy(update=bounds | {"method": method, "level": level, "reason": reason})
 

@@ -11,11 +11,11 @@ from validation_assets.stats.folds import Measured, Pooled
 from validation_assets.stats.means import allow_for_unseen, effective_rows
 from validation_assets.stats.metrics import Metric, predicted_class
 from validation_assets.stats.paired_f1 import f1_interval
-from validation_assets.stats.pairing import PER_CLASS, Pairing
+from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.scorers import Scorer, ratio
 from validation_assets.stats.spread import Spread, quantile, unit_codes, unseen_share
 from validation_assets.stats.tango import tango_interval
-from validation_assets.stats.unseen import unlost_bets, unseen_misses
+from validation_assets.stats.unseen import cautious_unseen_share, unit_range, unlost_bets, unseen_misses
 
 _DELONG_ROWS, _DELONG_FREEDOM = 40, 20
 """Rows of the rarer class, and degrees of freedom, from which DeLong's normal interval needs no widening."""
@@ -36,12 +36,13 @@ class Gap:
     def student(self) -> tuple[float, float]:
         value = self.pooled.value
         low, high = self.spread.around(value, self.level)
-        if self.metric.name in ("accuracy", "mean_score"):
+        if self.metric.allowance == "agreeing_units":
             units = unit_codes(np.concatenate([self.pairing.units(cell.rows) for cell in self.cells]), 0)
             changes = np.concatenate([cell.value + cell.influence * len(cell.rows) for cell in self.cells])
             by_unit = np.bincount(units, changes) / np.bincount(units)
             return allow_for_unseen(value, low, high, by_unit, (-1, 1), self.level)
-        if not self.spread.variance and self.metric.name in PER_CLASS and not self.pairing.alike(self.metric):
+        by_class = self.metric.allowance == "rare_class_misses"
+        if not self.spread.variance and by_class and not self.pairing.alike(self.metric):
             share = unseen_share(max(self.scarcest, 1), self.level)
             return value - share, value + share
         return low, high
@@ -49,15 +50,15 @@ class Gap:
     def with_unseen(
         self, low: float, high: float, before: Sequence[Measured], after: Sequence[Measured]
     ) -> tuple[float, float]:
+        """Lengthened by the allowance that the metric declares."""
         pairing, value = self.pairing, self.pooled.value
-        if self.metric.name == "log_loss":
-            rows, *answers = pairing.stacked
-            up, down = (
-                unlost_bets(pairing.y[rows], cautious, bold, self.pooled.units, self.level)
-                for cautious, bold in (answers, answers[::-1])
-            )
+        if self.metric.allowance == "any_unit":
+            down, up = self._any_unit_allowance(before, after)
             return low - down, high + up
-        if self.metric.name in PER_CLASS:
+        if self.metric.allowance == "overconfidence":
+            down, up = self._log_loss_tails()
+            return low - down, high + up
+        if self.metric.allowance == "rare_class_misses":
             answers_each = pairing.answers(pairing.folds[0])[0][0].size
             down, up = (
                 unseen_misses([cell.value for cell in side], self.scarcest, self.level) / answers_each
@@ -66,6 +67,24 @@ class Gap:
             if (value - down < low or value + up > high) and not pairing.alike(self.metric):
                 return min(low, value - down), max(high, value + up)
         return low, high
+
+    def _log_loss_tails(self) -> tuple[float, float]:
+        rows, old, new = self.pairing.stacked
+        y, units = self.pairing.y[rows], self.pooled.units
+        return unlost_bets(y, new, old, units, self.level), unlost_bets(y, old, new, units, self.level)
+
+    def _any_unit_allowance(
+        self, before: Sequence[Measured], after: Sequence[Measured]
+    ) -> tuple[float, float]:
+        """Added to the t interval and never fading, so as to cover any allowance that could be declared."""
+        metric = self.metric
+        scale = (float(np.mean([cell.value for cell in before])) if metric.relative else 1.0) or 1.0
+        worst_change = unit_range(metric, [*before, *after]) / scale + abs(self.pooled.value)
+        room = worst_change * cautious_unseen_share(self.scarcest, self.level)
+        # A loss of probabilities that has no bound may be as steep near 0 as log loss.
+        steep = metric.needs_probabilities and not np.isfinite(metric.bounds).all()
+        down, up = self._log_loss_tails() if steep else (0.0, 0.0)
+        return room + down / scale, room + up / scale
 
     def with_bias(
         self, low: float, high: float, old: Sequence[Scorer], new: Sequence[Scorer]
@@ -103,12 +122,16 @@ class Gap:
         return len(self.cells) == 1 and not self.pairing.periodic
 
     @property
+    def suits_tango(self) -> bool:
+        return self.metric.paired_method == "tango" and self.suits_score
+
+    @property
     def _one_binary_cell(self) -> bool:
         return len(self.cells) == 1 and self.pairing.answers(self.pairing.folds[0])[0].ndim == 1
 
     @property
     def suits_f1_score(self) -> bool:
-        simple = self.metric.name == "f1" and self.suits_score and self._one_binary_cell
+        simple = self.metric.paired_method == "pearson_score" and self.suits_score and self._one_binary_cell
         return simple and not self.pairing.alike(self.metric)
 
     def f1_score(self) -> tuple[float, float]:
@@ -119,7 +142,9 @@ class Gap:
 
     @property
     def suits_delong(self) -> bool:
-        simple = self.metric.name == "auc" and self._one_binary_cell and self.pairing.groups is None
+        simple = (
+            self.metric.paired_method == "delong" and self._one_binary_cell and self.pairing.groups is None
+        )
         ample = self.scarcest >= _DELONG_ROWS and self.spread.freedom >= _DELONG_FREEDOM
         return simple and ample and self.spread.variance > 0
 

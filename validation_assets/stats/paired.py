@@ -1,7 +1,5 @@
 """The paired bootstrap, for arrays in hand."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -37,7 +35,7 @@ def paired_interval(
     positive class. The rows of a group are resampled together. Where the metric is undefined the value is
     None and `reason` says why; a `reason` beside an interval warns of too few units.
     """
-    chosen = replace(metric_named(metric), relative=False)
+    chosen = metric_named(metric).model_copy(update={"relative": False})
     if resamples < _FEWEST_RESAMPLES:
         raise InputError(f"resamples must be at least {_FEWEST_RESAMPLES}, but is {resamples}.")
     old, new = _numbers(incumbent, "incumbent"), _numbers(candidate, "candidate")
@@ -45,7 +43,7 @@ def paired_interval(
     shapes = {"y": truth.shape, "incumbent": old.shape, "candidate": new.shape}
     if groups is not None:
         shapes["groups"] = np.shape(groups)
-    most = 2 if "binary" in chosen.tasks else 1
+    most = 2 if chosen.on_classes else 1
     if (
         old.shape != new.shape
         or not 1 <= old.ndim <= most
@@ -54,10 +52,12 @@ def paired_interval(
         found = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
         raise InputError(f"Each array needs one entry a row, but the shapes are: {found}.")
     limits.refuse_above(limits.ROWS, len(truth), "rows")
-    if "binary" in chosen.tasks:
+    if chosen.on_classes:
         truth = _class_positions(truth, old.shape[1] if old.ndim == 2 else 2)
         if old.shape[1:] == (2,):
             old, new = old[:, 1], new[:, 1]
+        if (task := "binary" if old.ndim == 1 else "multiclass") not in chosen.tasks:
+            raise InputError(f'"{metric}" is not a metric of a {task} task.')
     elif "regression" in chosen.tasks:
         truth = _numbers(truth, "y")
     codes = None

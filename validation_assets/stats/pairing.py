@@ -13,9 +13,6 @@ from validation_assets.records.evidence import Fold
 from validation_assets.stats.means import clustered_rate_interval
 from validation_assets.stats.metrics import Metric
 
-PER_CLASS = ("auc", "average_precision", "f1")
-"""Metrics in which a rare class counts as much as a common one."""
-
 
 @dataclass(frozen=True)
 class Pairing:
@@ -75,10 +72,10 @@ class Pairing:
     def scarcest(self, metric: Metric) -> int:
         """How many units hold the class that the metric can least spare; all units where there is none."""
         rows = self.tested
-        if "binary" in metric.tasks and metric.name != "accuracy":
+        if metric.on_classes and metric.limiting_units != "all":
             y = self.y[rows]
             sizes = np.bincount(y)
-            if metric.name in PER_CLASS and np.count_nonzero(sizes) > 2:
+            if metric.limiting_units == "rarest_class" and np.count_nonzero(sizes) > 2:
                 rows = rows[y == np.where(sizes > 0, sizes, len(y)).argmin()]
             else:
                 rows = rows[y != sizes.argmax()]
@@ -87,7 +84,7 @@ class Pairing:
     def alike(self, metric: Metric) -> bool:
         """The two give the same answers, or the same ranks where only those count."""
         pairs = [self.answers(fold) for fold in self.folds]
-        if metric.name in PER_CLASS and not metric.needs_probabilities:
+        if metric.ranks_only:
             pairs = [(_ranks(old), _ranks(new)) for old, new in pairs]
         return all(np.array_equal(*pair) for pair in pairs)
 

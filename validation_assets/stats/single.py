@@ -7,7 +7,9 @@ from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
 from validation_assets.stats.folds import Measured, pool, scorers_by_fold
 from validation_assets.stats.metrics import Metric, UndefinedError
+from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.spread import unseen_share
+from validation_assets.stats.unseen import cautious_unseen_share, unit_range
 
 
 def metric_interval(
@@ -34,7 +36,11 @@ def metric_interval(
         reason = "one independent unit gives no interval"
         return Estimate(value=pooled.value, estimand=metric.label, units=pooled.units, reason=reason)
     low, high = pooled.spread.around(pooled.value)
-    if not pooled.spread.variance and metric.bounds == (0, 1):
+    if metric.allowance == "any_unit":
+        scarcest = Pairing(y, folds, backend, backend, groups).scarcest(metric)
+        room = unit_range(metric, cells) * cautious_unseen_share(scarcest)
+        low, high = low - room, high + room
+    elif not pooled.spread.variance and metric.bounds == (0, 1):
         share = unseen_share(pooled.units)
         low, high = low - share * low, high + share * (1 - high)
     return Estimate(

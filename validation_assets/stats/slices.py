@@ -91,4 +91,4 @@ def slice_drops(metric: Metric, pairing: Pairing, cuts: Sequence[Cut], family: i
 
 
 def _has_value(metric: Metric, pairing: Pairing, fold: Fold) -> bool:
-    return score(metric.name, pairing.y[fold.rows], pairing.answers(fold)[0]).value is not None
+    return score(metric, pairing.y[fold.rows], pairing.answers(fold)[0]).value is not None

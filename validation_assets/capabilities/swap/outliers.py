@@ -19,8 +19,7 @@ def drowning_rows(metric: Metric, pairing: Pairing) -> Array:
     rows, old, new = pairing.stacked
     if "regression" not in metric.tasks:
         return rows[:0]
-    power = 1 if metric.name == "mae" else 2
-    before, after = (np.abs(own - pairing.y[rows]) ** power for own in (old, new))
+    before, after = (np.abs(own - pairing.y[rows]) ** metric.error_power for own in (old, new))
     shared = np.bincount(rows, np.minimum(before, after))
     worst = np.argsort(-shared)[: min(FEWEST_UNITS - 1, len(pairing.tested) // _ROWS_EACH)]
     enough = np.flatnonzero(np.cumsum(shared[worst]) > before.sum() / 2)

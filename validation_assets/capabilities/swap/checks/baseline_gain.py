@@ -29,7 +29,7 @@ class BaselineGain(QualityCheck):
             yield self.inapplicable("There is no baseline to compare with", None)
             return
         metric = self.chosen(evidence)
-        if metric.name == "ece":  # A constant answer is perfectly calibrated.
+        if metric.rewards_constant:
             metric = METRICS[default_metric(evidence.facts.task)]
         drop = gap_interval(metric, pairing_of(evidence, baseline, self.candidate))
         if drop.value is None or drop.low is None or drop.high is None:

@@ -42,7 +42,7 @@ class KnownAnswer(Check):
 
     @model_validator(mode="after")
     def _names_one_number(self) -> Self:
-        if self.of not in (*_STATISTICS, *METRICS):
+        if self.of not in _STATISTICS and self.of not in METRICS:
             raise ValueError(unknown_name(self.of, "a statistic or a metric", (*_STATISTICS, *METRICS)))
         unused = ("column", "where") if self.of in METRICS else ("backend", *["column"] * (self.of == "rows"))
         if idle := [name for name in unused if getattr(self, name)]:
