@@ -13,6 +13,7 @@ from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import FEWEST_UNITS, Drop, gap_verdict
 from validation_assets.stats.metrics import METRICS, Metric, MetricName, default_metric
 from validation_assets.stats.pairing import Pairing
+from validation_assets.stats.periods import times_if_periodic
 
 Limit = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Share = Annotated[Limit, Field(ge=0, le=1)]
@@ -29,8 +30,8 @@ def pairing_of(evidence: Evidence, incumbent: str, candidate: str) -> Pairing:
         learners = not {incumbent, candidate} <= evidence.fixed_backends
         y = evidence.y if "y" in evidence.rows else evidence.rows.index.to_numpy()
         pairing = Pairing(y, folds, incumbent, candidate, evidence.groups, learners)
-        if folds and evidence.split_by == "time" and evidence.groups is None:
-            pairing = pairing.in_periods(evidence.rows["time"].to_numpy())
+        if (times := times_if_periodic(evidence, folds)) is not None:
+            pairing = pairing.in_periods(times)
         evidence.memo[key] = pairing
     found: Pairing = evidence.memo[key]
     return found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.stats.metrics import METRICS, metrics_for
-from validation_assets.stats.pairing import periods_of
+from validation_assets.stats.periods import periods_of, times_if_periodic
 from validation_assets.stats.single import metric_interval
 
 
@@ -18,9 +18,8 @@ def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[Metr
         return []
     folds = evidence.folds(evidence.backends)
     y = evidence.y if "y" in evidence.rows else evidence.rows.index.to_numpy()
-    units = evidence.groups
-    if periodic := units is None and evidence.split_by == "time" and "time" in evidence.rows:
-        units = periods_of(evidence.rows["time"].to_numpy(), folds)
+    times = times_if_periodic(evidence, folds)
+    units = evidence.groups if times is None else periods_of(times, folds)
     task = evidence.facts.task
     names = dict.fromkeys([*metrics_for(task), *(name for name in named if task in METRICS[name].tasks)])
     estimates = []
@@ -28,7 +27,7 @@ def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[Metr
         learns = backend not in evidence.fixed_backends
         for name in names:
             estimate = metric_interval(
-                METRICS[name], y, folds, backend, units, learns=learns, in_order=periodic
+                METRICS[name], y, folds, backend, units, learns=learns, in_order=times is not None
             )
             estimates.append(MetricEstimate(backend=backend, metric=name, **estimate.model_dump()))
     return estimates

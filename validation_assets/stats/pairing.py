@@ -12,6 +12,7 @@ from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
 from validation_assets.stats.means import clustered_rate_interval
 from validation_assets.stats.metrics import Metric
+from validation_assets.stats.periods import periods_of, tested_rows
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Pairing:
     @cached_property
     def tested(self) -> Array:
         """The rows that some fold tested."""
-        return _tested(self.folds, len(self.y))
+        return tested_rows(self.folds, len(self.y))
 
     @cached_property
     def stacked(self) -> tuple[Array, Array, Array]:
@@ -87,19 +88,6 @@ class Pairing:
         if metric.ranks_only:
             pairs = [(_ranks(old), _ranks(new)) for old, new in pairs]
         return all(np.array_equal(*pair) for pair in pairs)
-
-
-def periods_of(times: Array, folds: Sequence[Fold]) -> Array:
-    """Each row's period: a run of about √n of the n tested rows, since neighbours in time err alike."""
-    ordered = np.sort(times[_tested(folds, len(times))])
-    return np.asarray(np.searchsorted(ordered, times) // max(math.isqrt(len(ordered)), 1))
-
-
-def _tested(folds: Sequence[Fold], rows: int) -> Array:
-    seen = np.zeros(rows, dtype=bool)
-    for fold in folds:
-        seen[fold.rows] = True
-    return np.flatnonzero(seen)
 
 
 def _ranks(scores: Array) -> Array:
