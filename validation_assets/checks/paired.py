@@ -52,13 +52,13 @@ def units_to_settle(estimate: Estimate, limit: float) -> int | None:
     """Roughly how many more units would decide, if the value stays as measured. None if no number would."""
     if estimate.value is None or estimate.low is None or estimate.high is None:
         return None
-    reach = estimate.high - estimate.value if estimate.value <= limit else estimate.value - estimate.low
+    arm = estimate.high - estimate.value if estimate.value <= limit else estimate.value - estimate.low
     distance = abs(limit - estimate.value)
     if distance < 1e-12:
         return None
     # With no event seen, the bound is near 3.7 / units, and falls in proportion and not by the root.
-    no_events = not estimate.value and reach * estimate.units < 4
-    growth = max(1.3 * reach / distance if no_events else _FOR_POWER * (reach / distance) ** 2, 2)
+    no_events = not estimate.value and arm * estimate.units < 4
+    growth = max(1.3 * arm / distance if no_events else _FOR_POWER * (arm / distance) ** 2, 2)
     if isinstance(estimate, Drop) and estimate.scarcest < FEWEST_UNITS:
         # Ten expected would still be too few half of the time.
         growth = max(growth, 1.5 * FEWEST_UNITS / estimate.scarcest if estimate.scarcest else math.inf)

@@ -1,4 +1,7 @@
-"""The one bootstrap: units drawn with Poisson weights, a block of resamples at a time."""
+"""The one bootstrap: units drawn with Poisson weights, a block of resamples at a time.
+
+The Poisson bootstrap is Hanley and MacGibbon's (2006).
+"""
 
 import os
 from collections.abc import Callable

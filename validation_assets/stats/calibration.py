@@ -6,11 +6,13 @@ from validation_assets.records.dataset import Array
 from validation_assets.stats.scorers import Scorer, ratio
 
 BINS = 10
-_SOFTNESS = 0.5
-"""The width of the smoothed sign, in standard errors of a bin."""
-_SHORTFALL = 0.7
-"""The allowance for a bin whose gap is unclear, in its standard errors. Set by simulating the worst case:
-a calibrated model against one that is off by about one standard error in every bin."""
+_SIGN_BANDWIDTH = 0.5
+"""The width of the smoothed sign, in standard errors of a bin. Its effect on the error rates is measured
+in `benchmarks/error_rates`."""
+_BIAS_ALLOWANCE = 0.7
+"""The allowance for a bin whose gap is unclear, in its standard errors. Set by simulating the worst case,
+which is the world `calibrated` of `benchmarks/error_rates`: a calibrated model against one that is
+off by about one standard error in every bin."""
 
 
 def claims(y: Array, prediction: Array) -> tuple[Array, Array]:
@@ -25,7 +27,7 @@ def bin_of(stated: Array) -> Array:
 
 
 def calibration_line(y: Array, prediction: Array) -> tuple[float, float]:
-    """Slope and intercept of a logistic regression of the outcome on the stated log-odds.
+    """Slope and intercept of a logistic regression of the outcome on the stated log-odds (Cox, 1958).
 
     A calibrated model has 1 and 0; a slope below 1 is overconfidence. NaN where no line fits.
     """
@@ -33,15 +35,15 @@ def calibration_line(y: Array, prediction: Array) -> tuple[float, float]:
 
     came_true, stated = claims(y, prediction)
     design = np.column_stack([logit(stated.clip(1e-6, 1 - 1e-6)), np.ones(len(stated))])
-    line = np.zeros(2)
+    coefficients = np.zeros(2)
     for _ in range(30):
-        fitted = expit(design @ line)
-        curvature = (design.T * (fitted * (1 - fitted))) @ design
-        if np.linalg.cond(curvature) > 1e10:
+        fitted = expit(design @ coefficients)
+        information = (design.T * (fitted * (1 - fitted))) @ design
+        if np.linalg.cond(information) > 1e10:
             break
-        line += (step := np.linalg.solve(curvature, design.T @ (came_true - fitted)))
+        coefficients += (step := np.linalg.solve(information, design.T @ (came_true - fitted)))
         if np.abs(step).max() < 1e-6:
-            return float(line[0]), float(line[1])
+            return float(coefficients[0]), float(coefficients[1])
     return np.nan, np.nan
 
 
@@ -49,8 +51,9 @@ class CalibrationError(Scorer):
     """Expected calibration error over ten bins of equal width, without the share that noise adds.
 
     The usual sum of |observed - stated| counts each bin's noise as error, which hides a real increase.
-    Here each gap is multiplied by a smoothed sign, and Stein's lemma removes what the noise adds to
+    Here each gap is multiplied by a smoothed sign, and Stein's (1981) lemma removes what the noise adds to
     that product, so a calibrated model scores zero on average before the floor at zero.
+    The binned error is Naeini, Cooper and Hauskrecht's (2015); this correction is Assay's own.
     """
 
     def __init__(self, y: Array, prediction: Array) -> None:
@@ -69,23 +72,23 @@ class CalibrationError(Scorer):
         signed = np.sign(self.gaps)[self.bins] * self.residuals
         return value, (signed - signed.mean()) / len(self.bins)
 
-    def slack(self) -> float:
+    def bias(self) -> float:
         """A bin whose gap is within noise may have the wrong sign, and then counts for too little."""
-        noise = np.sqrt(self.squares)
-        clearness = ratio(np.abs(self.gaps), noise, otherwise=0)
-        return float(_SHORTFALL * (noise * np.exp(-(clearness**2) / 4)).sum() / len(self.bins))
+        standard_errors = np.sqrt(self.squares)
+        z_scores = ratio(np.abs(self.gaps), standard_errors, otherwise=0)
+        return float(_BIAS_ALLOWANCE * (standard_errors * np.exp(-(z_scores**2) / 4)).sum() / len(self.bins))
 
-    def kink(self, reach: float) -> float:
+    def curvature(self, critical_value: float) -> float:
         """Where one bin holds most rows, its sign alone can turn, and no other bin averages that out."""
-        turn = reach * np.sqrt(self.squares) - np.abs(self.gaps)
+        overshoot = critical_value * np.sqrt(self.squares) - np.abs(self.gaps)
         removed = np.abs(self.gaps) - _debiased(self.gaps, self.squares).clip(0)
-        return float(np.where(turn > 0, 2 * turn + removed, 0).max() / len(self.bins))
+        return float(np.where(overshoot > 0, 2 * overshoot + removed, 0).max() / len(self.bins))
 
 
 def _debiased(gaps: Array, variances: Array) -> Array:
     from scipy.special import erf
 
-    noise = np.sqrt(variances)
-    scaled = ratio(gaps, _SOFTNESS * noise, otherwise=0)
+    standard_errors = np.sqrt(variances)
+    scaled = ratio(gaps, _SIGN_BANDWIDTH * standard_errors, otherwise=0)
     density = np.exp(-(scaled**2) / 2) / np.sqrt(2 * np.pi)
-    return np.asarray(gaps * erf(scaled / np.sqrt(2)) - 2 * noise * density / _SOFTNESS)
+    return np.asarray(gaps * erf(scaled / np.sqrt(2)) - 2 * standard_errors * density / _SIGN_BANDWIDTH)

@@ -9,12 +9,12 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Fold
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.scorers import Scorer
-from validation_assets.stats.spread import Spread, persistence_of
+from validation_assets.stats.spread import Spread, serial_variance_inflation
 
-_OVERLAP = 1.5
+_FOLD_OVERLAP_INFLATION = 1.5
 """A row counts in its own fold and again through the other folds' models, which makes the folds' errors
-correlate. The factor is Nadeau and Bengio's 1 + n_test/n_train at three folds. Simulation shows that it
-does not shrink with more folds."""
+correlate. The factor is Nadeau and Bengio's 1 + n_test/n_train at three folds. `benchmarks/error_rates`
+shows that it does not shrink with more folds."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,9 @@ def pool(
     by_size: bool = False,
     in_order: bool = False,
 ) -> Pooled:
-    """The mean over cells. All of a unit's rows, repeats and seeds count as one draw.
+    """The mean over cells, with a cluster-robust variance (Liang and Zeger, 1986).
 
+    All of a unit's rows, repeats and seeds count as one draw.
     `in_order` says that the groups are consecutive periods of time.
     """
     weights = np.array([len(cell.rows) if by_size else 1 for cell in cells], dtype=np.float64)
@@ -73,27 +74,29 @@ def pool(
             replace(cell, influence=cell.influence + (cell.value - value) / len(cell.rows)) for cell in cells
         ]
     units = [cell.rows if groups is None else groups[cell.rows] + 1 for cell in cells]
-    everyone = np.concatenate(units)
-    sizes = np.bincount(everyone)
+    all_units = np.concatenate(units)
+    sizes = np.bincount(all_units)
     present = sizes > 0
     if (count := int(present.sum())) < 2:
         return Pooled(value, count, None, False)
     influence = np.concatenate([weight * cell.influence for weight, cell in zip(weights, cells, strict=True)])
-    shares = np.bincount(everyone, influence)[present]
-    spread = Spread.of(shares, sizes[present])
-    persistence = persistence_of(shares) if in_order else 1.0
+    unit_influence = np.bincount(all_units, influence)[present]
+    spread = Spread.of(unit_influence, sizes[present])
+    variance_inflation = serial_variance_inflation(unit_influence) if in_order else 1.0
     spread = replace(
-        spread, variance=spread.variance * persistence, freedom=max(spread.freedom / persistence, 1)
+        spread,
+        variance=spread.variance * variance_inflation,
+        degrees_of_freedom=max(spread.degrees_of_freedom / variance_inflation, 1),
     )
     if not learners or len({cell.split for cell in cells}) < 2:
         return Pooled(value, count, spread, False)
-    return Pooled(value, count, _over_retraining(spread, cells, units, persistence), True)
+    return Pooled(value, count, _over_retraining(spread, cells, units, variance_inflation), True)
 
 
 def _over_retraining(
-    as_fitted: Spread, cells: Sequence[Measured], units: Sequence[Array], persistence: float
+    as_fitted: Spread, cells: Sequence[Measured], units: Sequence[Array], variance_inflation: float
 ) -> Spread:
-    """A corrected t, after Nadeau and Bengio (2003).
+    """Assay's own corrected t, after Nadeau and Bengio (2003).
 
     Theirs scales the variance between folds, which a handful of folds give badly. Most of that variance is
     test-row noise, which the rows give well. So the rows' variance is scaled, and only what the folds
@@ -101,9 +104,14 @@ def _over_retraining(
     """
     split_of = np.unique([cell.split for cell in cells], return_inverse=True)[1]
     by_split = np.bincount(split_of, [cell.value for cell in cells]) / np.bincount(split_of)
-    noise = [(np.bincount(own, cell.influence) ** 2).sum() for own, cell in zip(units, cells, strict=True)]
-    excess = max(float(by_split.var(ddof=1) - persistence * np.mean(noise)), 0.0)
+    within_fold_variances = [
+        (np.bincount(cell_units, cell.influence) ** 2).sum()
+        for cell_units, cell in zip(units, cells, strict=True)
+    ]
+    excess_variance = max(
+        float(by_split.var(ddof=1) - variance_inflation * np.mean(within_fold_variances)), 0.0
+    )
     tested = np.count_nonzero(np.bincount(np.concatenate([cell.rows for cell in cells])))
-    disjoint = tested / float(np.mean([len(cell.rows) for cell in cells]))
-    scaled = replace(as_fitted, variance=as_fitted.variance * _OVERLAP)
-    return scaled.plus(Spread(excess / disjoint, len(by_split) - 1))
+    disjoint_folds = tested / float(np.mean([len(cell.rows) for cell in cells]))
+    scaled = replace(as_fitted, variance=as_fitted.variance * _FOLD_OVERLAP_INFLATION)
+    return scaled.plus(Spread(excess_variance / disjoint_folds, len(by_split) - 1))

@@ -16,9 +16,11 @@ from validation_assets.stats.scorers import Scorer
 from validation_assets.stats.spread import LEVEL
 
 FEWEST_UNITS = 10
-"""With fewer units in all, or holding the rarer class, no method keeps its error rates."""
-_CAUTION = 5
-"""With too few units, each tail is this many times smaller: 99% in place of 95%."""
+"""With fewer units in all, or holding the rarer class, no method keeps its error rates in
+`benchmarks/error_rates`."""
+_FEW_UNITS_ALPHA_DIVISOR = 5
+"""With too few units, each tail is this many times smaller: 99% in place of 95%.
+Set by `benchmarks/error_rates`."""
 
 
 class Drop(Estimate):
@@ -58,7 +60,7 @@ def gap_interval(
         return known.model_copy(update={"reason": "one independent unit gives no interval"})
 
     if reason := _too_few(metric, pairing, pooled.units, scarcest):
-        level = 1 - (1 - level) / _CAUTION
+        level = 1 - (1 - level) / _FEW_UNITS_ALPHA_DIVISOR
     gap = Gap(metric, pairing, cells, pooled, spread, scarcest, level)
     if resamples and not pooled.retrained:
         method, (low, high) = "bootstrap", gap.bootstrap(old, new, resamples, seed)
@@ -85,7 +87,8 @@ def gap_verdict(gap: Estimate, limit: float) -> Verdict:
 
 def _measured(folds: Sequence[Fold], scorers: Sequence[Scorer]) -> list[Measured]:
     return [
-        Measured(fold.split, fold.rows, *own.linearised()) for fold, own in zip(folds, scorers, strict=True)
+        Measured(fold.split, fold.rows, *scorer.linearised())
+        for fold, scorer in zip(folds, scorers, strict=True)
     ]
 
 
@@ -102,13 +105,13 @@ def _drops(
     growth, scale = 1.0, -1.0 if metric.higher_is_better else 1.0
     if metric.relative:
         sizes = [len(cell.rows) if by_size else 1 for cell in before]
-        was, now = (
+        old_mean, new_mean = (
             float(np.average([cell.value for cell in side], weights=sizes)) for side in (before, after)
         )
-        if now and not was:
+        if new_mean and not old_mean:
             raise UndefinedError("the incumbent makes no error, so a relative drop has no scale")
-        if was:
-            growth, scale = now / was, was
+        if old_mean:
+            growth, scale = new_mean / old_mean, old_mean
     return [
         replace(
             old,

@@ -15,10 +15,16 @@ from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.scorers import Scorer, ratio
 from validation_assets.stats.spread import Spread, quantile, unit_codes, unseen_share
 from validation_assets.stats.tango import tango_interval
-from validation_assets.stats.unseen import cautious_unseen_share, unit_range, unlost_bets, unseen_misses
+from validation_assets.stats.unseen import (
+    cautious_unseen_share,
+    log_loss_tail_allowance,
+    rare_class_miss_allowance,
+    unit_range,
+)
 
-_DELONG_ROWS, _DELONG_FREEDOM = 40, 20
-"""Rows of the rarer class, and degrees of freedom, from which DeLong's normal interval needs no widening."""
+_DELONG_MIN_ROWS, _DELONG_MIN_DEGREES_OF_FREEDOM = 40, 20
+"""Rows of the rarer class, and degrees of freedom, from which DeLong's normal interval needs no widening.
+Set by `benchmarks/error_rates`."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,7 @@ class Gap:
     level: float
 
     def student(self) -> tuple[float, float]:
+        """The t interval of `Spread.around`, with room for unseen units where those seen agree."""
         value = self.pooled.value
         low, high = self.spread.around(value, self.level)
         if self.metric.allowance == "agreeing_units":
@@ -59,9 +66,9 @@ class Gap:
             down, up = self._log_loss_tails()
             return low - down, high + up
         if self.metric.allowance == "rare_class_misses":
-            answers_each = pairing.answers(pairing.folds[0])[0][0].size
+            columns = pairing.answers(pairing.folds[0])[0][0].size
             down, up = (
-                unseen_misses([cell.value for cell in side], self.scarcest, self.level) / answers_each
+                rare_class_miss_allowance([cell.value for cell in side], self.scarcest, self.level) / columns
                 for side in (before, after)
             )
             if (value - down < low or value + up > high) and not pairing.alike(self.metric):
@@ -71,7 +78,9 @@ class Gap:
     def _log_loss_tails(self) -> tuple[float, float]:
         rows, old, new = self.pairing.stacked
         y, units = self.pairing.y[rows], self.pooled.units
-        return unlost_bets(y, new, old, units, self.level), unlost_bets(y, old, new, units, self.level)
+        return log_loss_tail_allowance(y, new, old, units, self.level), log_loss_tail_allowance(
+            y, old, new, units, self.level
+        )
 
     def _any_unit_allowance(
         self, before: Sequence[Measured], after: Sequence[Measured]
@@ -91,18 +100,19 @@ class Gap:
     ) -> tuple[float, float]:
         """Lengthened for what each side's own value may fall short of the truth."""
         sides = (new, old) if self.metric.higher_is_better else (old, new)
-        down, up = (float(np.mean([one.slack() for one in side])) for side in sides)
+        down, up = (float(np.mean([scorer.bias() for scorer in side])) for side in sides)
         if not (down or up) or self.pairing.alike(self.metric):
             return low, high
-        # The kinks of disjoint folds average out like any other noise.
-        disjoint = len(self.pairing.tested) / float(np.mean([len(cell.rows) for cell in self.cells]))
+        # The curvatures of disjoint folds average out like any other noise.
+        disjoint_folds = len(self.pairing.tested) / float(np.mean([len(cell.rows) for cell in self.cells]))
         below, above = (
-            float(np.mean([one.kink(quantile(self.level)) for one in side])) / disjoint**0.5 for side in sides
+            float(np.mean([scorer.curvature(quantile(self.level)) for scorer in side])) / disjoint_folds**0.5
+            for side in sides
         )
         return min(low - down, self.pooled.value - below), max(high + up, self.pooled.value + above)
 
     def tango(self) -> tuple[float, float]:
-        """Clustered rows count as the independent rows that they are worth."""
+        """Tango (1998). Clustered rows count as the independent rows that they are worth."""
         pairing, fold = self.pairing, self.pairing.folds[0]
         old, new = (predicted_class(answers) == pairing.y[fold.rows] for answers in pairing.answers(fold))
         change = old.astype(np.float64) - new
@@ -137,23 +147,27 @@ class Gap:
     def f1_score(self) -> tuple[float, float]:
         (cell,) = self.cells
         old, new = (predicted_class(answers) for answers in self.pairing.answers(self.pairing.folds[0]))
-        worth = self._effective_rows(cell.influence) / len(cell.rows)
-        return f1_interval(self.pairing.y[cell.rows] == 1, old, new, worth, self.level)
+        row_weight = self._effective_rows(cell.influence) / len(cell.rows)
+        return f1_interval(self.pairing.y[cell.rows] == 1, old, new, row_weight, self.level)
 
     @property
     def suits_delong(self) -> bool:
         simple = (
             self.metric.paired_method == "delong" and self._one_binary_cell and self.pairing.groups is None
         )
-        ample = self.scarcest >= _DELONG_ROWS and self.spread.freedom >= _DELONG_FREEDOM
+        ample = (
+            self.scarcest >= _DELONG_MIN_ROWS
+            and self.spread.degrees_of_freedom >= _DELONG_MIN_DEGREES_OF_FREEDOM
+        )
         return simple and ample and self.spread.variance > 0
 
     def delong(self) -> tuple[float, float]:
+        """DeLong, DeLong and Clarke-Pearson (Biometrics, 1988)."""
         (cell,) = self.cells
         y = self.pairing.y[cell.rows]
         sizes, squares = np.bincount(y), np.bincount(y, cell.influence**2)
-        reach = quantile(self.level) * float(np.sqrt((squares * sizes / (sizes - 1)).sum()))
-        return cell.value - reach, cell.value + reach
+        half_width = quantile(self.level) * float(np.sqrt((squares * sizes / (sizes - 1)).sum()))
+        return cell.value - half_width, cell.value + half_width
 
     def bootstrap(
         self, old: Sequence[Scorer], new: Sequence[Scorer], resamples: int, seed: int
@@ -165,12 +179,17 @@ class Gap:
 
         def drops(counts: Array) -> Array:
             before, after = (
-                np.array([scorer.resampled(counts, own) for scorer, own in zip(side, units, strict=True)])
+                np.array(
+                    [
+                        scorer.resampled(counts, cell_units)
+                        for scorer, cell_units in zip(side, units, strict=True)
+                    ]
+                )
                 for side in (old, new)
             )
             return np.asarray((ratio(after, before) if self.metric.relative else after - before).mean(axis=0))
 
-        drawn = resample(drops, max(int(own.max()) for own in units) + 1, resamples, seed)
+        drawn = resample(drops, max(int(cell_units.max()) for cell_units in units) + 1, resamples, seed)
         drawn, count = drawn[np.isfinite(drawn)], self.pooled.units
         variance = float(drawn.var(ddof=1)) * count / (count - 1) if len(drawn) > 1 else self.spread.variance
         return replace(self, spread=replace(self.spread, variance=variance)).student()

@@ -1,7 +1,8 @@
-"""Cohen's kappa between two raters, with an interval over independent units.
+"""Cohen's (1960) kappa between two raters, with an interval over independent units.
 
 Scores are shares of full marks, and a disagreement costs its square. On two levels that is the plain kappa;
-on evenly spaced levels it is the quadratically weighted one.
+on evenly spaced levels it is the quadratically weighted one (Cohen, 1968). The interval is Assay's own,
+and `benchmarks/kappa.py` measures it.
 """
 
 import math
@@ -22,8 +23,8 @@ def kappa(first: Array, second: Array) -> float | None:
     """1 is perfect agreement and 0 is chance. None where both raters gave one score throughout."""
     if not len(first):
         return None
-    observed, by_chance = _disagreement(_moments(first, second).sum(axis=0))
-    return float(1 - observed / by_chance) if by_chance > _NO_VARIATION else None
+    observed, expected = _disagreement(_moments(first, second).sum(axis=0))
+    return float(1 - observed / expected) if expected > _NO_VARIATION else None
 
 
 def kappa_interval(
@@ -42,11 +43,11 @@ def kappa_interval(
     low, high = _bootstrap(by_unit, value, seed)
 
     # A bootstrap cannot draw a disagreement that was never seen, so two exact bounds stand beside it.
-    observed, by_chance = _disagreement(by_unit.sum(axis=1))
+    observed, expected = _disagreement(by_unit.sum(axis=1))
     trials = items or len(first)
     rate = rate_interval(float(observed) * trials, trials)
-    low = min(low, _at_disagreement(rate.high or 1.0, observed, by_chance))
-    high = max(high, _at_disagreement(rate.low or 0.0, observed, by_chance))
+    low = min(low, _at_disagreement(rate.high or 1.0, observed, expected))
+    high = max(high, _at_disagreement(rate.low or 0.0, observed, expected))
     low = min(low, value - abs(value) * unseen_share(count) / (1 + np.count_nonzero(by_unit[-1])))
     return known.model_copy(update={"low": max(float(low), -1.0), "high": min(float(high), 1.0)})
 
@@ -59,8 +60,10 @@ def grades_needed(limit: float, scores: Array) -> int:
     likeness of grades within a case.
     """
     margin = max(2 * (1 - limit) / 3, 0.01)
-    good, spread = min(limit + margin, 0.999), max(float(np.var(scores)), 0.02)
-    variance = (1 - good) * ((1 - good) * (1 - 2 * good) + good * (2 - good) / (2 * spread))
+    true_kappa, score_variance = min(limit + margin, 0.999), max(float(np.var(scores)), 0.02)
+    variance = (1 - true_kappa) * (
+        (1 - true_kappa) * (1 - 2 * true_kappa) + true_kappa * (2 - true_kappa) / (2 * score_variance)
+    )
     return math.ceil(2 * variance * ((quantile(LEVEL) + quantile(0.6)) / margin) ** 2)
 
 
@@ -80,9 +83,9 @@ def _bootstrap(by_unit: Array, value: float, seed: int) -> tuple[float, float]:
     count = by_unit.shape[1]
 
     def kappas(weights: Array) -> Array:
-        observed, by_chance = _disagreement(by_unit @ weights)
+        observed, expected = _disagreement(by_unit @ weights)
         # A resample without variation shows no agreement beyond chance; an empty one shows nothing.
-        ratio = np.divide(observed, by_chance, out=np.ones_like(observed), where=by_chance > _NO_VARIATION)
+        ratio = np.divide(observed, expected, out=np.ones_like(observed), where=expected > _NO_VARIATION)
         return np.where(weights.any(axis=0), 1 - ratio, np.nan)
 
     low, high = np.nanquantile(resample(kappas, count, 2000, seed), [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
@@ -90,7 +93,7 @@ def _bootstrap(by_unit: Array, value: float, seed: int) -> tuple[float, float]:
     return value - widening * max(value - low, 0), value + widening * max(high - value, 0)
 
 
-def _at_disagreement(rate: float, observed: Array, by_chance: Array) -> float:
+def _at_disagreement(rate: float, observed: Array, expected: Array) -> float:
     """Kappa had the raters disagreed at `rate`. Where one score is rare, that moves chance as well."""
-    moved = by_chance + max(rate - float(observed), 0) * math.sqrt(max(1 - 2 * float(by_chance), 0))
+    moved = expected + max(rate - float(observed), 0) * math.sqrt(max(1 - 2 * float(expected), 0))
     return float(1 - rate / moved)

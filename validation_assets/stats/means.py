@@ -4,7 +4,14 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
-from validation_assets.stats.spread import LEVEL, Spread, persistence_of, quantile, unit_codes, unseen_share
+from validation_assets.stats.spread import (
+    LEVEL,
+    Spread,
+    quantile,
+    serial_variance_inflation,
+    unit_codes,
+    unseen_share,
+)
 
 
 def mean_interval(
@@ -38,15 +45,18 @@ def mean_interval(
 def allow_for_unseen(
     mean: float, low: float, high: float, by_unit: Array, bounds: tuple[float, float], level: float
 ) -> tuple[float, float]:
-    """Widen an interval whose units nearly all agree, since their spread says little about the rest."""
-    unlike = len(by_unit) - np.unique(by_unit.round(12), return_counts=True)[1].max()
-    share = unseen_share(len(by_unit), level) / (1 + int(unlike))
+    """Widen an interval whose units nearly all agree, since their spread says little about the rest.
+
+    Assay's own rule.
+    """
+    off_mode = len(by_unit) - np.unique(by_unit.round(12), return_counts=True)[1].max()
+    share = unseen_share(len(by_unit), level) / (1 + int(off_mode))
     low, high = min(low, mean - share * (mean - bounds[0])), max(high, mean + share * (bounds[1] - mean))
     return max(low, bounds[0]), min(high, bounds[1])
 
 
 def rate_interval(events: float, trials: float, *, estimand: str = "", level: float = LEVEL) -> Estimate:
-    """Clopper and Pearson's interval for independent trials. No events still leaves an upper bound."""
+    """Clopper and Pearson's (1934) interval for independent trials. No events still leaves an upper bound."""
     from scipy.special import betaincinv
 
     if trials <= 0:
@@ -71,9 +81,9 @@ def clustered_rate_interval(
     level: float = LEVEL,
     in_order: bool = False,
 ) -> Estimate:
-    """The share of true `events`, on as many trials as the clustered rows are worth (Korn and Graubard).
+    """The share of true `events`, on as many trials as the clustered rows are worth.
 
-    `in_order` says that the units number consecutive periods of time.
+    After Korn and Graubard (1998). `in_order` says that the units number consecutive periods of time.
     """
     events = np.asarray(events, dtype=np.float64)
     if not len(events) or not np.isfinite(events).all():
@@ -91,9 +101,9 @@ def effective_rows(values: Array, codes: Array, level: float, *, in_order: bool 
     sizes = np.bincount(codes)
     if len(sizes) in (1, len(values)) or values.min() == values.max():
         return float(len(sizes))
-    shares = np.bincount(codes, values - values.mean()) / len(values)
-    persistence = persistence_of(shares) if in_order else 1.0
-    variance = Spread.of(shares, sizes).variance * persistence
-    worth = min(len(values), values.var() / variance) if variance else len(values)
-    freedom = max(Spread.freedom_of(sizes) / persistence, 1)
-    return float(worth * (quantile(level) / quantile(level, freedom)) ** 2)
+    influence = np.bincount(codes, values - values.mean()) / len(values)
+    variance_inflation = serial_variance_inflation(influence) if in_order else 1.0
+    variance = Spread.of(influence, sizes).variance * variance_inflation
+    effective_size = min(len(values), values.var() / variance) if variance else len(values)
+    degrees_of_freedom = max(Spread.degrees_of_freedom_of(sizes) / variance_inflation, 1)
+    return float(effective_size * (quantile(level) / quantile(level, degrees_of_freedom)) ** 2)

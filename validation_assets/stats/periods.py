@@ -18,7 +18,10 @@ def times_if_periodic(evidence: Evidence, folds: Sequence[Fold]) -> Array | None
 
 
 def periods_of(times: Array, folds: Sequence[Fold]) -> Array:
-    """Each row's period: a run of about √n of the n tested rows, since neighbours in time err alike."""
+    """Each row's period: a run of about √n of the n tested rows, since neighbours in time err alike.
+
+    This is the method of batch means.
+    """
     ordered = np.sort(times[tested_rows(folds, len(times))])
     return np.asarray(np.searchsorted(ordered, times) // max(math.isqrt(len(ordered)), 1))
 

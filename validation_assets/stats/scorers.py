@@ -17,7 +17,10 @@ class Scorer(ABC):
 
     @abstractmethod
     def linearised(self) -> tuple[float, Array]:
-        """The value, and its derivative by each row's weight. The derivatives sum to zero."""
+        """The value, and its derivative by each row's weight. The derivatives sum to zero.
+
+        They are the infinitesimal jackknife's (Jaeckel, 1972).
+        """
 
     def resampled(self, counts: Array, units: Array) -> Array:
         """One value for each column of `counts` (units by resamples), where `units` holds each row's unit."""
@@ -26,18 +29,20 @@ class Scorer(ABC):
         parts = [drawn[start : start + step] for start in range(0, len(drawn), step)]
         return np.concatenate([self.weighted(part.astype(np.float64, order="C")) for part in parts])
 
-    def slack(self) -> float:
+    def bias(self) -> float:
         """How far the value may lie below the truth, beyond its sampling noise."""
         return 0.0
 
-    def kink(self, reach: float) -> float:
-        """How far the metric may rise above its tangent within `reach` standard errors."""
+    def curvature(self, critical_value: float) -> float:
+        """How far the metric may rise above its tangent within `critical_value` standard errors."""
         return 0.0
 
 
-def ratio(above: Array, below: Array, otherwise: float = np.nan) -> Array:
-    shape = np.broadcast_shapes(np.shape(above), np.shape(below))
-    return np.asarray(np.divide(above, below, out=np.full(shape, float(otherwise)), where=below > 0))
+def ratio(numerator: Array, denominator: Array, otherwise: float = np.nan) -> Array:
+    shape = np.broadcast_shapes(np.shape(numerator), np.shape(denominator))
+    return np.asarray(
+        np.divide(numerator, denominator, out=np.full(shape, float(otherwise)), where=denominator > 0)
+    )
 
 
 class Mean(Scorer):
@@ -67,8 +72,8 @@ class ExplainedShare(Scorer):
 
     def weighted(self, weights: Array) -> Array:
         squares = weights @ self.centred**2
-        spread = squares - ratio((weights @ self.centred) ** 2, weights.sum(axis=1))
-        return 1 - ratio(weights @ self.errors, np.where(spread > 1e-12 * squares, spread, 0))
+        total_squares = squares - ratio((weights @ self.centred) ** 2, weights.sum(axis=1))
+        return 1 - ratio(weights @ self.errors, np.where(total_squares > 1e-12 * squares, total_squares, 0))
 
     def linearised(self) -> tuple[float, Array]:
         squares = self.centred**2
@@ -87,8 +92,11 @@ class F1(Scorer):
         value = float(self.hits.sum() / self.claims.sum())
         return value, (self.hits - value * self.claims) / self.claims.sum()
 
-    def slack(self) -> float:
-        """With hardly any true positives, their count says little about how much it could vary."""
+    def bias(self) -> float:
+        """With hardly any true positives, their count says little about how much it could vary.
+
+        Assay's own rule, whose error rates are measured in `benchmarks/error_rates`.
+        """
         return float(4 / (1 + self.hits.sum() / 2) ** 1.5 / self.claims.sum())
 
 
@@ -107,9 +115,9 @@ class Macro(Scorer):
     def linearised(self) -> tuple[float, Array]:
         total, influence = 0.0, np.zeros(1)
         for part in self.parts:
-            value, own = part.linearised()
-            total, influence = total + value, influence + own
+            value, class_influence = part.linearised()
+            total, influence = total + value, influence + class_influence
         return total / len(self.parts), influence / len(self.parts)
 
-    def slack(self) -> float:
-        return sum(part.slack() for part in self.parts) / len(self.parts)
+    def bias(self) -> float:
+        return sum(part.bias() for part in self.parts) / len(self.parts)

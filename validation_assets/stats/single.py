@@ -30,7 +30,7 @@ def metric_interval(
     cells = [
         Measured(fold.split, fold.rows, *own.linearised()) for fold, own in zip(folds, scorers, strict=True)
     ]
-    slack = sum(scorer.slack() for scorer in scorers) / len(scorers)
+    bias = sum(scorer.bias() for scorer in scorers) / len(scorers)
     pooled = pool(cells, groups, learners=learns, in_order=in_order)
     if pooled.spread is None:
         reason = "one independent unit gives no interval"
@@ -46,7 +46,7 @@ def metric_interval(
     return Estimate(
         value=pooled.value,
         low=max(low, metric.bounds[0]),
-        high=min(high + slack, metric.bounds[1]),
+        high=min(high + bias, metric.bounds[1]),
         estimand=f"{metric.label} on new rows, " + ("over retraining" if pooled.retrained else "as fitted"),
         method="corrected_t" if pooled.retrained else "clustered_t",
         units=pooled.units,

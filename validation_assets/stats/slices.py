@@ -75,9 +75,9 @@ def _quarters(column: pd.Series) -> tuple[Array, list[str]]:
 def slice_drops(metric: Metric, pairing: Pairing, cuts: Sequence[Cut], family: int) -> Iterator[SliceDrop]:
     """Bonferroni's bounds: in a `family` of so many slices, all hold together 95% of the time."""
     level = 1 - (1 - LEVEL) / max(family, 1)
-    for each in cuts:
-        for part, label in enumerate(each.labels):
-            inside = pairing.within(each.codes == part)
+    for column_cut in cuts:
+        for part, label in enumerate(column_cut.labels):
+            inside = pairing.within(column_cut.codes == part)
             drop = gap_interval(metric, inside, level=level, by_size=True)
             if drop.value is None and len(inside.folds) > 1:
                 # Spread over the folds, a small slice often leaves one of them with a single class.
@@ -87,7 +87,7 @@ def slice_drops(metric: Metric, pairing: Pairing, cuts: Sequence[Cut], family: i
                     if usable
                     else drop
                 )
-            yield SliceDrop(each.column, label, int(each.sizes[part]), drop)
+            yield SliceDrop(column_cut.column, label, int(column_cut.sizes[part]), drop)
 
 
 def _has_value(metric: Metric, pairing: Pairing, fold: Fold) -> bool:

@@ -7,18 +7,20 @@ import numpy as np
 from validation_assets.records.dataset import Array
 
 LEVEL = 0.95
-_SKEW_ALLOWANCE = 1.5
-"""A sample understates the skew of a long tail, most of all when it has missed the tail."""
-_FREEDOM_KEPT = 0.6
-"""Likewise its kurtosis. Ten groups of squared errors passed 4.8% of the time on their full nine degrees."""
+_SKEW_INFLATION = 1.5
+"""A sample understates the skew of a long tail, most of all when it has missed the tail.
+Set by `benchmarks/error_rates`."""
+_DEGREES_OF_FREEDOM_KEPT = 0.6
+"""Likewise its kurtosis. Ten groups of squared errors passed 4.8% of the time on their full nine degrees.
+Set by `benchmarks/error_rates`."""
 
 
-def quantile(level: float, freedom: float = np.inf) -> float:
+def quantile(level: float, degrees_of_freedom: float = np.inf) -> float:
     """How many standard errors a two-sided interval reaches, by Student's t."""
     from scipy.special import ndtri, stdtrit
 
     upper = (1 + level) / 2
-    return float(stdtrit(freedom, upper) if np.isfinite(freedom) else ndtri(upper))
+    return float(stdtrit(degrees_of_freedom, upper) if np.isfinite(degrees_of_freedom) else ndtri(upper))
 
 
 @dataclass(frozen=True)
@@ -26,61 +28,74 @@ class Spread:
     """The sampling distribution of an estimate."""
 
     variance: float
-    freedom: float = np.inf
+    degrees_of_freedom: float = np.inf
     skew: float = 0.0
 
     @classmethod
-    def of(cls, shares: Array, sizes: Array | None = None) -> "Spread":
+    def of(cls, influence: Array, sizes: Array | None = None) -> "Spread":
         """From two or more units' summed influence, and their sizes where these differ."""
-        count = len(shares)
+        count = len(influence)
         if sizes is None:
             sizes = np.ones(count)
         leverage = sizes / sizes.sum()
-        # A large unit pulls the estimate towards itself, so its residual is too small (Bell and McCaffrey).
-        squares = shares**2 / (1 - leverage)
+        # A large unit pulls the estimate towards itself, which shrinks its residual
+        # (Bell and McCaffrey, 2002).
+        squares = influence**2 / (1 - leverage)
         variance = float(squares.sum())
         if variance < 1e-30:
             return cls(0.0, count - 1)
-        parts = squares / variance
-        # Satterthwaite: a variance that rests on a few units has few degrees of freedom.
-        # Normal shares have an unevenness of 2 / count, which Student's t already allows for.
-        unevenness = float((parts**2).sum()) - 1 / count
-        freedom = 1 / (1 / cls.freedom_of(sizes) + max(unevenness - 2 / count, 0) / 2)
-        return cls(variance, max(freedom, 1.0), float((np.sign(shares) * parts * np.sqrt(parts)).sum()))
+        variance_shares = squares / variance
+        # Satterthwaite (1946): a variance that rests on a few units has few degrees of freedom.
+        # Normal influences have a concentration of 2 / count, which Student's t already allows for.
+        concentration = float((variance_shares**2).sum()) - 1 / count
+        degrees_of_freedom = 1 / (
+            1 / cls.degrees_of_freedom_of(sizes) + max(concentration - 2 / count, 0) / 2
+        )
+        return cls(
+            variance,
+            max(degrees_of_freedom, 1.0),
+            float((np.sign(influence) * variance_shares * np.sqrt(variance_shares)).sum()),
+        )
 
     @staticmethod
-    def freedom_of(sizes: Array) -> float:
+    def degrees_of_freedom_of(sizes: Array) -> float:
         """One less than the number of units, or fewer where some are much larger than the rest."""
         return max(1 / float(((sizes / sizes.sum()) ** 2).sum()) - 1, 1.0)
 
     def plus(self, other: "Spread") -> "Spread":
-        """With an independent source of error added."""
+        """With an independent source of error added, by Satterthwaite's (1946) approximation."""
         if not (variance := self.variance + other.variance):
             return self
-        own = self.variance / variance
-        unevenness = own**2 / self.freedom + (1 - own) ** 2 / other.freedom
-        return Spread(variance, 1 / unevenness if unevenness else np.inf, self.skew * own)
+        variance_share = self.variance / variance
+        concentration = (
+            variance_share**2 / self.degrees_of_freedom + (1 - variance_share) ** 2 / other.degrees_of_freedom
+        )
+        return Spread(variance, 1 / concentration if concentration else np.inf, self.skew * variance_share)
 
     def around(self, value: float, level: float = LEVEL) -> tuple[float, float]:
-        """A t interval, lengthened on the side of the long tail by the first Edgeworth term.
+        """A t interval, lengthened on the side of the long tail by the first Edgeworth term (Hall, 1992).
 
         The other side is never shortened: the skew is itself estimated, and worst where it matters most.
+        That, and the two constants that widen the interval, are Assay's own.
         """
-        freedom = max(min(self.freedom, 3), _FREEDOM_KEPT * self.freedom)
-        reach, error = quantile(level, freedom), self.variance**0.5
-        lean = _SKEW_ALLOWANCE * self.skew * (2 * quantile(level) ** 2 + 1) / 6
-        return value - error * (reach + max(-lean, 0)), value + error * (reach + max(lean, 0))
+        degrees_of_freedom = max(
+            min(self.degrees_of_freedom, 3), _DEGREES_OF_FREEDOM_KEPT * self.degrees_of_freedom
+        )
+        critical_value, standard_error = quantile(level, degrees_of_freedom), self.variance**0.5
+        skew_correction = _SKEW_INFLATION * self.skew * (2 * quantile(level) ** 2 + 1) / 6
+        below, above = (critical_value + max(sign * skew_correction, 0) for sign in (-1, 1))
+        return value - standard_error * below, value + standard_error * above
 
 
-def persistence_of(shares: Array) -> float:
+def serial_variance_inflation(influence: Array) -> float:
     """How many periods are worth one independent one, as an autoregression of order one has it."""
-    if not (squares := float(shares @ shares)):
+    if not (squares := float(influence @ influence)):
         return 1.0
-    count = len(shares)
-    alike = float(shares[1:] @ shares[:-1]) / squares
-    alike += (1 + 3 * alike) / count  # A short series understates it (Kendall, 1954).
-    alike = min(max(alike, 0.0), (count - 1) / (count + 1))
-    return (1 + alike) / (1 - alike)
+    count = len(influence)
+    autocorrelation = float(influence[1:] @ influence[:-1]) / squares
+    autocorrelation += (1 + 3 * autocorrelation) / count  # A short series understates it (Kendall, 1954).
+    autocorrelation = min(max(autocorrelation, 0.0), (count - 1) / (count + 1))
+    return (1 + autocorrelation) / (1 - autocorrelation)
 
 
 def unit_codes(groups: Array | None, rows: int) -> Array:
@@ -93,5 +108,8 @@ def unit_codes(groups: Array | None, rows: int) -> Array:
 
 
 def unseen_share(units: float, level: float = LEVEL) -> float:
-    """The largest share of the population that so many units could have missed altogether."""
+    """The largest share of the population that so many units could have missed altogether.
+
+    Clopper and Pearson's (1934) upper bound for no events.
+    """
     return float(1 - ((1 - level) / 2) ** (1 / units))

@@ -7,11 +7,11 @@ from validation_assets.stats.spread import LEVEL, quantile
 
 def tango_interval(broken: float, fixed: float, rows: float, level: float = LEVEL) -> tuple[float, float]:
     """Bounds on (broken - fixed) / rows. It has width even where the two models never differ."""
-    reach = quantile(level)
-    return -_upper(fixed, broken, rows, reach), _upper(broken, fixed, rows, reach)
+    critical_value = quantile(level)
+    return -_upper(fixed, broken, rows, critical_value), _upper(broken, fixed, rows, critical_value)
 
 
-def _upper(broken: float, fixed: float, rows: float, reach: float) -> float:
+def _upper(broken: float, fixed: float, rows: float, critical_value: float) -> float:
     low, high = (broken - fixed) / rows, 1.0
     for _ in range(45):
         gap = (low + high) / 2
@@ -20,6 +20,8 @@ def _upper(broken: float, fixed: float, rows: float, reach: float) -> float:
         share = (math.sqrt(max(linear**2 + 8 * rows * fixed * gap * (1 - gap), 0)) - linear) / (4 * rows)
         variance = max(rows * (2 * share + gap * (1 - gap)), 0)
         low, high = (
-            (gap, high) if rows * gap - (broken - fixed) <= reach * math.sqrt(variance) else (low, gap)
+            (gap, high)
+            if rows * gap - (broken - fixed) <= critical_value * math.sqrt(variance)
+            else (low, gap)
         )
     return high

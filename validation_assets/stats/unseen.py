@@ -1,4 +1,7 @@
-"""Harm that a sample can have missed, and of which its spread therefore says nothing."""
+"""Harm that a sample can have missed, and of which its spread therefore says nothing.
+
+These allowances are Assay's own.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,26 +14,30 @@ from validation_assets.stats.metrics import Metric
 from validation_assets.stats.predictions import LEAST_PROBABILITY
 from validation_assets.stats.spread import LEVEL, quantile, unseen_share
 
-_FAR_BEYOND = 3
-"""A loss up to this many times the largest one seen is covered by the allowance for a long tail."""
+_COVERED_LOSS_RATIO = 3
+"""A loss up to this many times the largest one seen is covered by the allowance for a long tail.
+A judgement, which no study set."""
 
 
-def unlost_bets(y: Array, cautious: Array, bold: Array, units: int, level: float) -> float:
-    """The log loss that `bold` may yet pay for outcomes that it all but rules out and `cautious` does not.
+def log_loss_tail_allowance(y: Array, reference: Array, assessed: Array, units: int, level: float) -> float:
+    """The log loss that `assessed` may yet pay for outcomes that it, unlike `reference`, all but rules out.
 
     A probability of 0 looks free until that outcome occurs once. Such outcomes are taken to be as likely as
-    `cautious` says, but no likelier than a sample of so many `units` could have missed.
+    `reference` says, but no likelier than a sample of so many `units` could have missed.
     """
-    likely, claimed = (
-        (np.column_stack([1 - own, own]) if own.ndim == 1 else own).clip(LEAST_PROBABILITY, 1)
-        for own in (cautious, bold)
+    reference_probability, assessed_probability = (
+        (np.column_stack([1 - answers, answers]) if answers.ndim == 1 else answers).clip(LEAST_PROBABILITY, 1)
+        for answers in (reference, assessed)
     )
-    odds = likely / claimed
-    unseen = odds > max(float(odds[np.arange(len(y)), y].max()), math.e) ** _FAR_BEYOND
-    if not (chance := float(likely[unseen].sum())):
+    likelihood_ratio = reference_probability / assessed_probability
+    unseen = (
+        likelihood_ratio
+        > max(float(likelihood_ratio[np.arange(len(y)), y].max()), math.e) ** _COVERED_LOSS_RATIO
+    )
+    if not (unseen_mass := float(reference_probability[unseen].sum())):
         return 0.0
-    stake = float(likely[unseen] @ np.log(odds[unseen])) / chance
-    return stake * min(chance / len(y), unseen_share(units, level))
+    mean_excess_loss = float(reference_probability[unseen] @ np.log(likelihood_ratio[unseen])) / unseen_mass
+    return mean_excess_loss * min(unseen_mass / len(y), unseen_share(units, level))
 
 
 def cautious_unseen_share(units: int, level: float = LEVEL) -> float:
@@ -50,7 +57,7 @@ def unit_range(metric: Metric, cells: Sequence[Measured]) -> float:
     return max(float(np.ptp(np.concatenate([np.zeros(1), *pseudo_values]))), metric.margin)
 
 
-def unseen_misses(values: Sequence[float], scarcest: int, level: float) -> float:
+def rare_class_miss_allowance(values: Sequence[float], scarcest: int, level: float) -> float:
     """How far a nearly perfect AUC, average precision or F1 may be above the truth.
 
     `values` holds the metric by fold. The allowance fades once the `scarcest` units of the rarer class hold

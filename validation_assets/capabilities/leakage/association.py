@@ -18,12 +18,12 @@ def codes_of(values: Array) -> Array:
 
 def squared_correlation(first: Array, second: Array) -> float:
     first, second = first - first.mean(), second - second.mean()
-    spread = float(first @ first) * float(second @ second)
-    return float(first @ second) ** 2 / spread if 0 < spread < np.inf else 0.0
+    variance_product = float(first @ first) * float(second @ second)
+    return float(first @ second) ** 2 / variance_product if 0 < variance_product < np.inf else 0.0
 
 
 def two_sided_auc(values: Array, is_positive: Array) -> float:
-    """The AUC of `values` or of their negative, whichever is higher."""
+    """The AUC of `values` or of their negative, whichever is higher, by Mann and Whitney's (1947) U."""
     positives = int(is_positive.sum())
     pairs = positives * (len(values) - positives)
     auc = (ranks(values)[is_positive].sum() - positives * (positives + 1) / 2) / pairs
@@ -47,10 +47,14 @@ def held_out_hits(levels: Array, y: Array, *, balanced: bool) -> Array:
     classes = int(y.max()) + 1
     table = np.bincount(levels * classes + y, minlength=(levels.max() + 1) * classes).reshape(-1, classes)
     weight = 1 / np.maximum(table.sum(axis=0), 1) if balanced else np.ones(classes)
-    votes, own = table * weight, (table - 1) * weight
+    votes, held_out_votes = table * weight, (table - 1) * weight
     top = np.sort(votes, axis=1)[:, -2:]
-    rival = np.where(votes == top[:, -1:], top[:, :1], top[:, -1:])
-    credit = np.where(own > rival, 1.0, np.where(own == rival, np.where(own > 0, 0.5, 1 / classes), 0.0))
+    runner_up_votes = np.where(votes == top[:, -1:], top[:, :1], top[:, -1:])
+    credit = np.where(
+        held_out_votes > runner_up_votes,
+        1.0,
+        np.where(held_out_votes == runner_up_votes, np.where(held_out_votes > 0, 0.5, 1 / classes), 0.0),
+    )
     return np.asarray((table * credit).sum(axis=0))
 
 
@@ -73,6 +77,7 @@ def errors_in_order(values: Array, y: Array) -> int:
 def intraclass_correlation(levels: Array, values: Array) -> tuple[float, float]:
     """The share of variance that lies between levels, from one-way ANOVA, and the p-value of its being 0.
 
+    This is ICC(1) of Shrout and Fleiss (1979), with the usual typical size for unequal levels.
     `levels` are codes without holes, each with two rows or more. Columns of `values` are pooled.
     """
     from scipy.special import fdtrc

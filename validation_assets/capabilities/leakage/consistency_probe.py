@@ -11,7 +11,7 @@ _BATCH = 200
 _ALONE = 12
 
 
-class InferenceConsistency(Probe):
+class InferenceConsistencyProbe(Probe):
     """Writes `consistency`: for each `way` of asking again and each `row`, the `change` in its prediction."""
 
     probe: str = "inference_consistency"

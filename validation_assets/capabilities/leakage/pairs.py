@@ -26,16 +26,24 @@ def additive_gain(columns: Array, y: Array) -> Array:
     present = np.isfinite(x).astype(np.float64)
     x, y = np.nan_to_num(x), (y - y.mean())[:, None]
     # Without gaps, one column of ones stands for all of them.
-    other = present[:, :1] if present.all() else present
-    count, sum_x, sum_y = present.T @ other, x.T @ other, (present * y).T @ other
+    partner_present = present[:, :1] if present.all() else present
+    count, sum_x, sum_y = (
+        present.T @ partner_present,
+        x.T @ partner_present,
+        (present * y).T @ partner_present,
+    )
     with np.errstate(all="ignore"):
-        var_x = (x * x).T @ other - sum_x**2 / count
-        var_y = (present * y * y).T @ other - sum_y**2 / count
-        with_y = ((x * y).T @ other - sum_x * sum_y / count) / np.sqrt(var_x * var_y)
-        between = (x.T @ x - sum_x * sum_x.T / count) / np.sqrt(var_x * var_x.T)
-        both = (with_y**2 + with_y.T**2 - 2 * with_y * with_y.T * between) / (1 - between**2)
-        gain = 1 - (1 - both) / (1 - np.maximum(with_y**2, with_y.T**2))
-    return np.where(np.isfinite(gain) & (count >= len(x) / 4) & (between**2 < 1 - 1e-9), gain, 0)
+        var_x = (x * x).T @ partner_present - sum_x**2 / count
+        var_y = (present * y * y).T @ partner_present - sum_y**2 / count
+        target_correlation = ((x * y).T @ partner_present - sum_x * sum_y / count) / np.sqrt(var_x * var_y)
+        pair_correlation = (x.T @ x - sum_x * sum_x.T / count) / np.sqrt(var_x * var_x.T)
+        joint_r2 = (
+            target_correlation**2
+            + target_correlation.T**2
+            - 2 * target_correlation * target_correlation.T * pair_correlation
+        ) / (1 - pair_correlation**2)
+        gain = 1 - (1 - joint_r2) / (1 - np.maximum(target_correlation**2, target_correlation.T**2))
+    return np.where(np.isfinite(gain) & (count >= len(x) / 4) & (pair_correlation**2 < 1 - 1e-9), gain, 0)
 
 
 def interaction(columns: Array, y: Array) -> Array:
@@ -57,9 +65,9 @@ def weighted_sum(pair: Array, y: Array, *, logistic: bool) -> Array:
         return np.asarray(design @ np.linalg.lstsq(design, y)[0])
     weights, ridge = np.zeros(3), 1e-4
     for _ in range(12):
-        chance = 0.5 + np.tanh(design @ weights / 2) / 2
-        curvature = (design.T * (chance * (1 - chance))) @ design + ridge * np.eye(3)
-        weights += np.linalg.solve(curvature, design.T @ (y - chance) - ridge * weights)
+        probability = 0.5 + np.tanh(design @ weights / 2) / 2
+        hessian = (design.T * (probability * (1 - probability))) @ design + ridge * np.eye(3)
+        weights += np.linalg.solve(hessian, design.T @ (y - probability) - ridge * weights)
     return np.asarray(design @ weights)
 
 
