@@ -26,7 +26,8 @@ from validation_assets.records.model import UserPath
 from validation_assets.records.predictor import Predictor
 from validation_assets.records.probe import Probe, Subject
 from validation_assets.records.verdict import Outcome, Verdict
-from validation_assets.stats.metrics import Metric
+from validation_assets.stats.metrics import Metric, UndefinedError
+from validation_assets.stats.scorers import Mean, Scorer
 from validation_assets.tables.read import ReadOptions, read_table
 
 __all__ = [
@@ -47,6 +48,7 @@ __all__ = [
     "InputError",
     "LabelWindow",
     "Lookup",
+    "Mean",
     "Metric",
     "MetricEstimate",
     "Outcome",
@@ -60,6 +62,7 @@ __all__ = [
     "Prose",
     "ReadOptions",
     "Schema",
+    "Scorer",
     "Searcher",
     "Section",
     "Series",
@@ -70,6 +73,7 @@ __all__ = [
     "Task",
     "Training",
     "Truth",
+    "UndefinedError",
     "UnsupportedError",
     "UserPath",
     "Verdict",

@@ -50,8 +50,8 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
     @dg.asset(ins=ins, partitions_def=partitions.cases, group_name=_GROUP)
     def bootstrap(context: dg.AssetExecutionContext, **upstream: Any) -> Bundle:
         """Every metric with its interval, on the splits that all backends finished."""
-        _, gathered = begin(context, "bootstrap", upstream)
-        metrics = estimate_metrics(gathered.evidence)
+        plan, gathered = begin(context, "bootstrap", upstream)
+        metrics = estimate_metrics(gathered.evidence, plan.case.metrics_named)
         context.add_output_metadata(metadata.metrics_metadata(metrics))
         return Assessment(metrics=metrics).bundle(basis=gathered.basis)
 

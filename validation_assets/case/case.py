@@ -139,6 +139,10 @@ class Case(Model):
         return [value for value in vars(self).values() if isinstance(value, Section)]
 
     @property
+    def metrics_named(self) -> list[str]:
+        return [name for section in self.sections for name in section.metrics_named()]
+
+    @property
     def slots(self) -> list[tuple[str, int]]:
         """Each split with each seed. A cell is a backend in a slot."""
         return [(split, seed) for split in self.split.names(self.data) for seed in self.seeds]

@@ -34,6 +34,10 @@ class Section(Model):
         """The metric that decides, if the section chooses one."""
         return None
 
+    def metrics_named(self) -> Sequence[str]:
+        """Metrics that the result must hold, beside those that every case of its task gets."""
+        return list(filter(None, [self.primary_metric()]))
+
     def answer(self, verdict: Verdict) -> str:
         """What the verdict of the whole case means for the question that the section asks."""
         return ""

@@ -24,6 +24,11 @@ def code_behind(*modules: str) -> str:
     return code_hash(*sorted(reached))
 
 
+@cache
+def all_code() -> str:
+    return code_hash(PACKAGE)
+
+
 def is_own(module: str) -> bool:
     return module.startswith(f"{PACKAGE.name}.")
 

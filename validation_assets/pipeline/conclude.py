@@ -58,7 +58,7 @@ def assess_case(
     """The one sequence from evidence to findings. The graph passes in what its earlier assets have saved."""
     assessment = screened or assess(case, evidence, ["data"])
     if metrics is None:
-        metrics = estimate_metrics(evidence) if evidence.fits else ()
+        metrics = estimate_metrics(evidence, case.metrics_named) if evidence.fits else ()
     assessment.findings = [priced(finding, evidence) for finding in assessment.findings]
     assessment.add([*metrics, *completeness(evidence)])
     assess(case, evidence, ["results", "findings"], assessment)

@@ -59,5 +59,5 @@ def served(url, name="served", **binding):
 
 
 def planted(name):
-    binding = {"callable": f"tests.documents.planted:{name}"}
+    binding = {"callable": f"tests.capabilities.documents.planted:{name}"}
     return {"id": name, "kind": "llm_call", "binding": binding}

@@ -71,7 +71,7 @@ def test_what_does_not_apply_or_was_not_run_does_not_pass():
 
 
 def test_a_biased_backend_fails():
-    generous = {"backend": "sklearn", "estimator": "tests.truth.test_recovery:Generous"}
+    generous = {"backend": "sklearn", "estimator": "tests.capabilities.truth.test_recovery:Generous"}
     found = fitted(case_of(REGRESSION, None, ["predictions_unbiased"], backends=["linear", generous]))
     assert [each.verdict for each in found["predictions_unbiased"]] == ["PASS", "FAIL"]
     assert found["predictions_unbiased"][1].value == pytest.approx(0.05, abs=0.005)

@@ -144,7 +144,7 @@ def test_nothing_passes_on_a_table_that_no_function_made():
     assert verdicts(each for name in checks for each in found[name]) == {"NOT_APPLICABLE", "NOT_CHECKED"}
 
 
-@pytest.mark.parametrize("path", ["no_such_module:build", "tests.truth.cases:TABLE"])
+@pytest.mark.parametrize("path", ["no_such_module:build", "tests.capabilities.truth.cases:TABLE"])
 def test_what_is_not_a_function_is_bad_input(path):
     with pytest.raises(InputError, match=path):
         case_of(TABLE, data={"prepare": path}).data.load()

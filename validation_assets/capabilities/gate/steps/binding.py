@@ -7,8 +7,8 @@ from validation_assets import __version__
 from validation_assets.capabilities.gate.observations import CommitBinding
 from validation_assets.capabilities.gate.steps.git import Git
 from validation_assets.config.bundled import PACKAGE
+from validation_assets.config.own_code import all_code
 from validation_assets.records.errors import InputError, listed
-from validation_assets.records.hashing import code_hash
 
 _MAIN_BRANCHES = ("origin/HEAD", "origin/main", "main", "origin/master", "master")
 
@@ -28,7 +28,7 @@ def bind(
         base_ref=base_ref,
         assay_version=__version__,
         assay_commit=own_commit(PACKAGE),
-        assay_code=code_hash(PACKAGE),
+        assay_code=all_code(),
         python=python,
     )
 
