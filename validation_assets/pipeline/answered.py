@@ -14,8 +14,9 @@ def conclude_answered(
     case: Case, dataset: Dataset, store: Store | None, *, smoke: bool = False, release: str | None = None
 ) -> CaseResult:
     """Nothing is written without a store."""
+    labelling = dataset.facts.known.get("labels_only", ())
     cells = [
-        Cell(backend=backend, split=str(split), seed=0, outcome=Outcome.OK)
+        Cell(backend=backend, split=str(split), seed=0, outcome=Outcome.OK, labels_only=backend in labelling)
         for backend in case.data.own_backends()
         for split in dataset.tables["predictions"]["split"].cat.categories
     ]

@@ -26,6 +26,10 @@ def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[Metr
     for backend in evidence.backends:
         learns = backend not in evidence.fixed_backends
         for name in names:
+            if backend in evidence.labels_only and not METRICS[name].takes_labels:
+                reason = "the model gives labels, not probabilities"
+                estimates.append(MetricEstimate(backend=backend, metric=name, value=None, reason=reason))
+                continue
             estimate = metric_interval(
                 METRICS[name], y, folds, backend, units, learns=learns, in_order=times is not None
             )

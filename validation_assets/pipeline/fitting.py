@@ -48,6 +48,8 @@ class Fit:
         device = {"effective": predictor.device, "peak_allocated_bytes": cost.peak_gpu_allocation()}
         measured = {
             "settings": plain(predictor.settings),
+            "threshold": predictor.threshold,
+            "labels_only": predictor.labels_only,
             "device": cell.device.model_copy(update=device),
             "cost": meter.cost(cell.cost, batch_seconds / max(len(test), 1), single_rows),
         }

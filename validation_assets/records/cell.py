@@ -48,6 +48,10 @@ class Cell(Model):
     fingerprint: str = ""
     settings: Details = Field(default_factory=dict)
     """The effective settings, as the fitted model reports them."""
+    threshold: Number = None
+    """The model's own decision threshold: positive at or above it."""
+    labels_only: bool = False
+    """Its predictions are decisions, written as 0 and 1, and must not be scored as probabilities."""
     device: DeviceUse = DeviceUse()
     cost: Cost = Cost()
 

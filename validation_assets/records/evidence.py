@@ -83,6 +83,16 @@ class Evidence:
         """Those that finished at least one cell, in the case's order."""
         return list(dict.fromkeys(cell.backend for cell in self.fits if cell.outcome is Outcome.OK))
 
+    @property
+    def labels_only(self) -> frozenset[str]:
+        """Backends whose predictions are decisions, which only a metric that `takes_labels` may score."""
+        return frozenset(cell.backend for cell in self.fits if cell.labels_only)
+
+    def own_threshold(self, backend: str, split: str, seed: int) -> float | None:
+        """The threshold that this fit decides by, if it has one. A learner may tune one in each fold."""
+        key = backend, split, seed
+        return next((c.threshold for c in self.fits if (c.backend, c.split, c.seed) == key), None)
+
     def metric(self, backend: str, name: str) -> MetricEstimate | None:
         return next((m for m in self.metrics if (m.backend, m.metric) == (backend, name)), None)
 

@@ -29,6 +29,16 @@ class Predictor(ABC):
     def device(self) -> Device:
         return "cpu"
 
+    @property
+    def threshold(self) -> float | None:
+        """A binary model's own cut: it decides for the positive class at or above this probability."""
+        return None
+
+    @property
+    def labels_only(self) -> bool:
+        """It names a class and gives no probabilities, so `predict` is 1 for that class and 0 for others."""
+        return False
+
     def split_points(self) -> dict[str, Array] | None:
         """Each numeric feature's sorted thresholds, in the user's units; `x <= t` goes left.
 

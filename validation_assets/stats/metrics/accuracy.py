@@ -24,6 +24,7 @@ class AccuracyMetric(Metric):
     allowance: Allowance = "agreeing_units"
     limiting_units: LimitingUnits = "all"
     paired_method: PairedMethod | None = "tango"
+    takes_labels: bool = True
     position: int = 40
 
     def build(self, y: Array, prediction: Array) -> Scorer:

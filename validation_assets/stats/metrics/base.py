@@ -63,6 +63,8 @@ class Metric(Model):
     accuracy of the likeliest class, `pearson_score` for its F1."""
     ranks_only: bool = False
     """Predictions in the same order have the same value."""
+    takes_labels: bool = False
+    """It reads only the class decided on, so it can score a model that gives no probabilities."""
     error_power: float = 2
     """In regression, the power of a row's absolute error with which the row counts."""
     rewards_constant: bool = False

@@ -25,6 +25,7 @@ class F1Metric(Metric):
     relative: bool = False
     allowance: Allowance = "rare_class_misses"
     paired_method: PairedMethod | None = "pearson_score"
+    takes_labels: bool = True
     position: int = 50
 
     def build(self, y: Array, prediction: Array) -> Scorer:
