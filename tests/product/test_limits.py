@@ -20,8 +20,8 @@ pytestmark = pytest.mark.e2e
 LINT_EACH = """
 import json, pathlib
 from validation_assets import InputError
-from validation_assets.loading.pack import load_cases
-from validation_assets.stages.prepare import preflight
+from validation_assets.case.pack import load_cases
+from validation_assets.pipeline.prepare import preflight
 
 refusals = {}
 for path in pathlib.Path().glob("*.yaml"):
