@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 
 import pytest
+from pydantic import Field
 
 from tests.support import small_table
 from validation_assets import audit
@@ -19,6 +20,7 @@ from validation_assets.checks.base import CHECKS
 from validation_assets.config import own_code
 from validation_assets.config.bundled import PACKAGE
 from validation_assets.data.split import Split
+from validation_assets.extend import Probe, Searcher
 
 
 def test_no_two_classes_share_a_name():
@@ -47,6 +49,7 @@ def changes_after(copy, monkeypatch):
         return {
             "fit": backend_identity(BACKENDS.parse("lightgbm")),
             "search": probe_code(search),
+            "outside": probe_code(Outside(searchers={"first": [search.search.searcher]})),
             "judge": probe_code(Grading(rubric=[{"id": "a", "statement": "It is short."}]).judging),
         }
 
@@ -86,7 +89,31 @@ def test_an_edit_that_could_change_a_fit_refits(changes_after, name):
     ],
 )
 def test_an_edit_to_a_capability_discards_only_its_own_work(changes_after, name, changed):
-    assert changes_after(name) == changed
+    assert changes_after(name) - {"outside"} == changed
+
+
+class Outside(Probe):
+    """From another package, which may call anything that Assay offers."""
+
+    probe: str = "outside"
+    searchers: dict[str, list[Searcher]] = Field(default_factory=dict)
+
+    def run(self, subject):
+        return {}
+
+
+@pytest.mark.parametrize(
+    ("name", "discarded"),
+    [
+        ("stats/scorers.py", True),
+        ("stats/metrics/auc.py", True),
+        ("tables/read.py", True),
+        ("capabilities/rules/searchers/adaptive.py", True),
+        ("capabilities/gate/observations.py", False),
+    ],
+)
+def test_an_extension_runs_again_when_code_that_it_may_call_changes(changes_after, name, discarded):
+    assert ("outside" in changes_after(name)) is discarded
 
 
 def test_a_case_splits_once_and_builds_its_checks_once(tmp_path, monkeypatch):

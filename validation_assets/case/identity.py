@@ -13,6 +13,8 @@ from validation_assets.records.probe import Probe
 
 _BASE_LIBRARIES = ("numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
 _REPORTED_LIBRARIES = ("dagster", "numba")
+_OFFERED_TO_EXTENSIONS = ("validation_assets.extend", "validation_assets.stats.*")
+"""Another package's imports are not followed, so all that it may call counts. No import leads to a metric."""
 
 
 def probe_code(probe: Probe) -> object:
@@ -23,14 +25,17 @@ def _code_of(plugin: Model, *stages: str) -> object:
     """The code of a backend or a probe, of the settings inside it, and of the stages that run it."""
     modules = sorted({kind.__module__ for kind in _classes_in(plugin)})
     foreign = [code_identity(module) for module in modules if not is_own(module)]
-    return code_behind(*stages, *filter(is_own, modules)), foreign
+    offered = _OFFERED_TO_EXTENSIONS if foreign else ()
+    return code_behind(*stages, *offered, *filter(is_own, modules)), foreign
 
 
 def _classes_in(value: object) -> Iterator[type]:
     if isinstance(value, Model):
         yield from (kind for kind in type(value).__mro__ if issubclass(kind, Model))
         value = tuple(field for _, field in value)
-    if isinstance(value, tuple):
+    if isinstance(value, dict):
+        value = tuple(value.values())
+    if isinstance(value, tuple | list):
         for inner in value:
             yield from _classes_in(inner)
 
