@@ -9,10 +9,10 @@ import cloudpickle
 import pandas as pd
 
 from validation_assets.records.errors import InputError
-from validation_assets.records.hashing import content_hash, table_hash
+from validation_assets.records.hashing import content_hash
 from validation_assets.records.model import as_name
 from validation_assets.store.store import Store
-from validation_assets.tables.read import storable
+from validation_assets.tables.frames import arrow_bytes
 
 
 @contextmanager
@@ -26,9 +26,9 @@ def as_file(
     if table is None or isinstance(table, str | Path):
         yield table
         return
-    frame = storable(table)
-    name = f"{table_hash(frame)[:32]}.parquet"
-    with _kept(store, name, frame.to_parquet, called) as path:
+    content = arrow_bytes(table)
+    name = f"{content_hash(content)[:32]}.arrow"
+    with _kept(store, name, lambda path: path.write_bytes(content), called) as path:
         yield path
 
 

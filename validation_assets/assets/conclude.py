@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import Any, get_args
 
 import dagster as dg
@@ -18,10 +17,11 @@ from validation_assets.pipeline.gather import Gathered, gather
 from validation_assets.pipeline.plan import Plan
 from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Family
-from validation_assets.records.hashing import file_hash, fingerprint
+from validation_assets.records.hashing import fingerprint
 from validation_assets.resources.catalog import Catalog
 from validation_assets.resources.workers import Workers
 from validation_assets.store.entry import Bundle, Entry
+from validation_assets.tables.sources import has_changed
 from validation_assets.workers.progress import Progress, announce
 
 ASSERT = dg.AssetKey("assert")
@@ -123,5 +123,5 @@ def conclude_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsD
 def _refuse_changed_sources(plan: Plan) -> None:
     """A run with today's date must not rest on what a file held last week."""
     for name, digest in plan.facts.sources.items():
-        if Path(name).is_file() and file_hash(Path(name)) != digest:
+        if has_changed(name, digest):
             raise InputError(f"{name} changed after it was read. Materialize data, split and screen again.")

@@ -80,6 +80,8 @@ def _decide(round_: Round, sheets: list[Path], grader: str | None, reading: dict
     except ValidationError as error:
         raise argument_error(error, reading) from None
     filled = read_sheets(round_, sheets, grader, how)
+    for note in filled.reading_notes:
+        echo(note, err=True)
     for name, scores in filled.scores.items():
         added = round_.record(name, scores, filled.notes[name], sheet=filled.unsigned)
         echo(f"{name}: {added:,} grades recorded, {len(scores) - added:,} already on record.", err=True)

@@ -48,6 +48,8 @@ def _print_case(console: Console, case: CaseResult, cases: int) -> None:
     console.print(
         _word(decided.word, decided.tone) + "  " + _text(case.case, "bold") + _text(f"  {decided.why}")
     )
+    for note in case.reading_notes:
+        console.print(_text(note, "dim"))
     if case.metrics and cases <= _CASES_WITH_METRICS:
         console.print()
         console.print(_metrics(case, console.width))

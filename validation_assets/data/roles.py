@@ -91,6 +91,7 @@ class TableSettings(Source):
             time=self.time,
             left_out=left_out,
             notes=(*labels.notes, *reading, *notes),
+            reading_notes=tuple(reading),
             sources=dict(sources or {}),
         )
         examples = pd.DataFrame(columns, copy=False)

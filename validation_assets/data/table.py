@@ -16,11 +16,11 @@ from validation_assets.records.errors import InputError, listed
 from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import UserPath
 from validation_assets.tables.cells import as_values
-from validation_assets.tables.read import ReadOptions, read_table, storable
+from validation_assets.tables.read import Reading, ReadOptions, read_source, storable
 
 
 class TableFile(TableSettings):
-    """A table in a CSV, TSV, Parquet or Excel file."""
+    """A table in a file, in a folder of files, or from the query in a `.sql` file."""
 
     key: ClassVar[str] = "file"
 
@@ -41,30 +41,29 @@ class TableFile(TableSettings):
         return ("holdout",) if self.test_file else ()
 
     def load(self) -> Dataset:
-        dataset = (
-            self._train_and_test(self.test_file) if self.test_file else self.dataset(self._read(self.file))
-        )
+        readings = [self._read(path) for path in (self.file, self.test_file) if path]
+        dataset = self._train_and_test(*readings) if self.test_file else self.dataset(readings[0].table)
         if self.date_format and not any(dtype.kind == "M" for dtype in dataset.examples.dtypes):
             raise InputError(
                 f"--date-format would do nothing: {self.file.name} has no column of dates in use."
             )
         try:
-            files = filter(None, (self.file, self.test_file, *self.described_by))
-            sources = {str(path): file_hash(path) for path in files}
+            sources = {name: digest for each in readings for name, digest in each.sources.items()}
+            sources |= {str(path): file_hash(path) for path in self.described_by}
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from error
         known = {"sources": sources, "stamps": ("Synthetic data",) if self.synthetic else ()}
         return replace(dataset, facts=dataset.facts.model_copy(update=known))
 
-    def _train_and_test(self, test_file: Path) -> Dataset:
-        train, test = self._read(self.file), self._read(test_file)
+    def _train_and_test(self, training: Reading, testing: Reading) -> Dataset:
+        train, test, test_file = training.table, testing.table, testing.path
         if odd := sorted(set(train.columns) ^ set(test.columns)):
             raise InputError(
                 f"Only one of {self.file.name} and {test_file.name} has the columns {listed(odd)}."
             )
         # A column of codes can look like numbers in one file alone, and must be the same text in both.
         if mixed := [name for name in train if (train[name].dtype == object) != (test[name].dtype == object)]:
-            train, test = self._read(self.file, mixed), self._read(test_file, mixed)
+            train, test = self._read(self.file, mixed).table, self._read(test_file, mixed).table
         # Joined as they are, truth values or dates beside a column of gaps would lose their type.
         frame = storable(
             pd.concat(
@@ -93,10 +92,11 @@ class TableFile(TableSettings):
         splits = splits_table({"holdout": (np.flatnonzero(~is_test), np.flatnonzero(is_test))})
         return replace(dataset, tables={"splits": splits})
 
-    def _read(self, path: Path, as_text: Sequence[str] = ()) -> pd.DataFrame:
+    def _read(self, path: Path, as_text: Sequence[str] = ()) -> Reading:
         roles = self._roles()
         text = {*as_text, *roles["id"], *roles["group"], *self.categorical}
         text -= {*roles["time"], *(set(self.keep) - {*self.categorical, *as_text})}
-        frame = read_table(path, self.read, text, untrimmed=[self.target], unused=self.drop)
-        self.require_columns(frame, path.name)
-        return frame
+        names = [name for named in roles.values() for name in named]
+        reading = read_source(path, self.read, text, untrimmed=[self.target], unused=self.drop, names=names)
+        self.require_columns(reading.table, path.name)
+        return reading

@@ -80,6 +80,7 @@ def result_of(case: Case, evidence: Evidence, assessment: Assessment, *, smoke: 
         complete=is_complete(assessment.findings),
         smoke=smoke,
         rows=len(evidence.rows),
+        reading_notes=facts.reading_notes,
         primary_metric=next(filter(None, chosen), default_metric(facts.task) if facts.target else None),
         cells=tuple(evidence.fits),
         extra_cells=tuple(cell for cell in evidence.cells if cell.step != "fit"),

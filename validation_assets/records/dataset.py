@@ -46,12 +46,14 @@ class Facts(Schema):
     """Columns that are not features, each with the reason."""
     notes: tuple[str, ...] = ()
     """What reading the data did or assumed, a sentence each."""
+    reading_notes: tuple[str, ...] = ()
+    """Those of the notes that tell what was done to read a file. The terminal shows them too."""
     stamps: tuple[str, ...] = ()
     """Short warnings for the top of the dossier, such as "Synthetic data"."""
     scope: dict[str, str] = Field(default_factory=dict)
     """Headed statements for the dossier, such as the intended use."""
     sources: dict[str, str] = Field(default_factory=dict)
-    """SHA-256 of each file that was read, by absolute path."""
+    """SHA-256 of each file, folder or query result that was read, by absolute path."""
     known: Details = Field(default_factory=dict)
     """What the source knows and checks need: planted truth, a rubric, a repository's commit."""
 

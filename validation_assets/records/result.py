@@ -31,6 +31,8 @@ class CaseResult(Model):
     rows: int
     answer: str = ""
     """What the verdict means for the case's own question, such as a swap."""
+    reading_notes: tuple[str, ...] = ()
+    """What was done to read its files, such as leaving out a title."""
     primary_metric: str | None = None
     cells: tuple[Cell, ...] = ()
     extra_cells: tuple[Cell, ...] = ()

@@ -8,9 +8,10 @@ from typing import Any
 
 from validation_assets.config.files import hashes_below
 from validation_assets.records.errors import InputError
-from validation_assets.records.hashing import file_hash, fingerprint
+from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import FORMAT, CaseResult, Report
 from validation_assets.store.tables import LazyTables
+from validation_assets.tables.sources import has_changed
 
 MANIFEST = "manifest.json"
 REPORT = "dossier.json"
@@ -108,8 +109,8 @@ class Run:
         """Files that the run read and that have changed since. They are not part of it."""
         notes = []
         for name, digest in self.report.facts.sources.items():
-            if not Path(name).is_file():
+            if not Path(name).exists():
                 notes.append(f"The source {name} is no longer there.")
-            elif file_hash(Path(name)) != digest:
+            elif has_changed(name, digest):
                 notes.append(f"The source {name} has changed since the run.")
         return notes

@@ -1,7 +1,10 @@
 """A user's DataFrame, in the types that Parquet keeps."""
 
+import warnings
+
 import pandas as pd
 import pyarrow as pa
+import pyarrow.feather
 from pandas.api import types
 
 from validation_assets.records import limits
@@ -19,20 +22,35 @@ def storable(frame: pd.DataFrame) -> pd.DataFrame:
         raise InputError(f"The table must be a pandas DataFrame or a path, but is a {type(frame).__name__}.")
     limits.refuse_above(limits.ROWS, len(frame), "rows in the table")
     limits.refuse_above(limits.COLUMNS, frame.shape[1], "columns in the table")
-    indexes = [
-        (name, frame.index.get_level_values(name).to_series())
-        for name in frame.index.names
-        if name is not None and name not in frame.columns
-    ]
-    named = [(_name(name), column) for name, column in (*indexes, *frame.items())]
+    named = [(_name(name), column) for name, column in plainly_indexed(frame).items()]
     try:
         refuse_repeated_names([name for name, _ in named])
     except InputError as error:
         raise InputError(f"The table {error}") from error
-    columns = {name: _one_type(column.reset_index(drop=True)) for name, column in named}
+    columns = {name: _one_type(column) for name, column in named}
     for name, column in columns.items():
         _refuse_broken_text(name, column)
     return pd.DataFrame(columns)
+
+
+def plainly_indexed(frame: pd.DataFrame) -> pd.DataFrame:
+    """With its named indexes as the first columns, and its rows numbered from 0."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return (frame.reset_index(named) if named else frame).reset_index(drop=True)
+
+
+def arrow_bytes(frame: pd.DataFrame) -> bytes:
+    """An Arrow file that gives a model the frame's own names and types back, which Parquet would not."""
+    plain, exact = storable(frame), plainly_indexed(frame)
+    for at, (_, column) in enumerate(exact.items()):
+        try:
+            pa.array(column, from_pandas=True)
+        except (pa.ArrowException, TypeError, ValueError, OverflowError):  # such as words among numbers
+            exact.isetitem(at, plain.iloc[:, at])
+    exact.attrs = {}
+    with warnings.catch_warnings(action="ignore"):  # that names of mixed types come back as text
+        pyarrow.feather.write_feather(pa.Table.from_pandas(exact), sink := pa.BufferOutputStream())
+    return bytes(sink.getvalue())
 
 
 def _refuse_broken_text(name: str, column: pd.Series) -> None:

@@ -1,10 +1,12 @@
 """Reads a user's table. Whatever could be misread is refused, with the option that settles it."""
 
 from collections.abc import Collection
+from io import StringIO
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.feather
 import pyarrow.parquet
 
 from validation_assets.records import limits
@@ -12,19 +14,55 @@ from validation_assets.records.errors import InputError, listed
 from validation_assets.records.grouping import derive_group
 from validation_assets.tables.cells import as_text, as_values
 from validation_assets.tables.delimited import read_delimited
-from validation_assets.tables.frames import storable
+from validation_assets.tables.frames import plainly_indexed, storable
 from validation_assets.tables.identifiers import named_like_an_id
 from validation_assets.tables.layout import data_cells, refuse_total_row
 from validation_assets.tables.read_options import ReadOptions
+from validation_assets.tables.reading import Reading
 from validation_assets.tables.workbook import read_workbook
 
-__all__ = ["ReadOptions", "read_table", "storable"]
+__all__ = ["ReadOptions", "Reading", "read_source", "read_table", "storable"]
 
 _CLEAN = ReadOptions()
-_PARQUET, _EXCEL = (".parquet", ".pq"), (".xlsx", ".xlsm")
+_PARQUET, _EXCEL = (".parquet", ".pq", ".arrow"), (".xlsx", ".xlsm")
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".feather", ".pkl", ".zip", ".gz")
 _TEXT_ONLY = ("separator", "encoding")
 _SHEETS_AND_TEXT_ONLY = ("skip_rows", "units_rows", "skip_footer", "columns")
+
+
+def read_source(
+    path: Path | str,
+    options: ReadOptions = _CLEAN,
+    text_columns: Collection[str] = (),
+    *,
+    untrimmed: Collection[str] = (),
+    unused: Collection[str] = (),
+    names: Collection[str] = (),
+) -> Reading:
+    """As `read_table`, with the notes, the source's hash and the table as given.
+
+    `names` are further columns that the caller will ask for.
+    """
+    path = Path(path)
+    table = read_table(path, options, text_columns, untrimmed=untrimmed, unused=unused)
+
+    def given() -> pd.DataFrame:
+        if path.suffix.lower() in _PARQUET:
+            return plainly_indexed(_arrow(path).to_pandas())
+        cells = _columns(path, options, ())[0]
+        text = pd.DataFrame({name: column.to_pandas() for name, column in cells.items()}).to_csv(index=False)
+        return pd.read_csv(StringIO(text), decimal=options.decimal_mark, thousands=options.thousands)
+
+    return Reading(path, table, tuple(table.attrs.get("notes", ())), given)
+
+
+def _arrow(path: Path) -> pa.Table:
+    if path.suffix.lower() == ".arrow":
+        return pyarrow.feather.read_table(path)
+    with pyarrow.parquet.ParquetFile(path) as file:
+        limits.refuse_above(limits.ROWS, file.metadata.num_rows, "rows")
+        limits.refuse_above(limits.COLUMNS, file.metadata.num_columns, "columns")
+        return file.read()
 
 
 def read_table(
@@ -102,10 +140,7 @@ def _parquet(
 ) -> dict[str, pd.Series | pa.ChunkedArray]:
     """Typed columns as they are. Text may still hide numbers, as in a CSV file."""
     try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            limits.refuse_above(limits.ROWS, file.metadata.num_rows, "rows")
-            limits.refuse_above(limits.COLUMNS, file.metadata.num_columns, "columns")
-            frame = storable(file.read().to_pandas(integer_object_nulls=True))
+        frame = storable(_arrow(path).to_pandas(integer_object_nulls=True))
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"cannot be read as Parquet: {error}") from error
     if frame.empty:

@@ -12,8 +12,7 @@ from validation_assets.api.documents.calibration import Place, Round, grader_nam
 from validation_assets.capabilities.documents.grading.material import Material
 from validation_assets.capabilities.documents.rubric import RubricItem
 from validation_assets.records.errors import InputError
-from validation_assets.records.hashing import file_hash
-from validation_assets.tables.read import ReadOptions, read_table
+from validation_assets.tables.read import ReadOptions, read_source
 from validation_assets.tables.spreadsheet import write_csv
 
 _NEEDED = ("score", "item", "output_key", "judge_key")
@@ -69,6 +68,7 @@ class Filled:
     scores: dict[str, dict[Place, float]] = field(default_factory=lambda: defaultdict(dict))
     """By grader."""
     notes: dict[str, dict[Place, str]] = field(default_factory=lambda: defaultdict(dict))
+    reading_notes: list[str] = field(default_factory=list)
     blank: int = 0
     unsigned: str = ""
     """The hash of a sheet that does not itself say who filled it."""
@@ -78,7 +78,9 @@ def read_sheets(round_: Round, paths: Sequence[Path], grader: str | None, option
     """Raises `InputError` with every faulty row, so that an import is all or nothing."""
     filled, problems = Filled(), []
     for path in paths:
-        table = read_table(path, options, (*_NEEDED, *_OPTIONAL, *_SHOWN)).rename(columns=str.casefold)
+        reading = read_source(path, options, (*_NEEDED, *_OPTIONAL, *_SHOWN))
+        table = reading.table.rename(columns=str.casefold)
+        filled.reading_notes += reading.notes
         if absent := [name for name in _NEEDED if name not in table]:
             raise InputError(f'{path.name} is not a grading sheet: it has no column "{absent[0]}".')
         rows = table.reindex(columns=[*_NEEDED, *_OPTIONAL]).astype("string").fillna("")
@@ -91,7 +93,7 @@ def read_sheets(round_: Round, paths: Sequence[Path], grader: str | None, option
         if not names:
             raise InputError(f'{path.name} names no grader. Fill the column "grader", or pass --grader NAME.')
         if grader and not (rows["grader"] != "").any():
-            filled.unsigned = file_hash(path)
+            filled.unsigned = reading.sources[str(path)]
         for number, row in enumerate(rows.to_dict("records"), 2):
             name = next(iter(names)) if len(names) == 1 else grader_name(row["grader"])
             if fault := _take(round_, filled, name, row):

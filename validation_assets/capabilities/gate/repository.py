@@ -89,5 +89,7 @@ class RepositorySplit(Source):
         except InputError as error:
             raise InputError(*(f"{self.metadata}: {problem}" for problem in error.problems)) from None
         notes = frame.attrs.get("notes", ())
-        facts = Facts(target="", task="regression", group=group, time=self.time, notes=notes)
+        facts = Facts(
+            target="", task="regression", group=group, time=self.time, notes=notes, reading_notes=notes
+        )
         return Dataset(facts, frame, rows)

@@ -15,9 +15,8 @@ from validation_assets.data.roles import TableSettings
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.grouping import derive_group, spelled
-from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import Label, UserPath
-from validation_assets.tables.read import ReadOptions, read_table
+from validation_assets.tables.read import ReadOptions, read_source
 
 
 class Inputs(TableSettings):
@@ -42,7 +41,9 @@ class Inputs(TableSettings):
 
     def frame(self) -> pd.DataFrame:
         text = {*self.categorical, *self.drop, *filter(None, [self.id])}
-        return read_table(self.inputs, self.read, text, untrimmed=[self.target])
+        reading = read_source(self.inputs, self.read, text, untrimmed=[self.target])
+        reading.table.attrs["sources"] = reading.sources
+        return reading.table
 
     def with_derived(self, frame: pd.DataFrame) -> pd.DataFrame:
         for name, variable in self.derived.items():
@@ -66,9 +67,7 @@ class Inputs(TableSettings):
         y = labels.y.reindex(frame.index)
         # The features are typed as for any table, beside a target that stands in for the real one.
         stand_in = self.model_copy(update={"task": "regression", "positive": None})
-        dataset = stand_in.dataset(
-            frame.assign(**{self.target: 0.0}), {str(self.inputs): file_hash(self.inputs)}
-        )
+        dataset = stand_in.dataset(frame.assign(**{self.target: 0.0}), frame.attrs.get("sources"))
         gaps = (
             [f'{y.isna().sum():,} rows have no "{self.target}", so no metric is given.']
             if y.isna().any()

@@ -23,10 +23,9 @@ from validation_assets.data.roles import TableSettings
 from validation_assets.records import limits
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name
-from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import Model, UserPath
 from validation_assets.tables.dates import as_dates
-from validation_assets.tables.read import ReadOptions, read_table
+from validation_assets.tables.read import Reading, ReadOptions, read_source
 
 
 class SourceFile(Model):
@@ -71,7 +70,9 @@ class Tables(TableSettings):
 
     def load(self) -> Dataset:
         task = PrepareTask(**dict(self.join), target=self.target, kind=self.task)
-        tables = {name: self._read(name) for name in self.tables}
+        readings = {name: self._read(name) for name in self.tables}
+        tables = {name: reading.table for name, reading in readings.items()}
+        read = tuple(note for reading in readings.values() for note in reading.notes)
         tables[task.entities], notes = self._entities(tables[task.entities], task)
         roles = self.model_dump(
             include=set(TableSettings.model_fields) - {"target", "task"}, exclude_defaults=True
@@ -85,8 +86,9 @@ class Tables(TableSettings):
         tried = try_prepare(self.prepare, assignment)
         about = {
             "known": {"trials": [tried.trial.model_dump(mode="json")]},
-            "sources": {str(each.file): file_hash(each.file) for each in self.tables.values()},
-            "notes": (*notes, *_unfinished(tables, task), *tried.dataset.facts.notes),
+            "sources": {name: digest for each in readings.values() for name, digest in each.sources.items()},
+            "reading_notes": read,
+            "notes": (*read, *notes, *_unfinished(tables, task), *tried.dataset.facts.notes),
         }
         return replace(tried.dataset, facts=tried.dataset.facts.model_copy(update=about))
 
@@ -123,10 +125,11 @@ class Tables(TableSettings):
             pairs += [(table, lookup.key) for lookup in lookups for table in (owner, lookup.table)]
         return {table: {key for name, key in pairs if name == table} for table, _ in pairs}
 
-    def _read(self, name: str) -> pd.DataFrame:
+    def _read(self, name: str) -> Reading:
         source, join = self.tables[name], self.join
         text = {*self._keys().get(name, ()), *self.categorical}
-        table = read_table(source.file, source.read, text, untrimmed=[self.target])
+        reading = read_source(source.file, source.read, text, untrimmed=[self.target])
+        table = reading.table
         dates = {each.time for each in join.dated if each.table == name}
         try:
             for column in (dates | ({join.cutoff} if name == join.entities else set())) & set(table):
@@ -134,10 +137,10 @@ class Tables(TableSettings):
                     table[column] = as_dates(table[column], source.read.date_format)
         except InputError as error:
             raise InputError(*(f"{source.file.name}: {problem}" for problem in error.problems)) from None
-        return table
+        return reading
 
     def _entities(self, table: pd.DataFrame, task: PrepareTask) -> tuple[pd.DataFrame, list[str]]:
-        notes = list(table.attrs.get("notes", ()))
+        notes = []
         if (
             self.drop_missing_labels
             and task.target in table

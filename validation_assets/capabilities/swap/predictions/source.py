@@ -18,9 +18,8 @@ from validation_assets.data.labels import Labels, labels_of
 from validation_assets.records.dataset import Array, ColumnKind, Dataset, Facts, splits_table
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.grouping import derive_group
-from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import Model, UserPath
-from validation_assets.tables.read import ReadOptions, read_table
+from validation_assets.tables.read import ReadOptions, read_source
 
 ROLES = ("incumbent", "candidate")
 
@@ -59,13 +58,18 @@ class Predictions(Source):
             for role, frame in (in_memory or {}).items()
         }
         paths = {role: path for role, path in self.predictions if role not in frames}
-        frames |= {role: read_table(path, self.read, text) for role, path in paths.items()}
+        names = ("y", "prediction")
+        readings = {role: read_source(path, self.read, text, names=names) for role, path in paths.items()}
+        frames |= {role: reading.table for role, reading in readings.items()}
         columns = {*frames["incumbent"], *frames["candidate"]}
         if absent := [name for name in self.categorical if name not in columns]:
             raise InputError(f"categorical: {unknown_name(absent[0], 'a column', sorted(columns))}")
         dataset = self._dataset([frames[role] for role in ROLES])
-        sources = {str(path): file_hash(path) for path in paths.values()}
-        return replace(dataset, facts=dataset.facts.model_copy(update={"sources": sources}))
+        known = {
+            "sources": {name: digest for each in readings.values() for name, digest in each.sources.items()},
+            "reading_notes": tuple(dict.fromkeys(note for each in readings.values() for note in each.notes)),
+        }
+        return replace(dataset, facts=dataset.facts.model_copy(update=known))
 
     def _dataset(self, frames: Sequence[pd.DataFrame]) -> Dataset:
         """From the incumbent's table and the candidate's, joined on `id` and `split`."""
