@@ -92,6 +92,12 @@ def test_an_edit_to_a_capability_discards_only_its_own_work(changes_after, name,
     assert changes_after(name) - {"outside"} == changed
 
 
+def test_code_that_looks_a_metric_up_by_name_covers_the_metric(changes_after):
+    before = own_code.code_behind("validation_assets.stats.paired")
+    changes_after("stats/metrics/brier.py")
+    assert own_code.code_behind("validation_assets.stats.paired") != before
+
+
 class Outside(Probe):
     """From another package, which may call anything that Assay offers."""
 

@@ -14,7 +14,7 @@ from validation_assets.records.probe import Probe
 _BASE_LIBRARIES = ("numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
 _REPORTED_LIBRARIES = ("dagster", "numba")
 _OFFERED_TO_EXTENSIONS = ("validation_assets.extend", "validation_assets.stats.*")
-"""Another package's imports are not followed, so all that it may call counts. No import leads to a metric."""
+"""Another package's imports are not followed, so all that it may call counts."""
 
 
 def probe_code(probe: Probe) -> object:

@@ -8,6 +8,9 @@ from pathlib import Path
 from validation_assets.config.bundled import PACKAGE
 from validation_assets.records.hashing import code_hash
 
+_FOUND_BY_NAME = {"validation_assets.stats.metrics.lookup": "validation_assets.stats.metrics.*"}
+"""Whoever imports the first can run the second, though no import leads there."""
+
 
 @cache
 def code_behind(*modules: str) -> str:
@@ -42,7 +45,8 @@ def _files_of(module: str) -> list[Path]:
 
 @cache
 def _imported_by(file: Path) -> list[Path]:
-    names = _imported_names(ast.parse(file.read_bytes()))
+    names = list(_imported_names(ast.parse(file.read_bytes())))
+    names += [_FOUND_BY_NAME[name] for name in names if name in _FOUND_BY_NAME]
     return [found for name in names if is_own(name) for found in _files_of(name)]
 
 
