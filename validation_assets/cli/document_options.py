@@ -1,6 +1,7 @@
 """The options of `assay run` that are for document packs."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,6 +50,10 @@ class DocumentOptions(OptionGroup):
     call_timeout: Annotated[
         float | None, _option("SECONDS", "For one attempt at a call. By default 120.")
     ] = None
+    price: Annotated[
+        list[str] | None,
+        _option("ID=IN/OUT", "A model's prices for a million tokens, such as large=2.5/10. May be repeated."),
+    ] = None
     outputs_from: Annotated[
         Path | None, _option("RUN_DIR", "Grade that run's outputs, without calling a model.")
     ] = None
@@ -58,7 +63,14 @@ class DocumentOptions(OptionGroup):
         live = dict(vars(self))
         own = {name: live.pop(name) for name in ("battery", "allow_remote", "outputs_from")}
         live |= {"models": live.pop("model"), "params": dict(map(_param, live.pop("param") or ())) or None}
+        live["prices"] = dict(map(_price, live.pop("price") or ())) or None
         return own | {"live": {name: value for name, value in live.items() if value is not None}}
+
+
+def _price(text: str) -> tuple[str, dict[str, float]]:
+    if not (parts := re.fullmatch(r"(.+)=(\d*\.?\d+)/(\d*\.?\d+)", text.strip())):
+        raise InputError(f'--price takes ID=IN/OUT, such as large=2.5/10, and not "{text}".')
+    return parts[1], {"input": float(parts[2]), "output": float(parts[3])}
 
 
 def _param(text: str) -> tuple[str, Any]:

@@ -25,6 +25,18 @@ _LIKE_A_KEY = re.compile(r"[a-zA-Z0-9]{28}")
 """Names have underscores between their words. Keys run on without."""
 
 
+class Prices(Model):
+    """For a million tokens, in any one currency. No discount for cached input is assumed."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+
+    def of(self, prompt_tokens: int | None, completion_tokens: int | None) -> float | None:
+        if prompt_tokens is None or completion_tokens is None:
+            return None
+        return (prompt_tokens * self.input + completion_tokens * self.output) / 1e6
+
+
 class Endpoint(Model):
     """Consent to leave this machine is no setting, so that no file can give it on the user's behalf."""
 
@@ -44,7 +56,9 @@ class Endpoint(Model):
     timeout: float = Field(120, gt=0, allow_inf_nan=False)
     """Seconds that one attempt may take."""
     retries: int = Field(4, ge=0, le=20)
-    """Further attempts after a 429, a 5xx, a timeout or a lost connection. They wait out Retry-After."""
+    """Further attempts after a 429, a 5xx, a timeout or a broken reply. They wait out Retry-After."""
+    prices: Prices | None = None
+    """With them, each call's cost is recorded."""
 
     _consent: bool = PrivateAttr(False)
 
@@ -147,7 +161,7 @@ class Endpoint(Model):
             api_key=_entra_tokens() if self.entra_id else self.key or "none",
             default_query=dict(parse_qsl(parts.query)),
             timeout=self.timeout,
-            max_retries=self.retries,
+            max_retries=0,
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not self.is_local),
         )
 

@@ -144,7 +144,7 @@ def test_how_a_reply_ends(reply, status):
 def test_a_rejected_key_is_not_tried_a_thousand_times():
     with serving(lambda _: Raw("{}", 401)) as server, Chat(Endpoint(url=server.url, model="m")) as chat:
         replies = [chat.complete(HELLO) for _ in range(100)]
-    assert len(server.requests) == 20 and "Not sent" in replies[-1].reason
+    assert len(server.requests) == 1 and "api_key_env" in replies[-1].reason
 
 
 def test_calls_are_concurrent_and_bounded(tmp_path):

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, model_validator
 
 from validation_assets.config.messages import explain
+from validation_assets.llm.endpoint import Prices
 from validation_assets.records.errors import InputError
 from validation_assets.records.model import Model, Texts
 
@@ -20,6 +21,8 @@ class Live(Model):
     params: dict[str, Any] = Field(default_factory=dict)
     concurrency: int | None = None
     call_timeout: float | None = None
+    prices: dict[str, Prices] = Field(default_factory=dict)
+    """By model."""
 
     @model_validator(mode="after")
     def _each_has_a_use(self) -> Self:
@@ -32,6 +35,8 @@ class Live(Model):
             raise ValueError("--judge-endpoint and its key would do nothing without --judge-model.")
         if (self.params or self._patience) and not self.is_given:
             raise ValueError("--param, --concurrency and --call-timeout need --model or --judge-model.")
+        for name in self.prices.keys() - {*self.models, self.judge_model}:
+            raise ValueError(f'--price names "{name}", which is neither a --model nor the --judge-model.')
         return self
 
     @property
@@ -44,7 +49,8 @@ class Live(Model):
         return {name: value for name, value in asked.items() if value is not None}
 
     def endpoint_settings(self, model: str, params: Mapping[str, Any]) -> dict[str, Any]:
-        own = {"url": self.endpoint, "model": model, "api_key_env": self.api_key_env}
+        own: dict[str, Any] = {"url": self.endpoint, "model": model, "api_key_env": self.api_key_env}
+        own |= {"prices": self.prices[model].model_dump()} if model in self.prices else {}
         return own | {"params": {**params, **self.params}} | self._patience
 
     def judge_settings(self, params: Mapping[str, Any]) -> dict[str, Any]:

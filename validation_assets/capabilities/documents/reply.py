@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from validation_assets.llm.chat import Status
+from validation_assets.llm.completion import Status
+from validation_assets.llm.thinking import joined, split_thinking
+from validation_assets.llm.usage import MEASURES
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.model import Model
 
@@ -46,6 +48,8 @@ class ToolStep(Model):
 class Reply(Model):
     status: Status = "ok"
     text: str = ""
+    thinking: str = ""
+    """Kept as evidence, and shown to no grader."""
     reason: str = ""
     trace: tuple[ToolStep, ...] | None = None
     """None unless the model is an agent."""
@@ -58,15 +62,21 @@ class Reply(Model):
     received: str = ""
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    cost: float | None = None
+
+    def with_thinking_apart(self) -> "Reply":
+        """A function, a recording or an earlier run may have left it in the text."""
+        thinking, text = split_thinking(self.text)
+        return self.model_copy(update={"text": text, "thinking": joined(self.thinking, thinking)})
 
     @classmethod
     def of_row(cls, row: dict[str, Any]) -> "Reply":
-        fields = {name: None if pd.isna(row[name]) else row[name] for name in cls.model_fields}
+        fields = {name: row[name] for name in cls.model_fields if not pd.isna(row.get(name))}
         return cls.model_validate(fields | {name: json.loads(row[name]) for name in ("trace", "raw")})
 
 
 def outputs_table(requests: Sequence[Request], replies: Sequence[Reply]) -> pd.DataFrame:
-    table = pd.DataFrame([reply.model_dump(mode="json") for reply in replies])
+    table = pd.DataFrame([reply.with_thinking_apart().model_dump(mode="json") for reply in replies])
     nested = {name: [json.dumps(value) for value in table[name]] for name in ("trace", "raw")}
-    measures = dict.fromkeys(("seconds", "prompt_tokens", "completion_tokens"), "float64")
+    measures = dict.fromkeys(MEASURES, "float64")
     return table.assign(request=[request.key for request in requests], **nested).astype(measures)

@@ -12,8 +12,11 @@ from pydantic import Field
 from validation_assets.capabilities.documents.backends.base import Reader
 from validation_assets.capabilities.documents.backends.toolbox import Toolbox
 from validation_assets.capabilities.documents.reply import Reply, Request
-from validation_assets.llm.chat import Chat, Completion, ToolCall
+from validation_assets.llm.chat import Chat
+from validation_assets.llm.completion import Completion, ToolCall
 from validation_assets.llm.endpoint import Endpoint
+from validation_assets.llm.thinking import joined
+from validation_assets.llm.usage import MEASURES
 from validation_assets.records.model import Model
 
 _BY_CASE = {"type": "object", "properties": {"case_id": {"type": "string"}}, "required": ["case_id"]}
@@ -61,11 +64,7 @@ class ChatModel(Reader):
             turns.append(turn := chat.complete(messages, label=label, tools=offered or None))
             if turn.status != "ok" or not turn.tool_calls:
                 break
-            calls = [
-                {"id": call.id, "type": "function", "function": call.model_dump(exclude={"id"})}
-                for call in turn.tool_calls
-            ]
-            messages.append({"role": "assistant", "content": turn.text, "tool_calls": calls})
+            messages.append(turn.as_message())
             messages += [self._tool_message(toolbox, call) for call in turn.tool_calls]
         return self._reply(turns, toolbox)
 
@@ -88,8 +87,9 @@ class ChatModel(Reader):
         fields = last.model_dump(include={"status", "text", "reason", "served_by", "received"})
         if last.status == "ok" and last.tool_calls:
             fields |= {"status": "truncated", "reason": f"Still calling tools after {len(turns)} replies."}
-        for name in ("seconds", "prompt_tokens", "completion_tokens"):
+        for name in MEASURES:
             counted = [value for turn in turns if (value := getattr(turn, name)) is not None]
             fields[name] = sum(counted) if counted else None
         trace = None if self.tools is None else tuple(toolbox.steps)
-        return Reply(**fields, trace=trace, raw=tuple(turn.raw for turn in turns))
+        thinking = joined(*(turn.thinking for turn in turns))
+        return Reply(**fields, thinking=thinking, trace=trace, raw=tuple(turn.raw for turn in turns))

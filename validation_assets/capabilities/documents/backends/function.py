@@ -16,7 +16,8 @@ from validation_assets.capabilities.documents.backends.base import Reader
 from validation_assets.capabilities.documents.backends.toolbox import Toolbox
 from validation_assets.capabilities.documents.reply import Reply, Request
 from validation_assets.config.user_code import ImportPath, code_identity, import_object
-from validation_assets.llm.chat import now, storable_text, without_keys
+from validation_assets.llm.chat import now, without_keys
+from validation_assets.llm.completion import storable_text
 from validation_assets.llm.journal import Journal
 
 _HOLDS_A_KEY = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)

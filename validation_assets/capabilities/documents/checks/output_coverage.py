@@ -6,6 +6,7 @@ from pydantic import Field
 
 from validation_assets.capabilities.documents.checks import scores
 from validation_assets.checks.base import Check, Output
+from validation_assets.llm.usage import usage_table
 from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Table
@@ -45,23 +46,7 @@ class OutputCoverage(Check):
         )
         calls = {name: outputs[outputs["backend"] == name] for name in evidence.backends}
         calls["(the judge)"] = grades.drop_duplicates(["backend", "seed", "output", "item"])
-        if rows := [_usage(name, own) for name, own in calls.items() if own["seconds"].notna().any()]:
-            yield Table(
-                title="Latency and tokens",
-                caption="Seconds include retries. Tokens and the model's name are as the service reported.",
-                columns=(
-                    "Model",
-                    "Served by",
-                    "Replies",
-                    "Median s",
-                    "95% s",
-                    "Tokens in",
-                    "Tokens out",
-                    "Received",
-                ),
-                rows=rows,
-                section="provenance",
-            )
+        yield from usage_table(calls)
 
     def _of(self, backend: str, ended: pd.DataFrame) -> Finding:
         lost, limit = ended[ended["ending"] != "scored"], self.at_most or 0.0
@@ -75,7 +60,7 @@ class OutputCoverage(Check):
             message = f"{len(lost):,} of {len(ended):,} requests to {backend} lack grades: {kinds}."
             if share > len(lost) / len(ended):
                 message += f" That takes {share:.0%} of the baseline."
-            details["reasons"] = lost["reason"].str[:200].value_counts().head(5).to_dict()
+            details["reasons"] = lost["reason"].str[:400].value_counts().head(5).to_dict()
             message += f" Most often: {next(iter(details['reasons']))}"
         if share > limit and lost["failed_call"].any():
             details["incomplete"] = True
@@ -104,18 +89,3 @@ def _endings(outputs: pd.DataFrame, grades: pd.DataFrame) -> pd.DataFrame:
         reason=both["reason"].mask(answered, both["reason_of_judge"].fillna("No rubric item was graded.")),
         failed_call=(both["status"] == "error") | (judge == "error"),
     )
-
-
-def _usage(name: str, calls: pd.DataFrame) -> list[object]:
-    seconds = calls["seconds"].dropna()
-    tokens = (calls[column].dropna() for column in ("prompt_tokens", "completion_tokens"))
-    times = sorted(set(calls.get("received", ())) - {""})
-    return [
-        name,
-        listed(sorted(set(calls["served_by"]) - {""})),
-        len(seconds),
-        seconds.median(),
-        seconds.quantile(0.95),
-        *(int(counted.sum()) if len(counted) else None for counted in tokens),
-        " to ".join(dict.fromkeys(time[:16].replace("T", " ") for time in times[:1] + times[-1:])),
-    ]

@@ -15,13 +15,14 @@ from validation_assets.capabilities.documents.reply import DRY_RUN, NOTHING_WITH
 from validation_assets.capabilities.documents.rubric import RubricItem
 from validation_assets.llm.chat import Chat
 from validation_assets.llm.endpoint import Endpoint
+from validation_assets.llm.usage import MEASURES
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe, Subject
 
 Task = tuple[RubricItem, Material]
 _KEYS = ("row", "output", "item", "critical", "max_score", "judge")
-_MEASURES = ("score", "max_score", "seconds", "prompt_tokens", "completion_tokens")
+_MEASURES = ("score", "max_score", *MEASURES)
 
 
 class Judge(Model):
@@ -40,14 +41,20 @@ class Judge(Model):
             return list(pool.map(lambda task: self._asked(chat, *task), tasks))
 
     def _asked(self, chat: Chat, item: RubricItem, material: Material) -> Grade:
-        reply = chat.complete(prompt.messages(item, material, self.briefing), temperature=0)
+        reply = chat.complete(
+            prompt.messages(item, material, self.briefing),
+            temperature=0,
+            response_format=prompt.reply_format(item),
+            optional=["response_format"],
+        )
         if reply.status == "ok":
             grade = prompt.read_grade(reply.text, item, material)
         else:
             status = "error" if reply.status == "error" else "ungraded"
             grade = Grade(status=status, reason=f"Judge {reply.status}: {reply.reason}")
-        kept = {"raw", "served_by", "seconds", "prompt_tokens", "completion_tokens"}
-        return grade.model_copy(update=reply.model_dump(include=kept))
+        kept = reply.model_dump(include={"thinking", "raw", "served_by", *MEASURES})
+        asked = "response_format" not in (*reply.declined, *chat.endpoint.params)
+        return grade.model_copy(update=kept | {"structured": asked and reply.status != "error"})
 
 
 def _matched(item: RubricItem, material: Material) -> Grade:
@@ -113,7 +120,8 @@ class Judging(Probe):
             for row, each in shown
             for item in each.items(self.rubric)
         ]
-        kinds = dict.fromkeys(_MEASURES, "float64") | {"row": "int64", "critical": "bool", "unquoted": "bool"}
+        kinds = dict.fromkeys(_MEASURES, "float64") | {"row": "int64"}
+        kinds |= dict.fromkeys(("critical", "unquoted", "structured"), "bool")
         grades = pd.DataFrame(rows, columns=[*_KEYS, *Grade.model_fields]).astype(kinds)
         baseline = grades["row"].isin(examples.index[examples["withheld"] == NOTHING_WITHHELD])
         sums = grades[baseline & (grades["status"] == "graded")].groupby("row")[["score", "max_score"]].sum()

@@ -11,7 +11,8 @@ from pydantic import Field
 
 from validation_assets.capabilities.documents.grading.material import Material
 from validation_assets.capabilities.documents.rubric import RubricItem
-from validation_assets.llm.chat import storable_text
+from validation_assets.llm.completion import object_in, response_format, storable_text
+from validation_assets.llm.thinking import split_thinking
 from validation_assets.records.model import Model, Texts
 
 INSTRUCTIONS = """\
@@ -43,8 +44,6 @@ QUOTES = {
     True: "the exact words of the graded text that earn the score; empty only if the score is 0",
     False: "the words of the graded text that decided it, or empty",
 }
-_THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
 class Briefing(Model):
@@ -66,11 +65,15 @@ class Grade(Model):
     quote: str = ""
     unquoted: bool = False
     """The item asks for evidence, and the judge gave credit without words that are in the output."""
+    thinking: str = ""
+    structured: bool = False
+    """The service accepted the schema of the reply."""
     raw: str = ""
     served_by: str = ""
     seconds: float | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    cost: float | None = None
 
 
 def messages(item: RubricItem, material: Material, briefing: Briefing) -> list[dict[str, str]]:
@@ -93,13 +96,18 @@ def messages(item: RubricItem, material: Material, briefing: Briefing) -> list[d
     return [{"role": "system", "content": instructions}, {"role": "user", "content": content}]
 
 
+def reply_format(item: RubricItem) -> dict[str, Any]:
+    levels = [int(level) if level == int(level) else level for level in item.levels]
+    text = {"type": "string"}
+    return response_format(
+        "grade", {"reasoning": text, "quote": text, "score": {"type": "number", "enum": levels}}
+    )
+
+
 def read_grade(text: str, item: RubricItem, material: Material) -> Grade:
     """The whole reply must be the object: one found inside prose could be the graded text's own."""
-    text = _THINKING.sub("", text).strip()
-    try:
-        reply = json.loads(fenced[1] if (fenced := _FENCED.fullmatch(text)) else text, strict=False)
-        given = reply["score"]
-    except (ValueError, TypeError, KeyError, RecursionError):
+    reply = object_in(split_thinking(text)[1])
+    if (given := reply.get("score")) is None:
         return Grade(status="ungraded", reason="The judge's reply is not a JSON object with a score.")
     if not re.fullmatch(r"\d{1,4}(\.\d+)?", str(given)) or not item.allows(float(given)):
         return Grade(status="ungraded", reason=f"The judge's score is not {item.scale}.")

@@ -11,6 +11,7 @@ from validation_assets.capabilities.documents.rubric import RubricItem
 from validation_assets.capabilities.documents.section import Acceptance
 from validation_assets.checks.declarations import Expectation
 from validation_assets.config.user_code import ImportPath
+from validation_assets.llm.endpoint import Prices
 from validation_assets.records.model import Model, Texts
 
 
@@ -134,6 +135,7 @@ class Binding(Model):
     concurrency: int | None = None
     timeout: float | None = None
     retries: int | None = None
+    prices: Prices | None = None
 
 
 class System(Model):

@@ -13,7 +13,7 @@ from validation_assets.records.model import as_name
 
 STAND_INS = ("echo", "recorded")
 _OF_STAND_INS = ("suppress", "tools_to_call", "protocol", "reference_key")
-_PATIENCE = {"entra_id", "concurrency", "timeout", "retries", "api_key_env"}
+_OF_THE_ENDPOINT = {"entra_id", "concurrency", "timeout", "retries", "api_key_env", "prices"}
 
 
 def backend_settings(
@@ -90,4 +90,4 @@ def _endpoint(binding: schema.Binding, owner: str) -> dict[str, Any]:
     if not binding.endpoint or not binding.model_id:
         raise InputError(f'{owner}: its binding needs "endpoint" and "model_id".')
     own = {"url": binding.endpoint, "model": binding.model_id, "version": binding.model_version}
-    return own | {"params": binding.params} | binding.model_dump(include=_PATIENCE, exclude_none=True)
+    return own | {"params": binding.params} | binding.model_dump(include=_OF_THE_ENDPOINT, exclude_none=True)
