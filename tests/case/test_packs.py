@@ -110,3 +110,13 @@ def test_every_bundled_case_survives_being_stored():
     for case in load_cases(bundled_packs()).or_raise():
         stored = case.model_dump(mode="json")
         assert type(case).model_validate(stored).model_dump(mode="json") == stored
+
+
+@pytest.mark.parametrize(
+    "typo", ["swap: {incumbent: linear, candidate: dumy}", "watch: {folder: new, incumbent: dumy}"]
+)
+def test_a_mistyped_backend_is_placed_in_the_case_and_not_in_the_pack(tmp_path, typo):
+    (tmp_path / "pack.yaml").write_text("name: own\ndefaults:\n  backends: [linear, dummy]\n")
+    (tmp_path / "iris.yaml").write_text(f"data: {{example: iris}}\nsplit: {{cv: holdout}}\n{typo}\n")
+    (problem,) = load_cases([tmp_path]).problems
+    assert f'iris.yaml:3  {typo.split(":")[0]}: "dumy" is not a backend' in problem

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
+from pydantic_core import InitErrorDetails
 
 from validation_assets.backends.base import BACKENDS, Backend
 from validation_assets.capabilities.documents.bank import CaseBank
@@ -77,6 +79,8 @@ class Case(Model):
     """The file and line that a problem with the data is reported against."""
     places: SkipJsonSchema[dict[str, str]] = Field(default_factory=dict, exclude=True, repr=False)
     """The file and line of each setting, by its dotted key."""
+    loaded_from: SkipJsonSchema[Path | None] = Field(None, exclude=True, repr=False)
+    """Its file, or the folder of its document pack. None for a case that a command built."""
 
     @field_validator("split")
     @classmethod
@@ -123,13 +127,14 @@ class Case(Model):
             raise ValueError('"grading" and a "casebank" under "data" go together: one is missing.')
         names = [*(backend.name for backend in self.backends), *self.data.own_backends()]
         conditions = [check.when for check in self.checks if check.when]
-        named = [name for section in self.sections for name in section.backends_named()]
-        for name in (*named, *(when.backend for when in conditions if when.backend)):
-            if name not in names:
-                raise ValueError(unknown_name(name, "a backend of this case", names))
+        named = {key: each.backends_named() for key, each in self if isinstance(each, Section)}
+        named["checks"] = [when.backend for when in conditions if when.backend]
+        for key, backends in named.items():
+            for name in (name for name in backends if name not in names):
+                raise _fault_in(key, unknown_name(name, "a backend of this case", names))
         for name in (when.check for when in conditions if when.check):
             if name not in CHECKS.classes:
-                raise ValueError(unknown_name(name, "a check", CHECKS.classes))
+                raise _fault_in("checks", unknown_name(name, "a check", CHECKS.classes))
         cells = len(self.split.names(self.data)) * len(self.seeds) * len(self.backends)
         limits.refuse_above(limits.CELLS, cells, "cells (splits x seeds x backends)")
         return self
@@ -182,3 +187,9 @@ class Case(Model):
         own = {probe.probe: probe for section in self.sections for probe in section.probes()}
         wanted = dict.fromkeys(name for check in self.all_checks() for name in check.probes)
         return [*own.values(), *(PROBES.parse(name) for name in wanted if name not in own)]
+
+
+def _fault_in(key: str, text: str) -> ValidationError:
+    """A fault that only the whole case shows, placed at the key to mend, so that it gets that key's line."""
+    problem = InitErrorDetails(type="value_error", loc=(key,), input=None, ctx={"error": text})
+    return ValidationError.from_exception_data("Case", [problem])

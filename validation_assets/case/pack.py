@@ -106,7 +106,7 @@ def _load_batteries(pack: DocumentPack, overrides: Overrides, loaded: Loaded) ->
 
 def _battery_case(pack: DocumentPack, battery: str, overrides: Overrides) -> Case:
     try:
-        settings = pack.case_settings(battery, overrides.live)
+        settings = pack.case_settings(battery, overrides.live) | {"loaded_from": pack.files.folder}
         try:
             return Case.model_validate(settings, context=overrides.context(pack.files.folder))
         except ValidationError as error:
@@ -172,12 +172,13 @@ def _case(file: YamlFile, pack: Pack, pack_file: YamlFile, overrides: Overrides)
 
     def where(at: Location) -> str:
         own = at[: 2 if at and at[0] in _MERGED_BY_KEY else 1]
-        inherited = own not in file.lines and ("defaults", *own) in pack_file.lines
+        inherited = bool(own) and own not in file.lines and ("defaults", *own) in pack_file.lines
         return pack_file.where(("defaults", *at)) if inherited else file.where(at)
 
     keys = [*file.lines, *(at[1:] for at in pack_file.lines if at[0] == "defaults")]
     places = {dotted(at): where(at) for at in keys if 0 < len(at) <= 2}
     settings |= {"name": _name(file), "pack": pack.name, "origin": file.where(["data"]), "places": places}
+    settings["loaded_from"] = file.path
     try:
         settings = overrides.applied_to(translated(settings, file.path.parent))
         return Case.model_validate(settings, context=overrides.context(file.path.parent))
