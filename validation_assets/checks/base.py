@@ -8,7 +8,7 @@ from validation_assets.checks.condition import Condition
 from validation_assets.records.estimate import Estimate, MetricEstimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Export, Plot, Prose, Table
-from validation_assets.records.finding import Family, Finding, Kind
+from validation_assets.records.finding import Contrast, Family, Finding, Kind
 from validation_assets.records.model import Model
 from validation_assets.records.registry import Registry
 from validation_assets.records.verdict import Verdict, decide
@@ -34,6 +34,10 @@ class Check(Model):
     """Its INCONCLUSIVE is a suspicion, which the case's `reviewed` may settle."""
     probes: ClassVar[tuple[str, ...]] = ()
     """Names of the probes whose tables it reads."""
+    contrasts: ClassVar[tuple[Contrast, ...]] = ()
+    """Extra cells that it needs although no finding has asked for them."""
+    turn: ClassVar[int] = 0
+    """Within a phase, a higher turn runs later, and so can see that a cause has been reported."""
 
     @abstractmethod
     def evaluate(self, evidence: Evidence) -> Iterable[Output]:

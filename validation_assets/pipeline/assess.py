@@ -81,7 +81,7 @@ def assess(
     case: Case, evidence: Evidence, phases: Sequence[Phase], so_far: Assessment | None = None
 ) -> Assessment:
     """Adds the checks of `phases` to `so_far`. Each check sees the findings of those before it."""
-    assessment, checks = so_far or Assessment(), case.all_checks()
+    assessment, checks = so_far or Assessment(), sorted(case.all_checks(), key=lambda check: check.turn)
     for phase in phases:
         for check in (check for check in checks if _phase(check) == phase):
             evidence.findings, evidence.metrics = tuple(assessment.findings), tuple(assessment.metrics)

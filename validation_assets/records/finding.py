@@ -45,6 +45,10 @@ class Contrast(Model):
     """Derives the group from that column, as in a case's `group`."""
     equal_rows: bool = False
     """Keep rows that are equal in every feature on one side."""
+    near_rows: bool = False
+    """Keep rows that are nearly equal on one side."""
+    key_columns: bool = False
+    """Leave out the few columns that the score rests on, which the contrast stage looks for."""
 
 
 class Finding(Model):
