@@ -223,6 +223,29 @@ def duplicates(rng):
     return Planted(pd.concat([made.frame, copies], ignore_index=True), made.task, "duplicate_rows")
 
 
+def near_duplicates(rng):
+    """5 to 30% of the rows appear again, with up to 2% of noise in each number or with one cell redrawn."""
+    made = ordinary(rng)
+    copies = made.frame.sample(frac=_log_uniform(rng, 0.05, 0.3), random_state=rng)
+    numbers = [name for name in copies if name.startswith("x")]
+    if rng.random() < 0.5:
+        noise = _log_uniform(rng, 0.001, 0.02) * rng.normal(size=(len(copies), len(numbers)))
+        copies[numbers] += noise * made.frame[numbers].std().to_numpy()
+    else:
+        copies["x0"] = rng.normal(size=len(copies))
+    return Planted(pd.concat([made.frame, copies], ignore_index=True), made.task, "near_duplicates")
+
+
 CLEAN = (ordinary, strong_feature, many_levels, coarse, informative_gaps)
-FAULTY = (near_copy, missingness, pair_sum, pair_xor, undeclared_group, duplicates, declared_group, future)
+FAULTY = (
+    near_copy,
+    missingness,
+    pair_sum,
+    pair_xor,
+    undeclared_group,
+    duplicates,
+    near_duplicates,
+    declared_group,
+    future,
+)
 KINDS = {maker.__name__: maker for maker in (*FAULTY, *CLEAN)}

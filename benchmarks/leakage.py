@@ -20,6 +20,7 @@ from validation_assets.checks.base import CHECKS
 from validation_assets.data.split import Split
 from validation_assets.data.table import TableFile
 from validation_assets.records.evidence import Evidence
+from validation_assets.records.finding import Finding
 
 
 def evidence_of(frame, by="random", **settings):
@@ -36,8 +37,12 @@ def alarms(evidence):
         for name, check in CHECKS.classes.items()
         if check.default and check.phase == "data"
     ]
-    outputs = [output for check in checks for output in check.evaluate(evidence)]
-    return [output for output in outputs if getattr(output, "is_open", False)]
+    evidence.findings = ()
+    for check in sorted(checks, key=lambda check: check.turn):
+        evidence.findings += tuple(
+            output for output in check.evaluate(evidence) if isinstance(output, Finding)
+        )
+    return [finding for finding in evidence.findings if finding.is_open]
 
 
 def assay_speaks(made):

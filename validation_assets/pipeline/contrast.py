@@ -1,145 +1,172 @@
-"""The contrast stage: extra cells that show what a finding costs. They run only when one asks."""
+"""The contrast stage: extra cells that show what a finding costs. They run only when a check asks."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from validation_assets.backends.base import Backend
+from validation_assets.checks.costs import COST_METRICS, cost_of
 from validation_assets.data.folds import units_of
 from validation_assets.data.split import Split
+from validation_assets.pipeline.contrast_folds import folds_by, units_to_keep_apart
+from validation_assets.pipeline.contrast_gap import gap_bounds, mean_score, measured
 from validation_assets.pipeline.fit import fit_job
 from validation_assets.pipeline.fitting import Fit
 from validation_assets.pipeline.gather import Gathered
+from validation_assets.pipeline.key_columns import key_columns
 from validation_assets.pipeline.plan import Plan
 from validation_assets.pipeline.prepare import split_bundle
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Array, partitions_of
-from validation_assets.records.errors import InputError, listed
-from validation_assets.records.evidence import Evidence
+from validation_assets.records.errors import InputError
+from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.finding import Contrast, Finding
-from validation_assets.records.grouping import derive_group, row_contents
-from validation_assets.records.hashing import fingerprint
+from validation_assets.records.hashing import fingerprint, table_hash
 from validation_assets.records.verdict import Outcome
-from validation_assets.stats.metrics import METRICS, score
+from validation_assets.stats.folds import Measured
+from validation_assets.stats.periods import periods_of, times_if_periodic
 from validation_assets.store.entry import Bundle, Entry, dataset_of
 from validation_assets.store.store import Store
-from validation_assets.workers.job import Job, RunJobs, cell_of
+from validation_assets.workers.job import RunJobs, cell_of
 
 _MOST_CONTRASTS = 6
 _MOST_SPLITS = 5
-_METRICS = {"binary": "auc", "multiclass": "accuracy", "regression": "r2"}
+_FEWEST_FOLDS = 3
 
 
 def run_contrasts(plan: Plan, gathered: Gathered, store: Store, run_jobs: RunJobs) -> Bundle:
     """Refits the best learner once for each contrast, on the first repeat's folds with the first seed."""
-    evidence = gathered.evidence
-    asked = [finding.contrast for finding in plan.screened.findings if finding.contrast]
+    evidence, tables, cells = gathered.evidence, {}, list[Cell]()
+    asked = list(dict.fromkeys(found.contrast for found in plan.screened.findings if found.contrast))
+    del asked[_MOST_CONTRASTS:]
+    asked += [contrast for check in plan.case.all_checks() for contrast in check.contrasts]
     learners = [each for each in plan.case.backends if each.learns and each.name in evidence.backends]
-    cells, rows = list[Cell](), []
-    if asked and learners and not plan.smoke:
-        metric = _METRICS[plan.facts.task]
-        splits = _first_repeat(list(evidence.partitions))
-        scores = {
-            each.name: _own_score(evidence, each, splits, plan.case.seeds[0], metric) for each in learners
-        }
-        best = max(learners, key=lambda backend: np.nan_to_num(scores[backend.name], nan=-np.inf))
-        for contrast in list(dict.fromkeys(asked))[:_MOST_CONTRASTS]:
-            jobs = _jobs(plan, best, contrast, splits, store)
-            entries = run_jobs(jobs)
-            own = [cell_of(entry, job.cell) for entry, job in zip(entries, jobs, strict=True)]
-            cells += own
-            if own and all(cell.outcome is Outcome.OK for cell in own):
-                after = _mean_score(evidence, metric, [_answers(entry, evidence) for entry in entries])
-                rows.append((contrast.model_dump_json(), best.name, scores[best.name], after))
+    if asked and learners and plan.facts.features and plan.facts.task in COST_METRICS and not plan.smoke:
+        each = [_Refitter(plan, evidence, backend, store, run_jobs, cells) for backend in learners]
+        best = max(each, key=lambda refitter: np.nan_to_num(mean_score(refitter.own()), nan=-np.inf))
+        rows = []
+        for contrast in asked:
+            without = contrast.without
+            if contrast.key_columns:
+                without, reason = _key_columns(plan, evidence)
+                tables["key_columns"] = pd.DataFrame({"column": list(without) or [None], "reason": reason})
+                if not without:
+                    continue
+            if row := best.without(without) if without else best.kept_apart(contrast):
+                rows.append({"contrast": contrast.model_dump_json(), "backend": best.backend.name} | row)
+        if rows:
+            tables["contrasts"] = pd.DataFrame(rows)
     record = {"cells": [cell.model_dump(mode="json") for cell in cells], "basis": gathered.basis}
-    tables = (
-        {"contrasts": pd.DataFrame(rows, columns=["contrast", "backend", "before", "after"])} if rows else {}
+    return Bundle(
+        fingerprint("contrast", record, [table_hash(each) for each in tables.values()]), record, tables
     )
-    return Bundle(fingerprint("contrast", record, str(rows)), record, tables)
 
 
 def priced(finding: Finding, evidence: Evidence) -> Finding:
     """The finding with what its contrast measured."""
-    if finding.contrast is None or "contrasts" not in evidence.tables:
+    if finding.contrast is None or not (cost := cost_of(finding.contrast, evidence)):
         return finding
-    table = evidence.tables["contrasts"].dropna()
-    own = table[table["contrast"] == finding.contrast.model_dump_json()]
-    if own.empty:
-        return finding
-    _, backend, before, after = own.iloc[0]
-    metric = _METRICS[evidence.facts.task]
-    label = METRICS[metric].label
-    if finding.contrast.without:
-        change = f"with {listed(finding.contrast.without)} and {after:.3f} without"
-    else:
-        group = "group" if finding.contrast.pattern else finding.contrast.group
-        unit = f"each {group}" if group else "equal rows"
-        change = f"on this split and {after:.3f} with {unit} kept on one side"
-    cost = {"backend": backend, "metric": metric, "before": float(before), "after": float(after)}
-    message = f"{finding.message} {label[0].upper()}{label[1:]} is {before:.3f} {change} ({backend})."
-    return finding.model_copy(update={"message": message, "details": finding.details | {"cost": cost}})
+    details = finding.details | {"cost": cost.details}
+    return finding.model_copy(update={"message": f"{finding.message} {cost.sentence}", "details": details})
 
 
-def _first_repeat(splits: list[str]) -> list[str]:
-    return ([name for name in splits if name.startswith("r0f")] or splits)[:_MOST_SPLITS]
+def _key_columns(plan: Plan, evidence: Evidence) -> tuple[tuple[str, ...], str]:
+    if any(found.is_open and found.contrast and found.contrast.without for found in plan.screened.findings):
+        return (), "Another finding already asks about the columns that the score may rest on."
+    return key_columns(evidence)
 
 
-def _jobs(plan: Plan, backend: Backend, contrast: Contrast, splits: list[str], store: Store) -> list[Job]:
-    split = plan.split
-    if contrast.group or contrast.equal_rows:
+@dataclass
+class _Refitter:
+    plan: Plan
+    evidence: Evidence
+    backend: Backend
+    store: Store
+    run_jobs: RunJobs
+    cells: list[Cell]
+    """Those that it runs are added here."""
+
+    def own(self) -> list[Measured]:
+        answers = [(fold.rows, fold.predictions[self.backend.name]) for fold in self._own_folds]
+        return measured(COST_METRICS[self.plan.facts.task], self.evidence.y, answers)
+
+    def without(self, columns: tuple[str, ...]) -> dict[str, Any]:
+        evidence, folds = self.evidence, self._own_folds
+        after = self._fitted(self.plan.split, [fold.split for fold in folds], columns)
+        units = np.arange(len(evidence.y)) if evidence.groups is None else evidence.groups + 1
+        times = times_if_periodic(evidence, folds)
+        units = units if times is None else periods_of(times, folds)
+        return _compared(self.own(), after, units, in_order=times is not None)
+
+    def kept_apart(self, contrast: Contrast) -> dict[str, Any]:
+        dataset, split = dataset_of(self.plan.data), self.plan.case.split
+        folds = max(len(self._splits), _FEWEST_FOLDS)
         try:
-            folds = _group_folds(plan, contrast, max(len(splits), 3))
-        except InputError:  # too few groups to keep apart
+            groups = units_to_keep_apart(dataset, contrast, split)
+            apart = folds_by(dataset, groups, folds, split.seed)
+            # Other test rows, or more training rows, would move the score as much as the leak does.
+            redealt = split.by != "given" and not str(split.cv).startswith(f"{folds}x")
+            alike = Split(by=split.by, cv=f"{folds}x1", seed=split.seed).assign(dataset) if redealt else None
+        except InputError:  # too few groups to keep apart, or too many rows to pair
+            return {}
+        before = self.own() if alike is None else self._fitted_on(alike)
+        return _compared(before, self._fitted_on(apart), units_of(groups), redealt=redealt)
+
+    @property
+    def _splits(self) -> list[str]:
+        splits = list(self.evidence.partitions)
+        return ([name for name in splits if name.startswith("r0f")] or splits)[:_MOST_SPLITS]
+
+    @property
+    def _own_folds(self) -> list[Fold]:
+        folds = self.evidence.folds([self.backend.name])
+        return [fold for fold in folds if fold.split in self._splits and fold.seed == self.plan.case.seeds[0]]
+
+    def _fitted_on(self, splits: pd.DataFrame) -> list[Measured]:
+        return self._fitted(
+            self.store.save(split_bundle(self.plan.data, splits)), list(partitions_of(splits)), ()
+        )
+
+    def _fitted(self, split: Entry, names: list[str], without: tuple[str, ...]) -> list[Measured]:
+        """Nothing unless every fold finished."""
+        jobs = []
+        for name in names:
+            cell = self.plan.cell(self.backend, (name, self.plan.case.seeds[0]))
+            own = fingerprint(cell.fingerprint, without, split.record["content"])
+            cell = cell.model_copy(update={"step": "contrast", "fingerprint": own})
+            jobs.append(fit_job(self.plan, Fit(self.backend, without), cell, split, len(names)))
+        entries = self.run_jobs(jobs)
+        cells = [cell_of(entry, job.cell) for entry, job in zip(entries, jobs, strict=True)]
+        self.cells += cells
+        if any(cell.outcome is not Outcome.OK for cell in cells):
             return []
-        split, splits = store.save(split_bundle(plan.data, folds)), list(partitions_of(folds))
-    jobs = []
-    for name in splits:
-        cell = plan.cell(backend, (name, plan.case.seeds[0]))
-        own = fingerprint(cell.fingerprint, contrast.without, split.record["content"])
-        cell = cell.model_copy(update={"step": "contrast", "fingerprint": own})
-        jobs.append(fit_job(plan, Fit(backend, contrast.without), cell, split, len(splits)))
-    return jobs
+        answers = [_answers(entry, self.evidence) for entry in entries]
+        return measured(COST_METRICS[self.plan.facts.task], self.evidence.y, answers)
 
 
-def _group_folds(plan: Plan, contrast: Contrast, folds: int) -> pd.DataFrame:
-    dataset = dataset_of(plan.data)
-    if contrast.equal_rows:
-        groups = row_contents(dataset.examples[list(plan.facts.features)])
-    elif contrast.group == plan.facts.group and contrast.pattern is None:
-        groups = dataset.rows["group"]
-    else:
-        groups = derive_group(dataset.examples[contrast.group], contrast.pattern)
-    if plan.facts.group and plan.case.split.by == "group":
-        groups = _joined(groups, dataset.rows["group"])
-    facts = dataset.facts.model_copy(update={"group": contrast.group})
-    grouped = replace(dataset, facts=facts, rows=dataset.rows.assign(group=groups), tables={})
-    return Split(by="group", cv=f"{folds}x1", seed=plan.case.split.seed).assign(grouped)
-
-
-def _joined(one: pd.Series, other: pd.Series) -> pd.Series:
-    """Units that keep both groupings whole, so that closing one leak does not open the other."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    first, second = units_of(one), units_of(other) + len(one)
-    links = coo_array((np.ones(len(one)), (first, second)), shape=(2 * len(one),) * 2)
-    return pd.Series(connected_components(links, directed=False)[1][first], one.index)
-
-
-def _own_score(evidence: Evidence, backend: Backend, splits: list[str], seed: int, metric: str) -> float:
-    folds = [fold for fold in evidence.folds([backend.name]) if fold.split in splits and fold.seed == seed]
-    return _mean_score(evidence, metric, [(fold.rows, fold.predictions[backend.name]) for fold in folds])
+def _compared(
+    before: list[Measured],
+    after: list[Measured],
+    units: Array,
+    *,
+    in_order: bool = False,
+    redealt: bool = False,
+) -> dict[str, Any]:
+    if not before or not after:
+        return {}
+    low, high = gap_bounds(before, after, units, in_order=in_order)
+    return {
+        "before": mean_score(before),
+        "after": mean_score(after),
+        "low": low,
+        "high": high,
+        "redealt": redealt,
+    }
 
 
 def _answers(entry: Entry, evidence: Evidence) -> tuple[Array, Array]:
     table = entry.tables["predictions"]
-    values = table[evidence.facts.prediction_columns].to_numpy()
+    values = table[evidence.facts.prediction_columns].to_numpy(np.float64)
     return table["row"].to_numpy(), values if evidence.facts.task == "multiclass" else values[:, 0]
-
-
-def _mean_score(evidence: Evidence, metric: str, answers: Sequence[tuple[Array, Array]]) -> float:
-    values = [score(metric, evidence.y[rows], prediction).value for rows, prediction in answers]
-    defined = [value for value in values if value is not None]
-    return float(np.mean(defined)) if defined else np.nan

@@ -12,7 +12,7 @@ from tests.stats.builders import evidence_of
 from tests.support import findings, small_table
 from validation_assets import audit
 from validation_assets.checks.base import CHECKS
-from validation_assets.pipeline.contrast import _joined
+from validation_assets.pipeline.contrast_folds import joined
 from validation_assets.records.errors import InputError
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.predictor import Predictor
@@ -86,7 +86,7 @@ def test_a_class_that_no_test_row_has_neither_hides_a_score_nor_blocks_the_case(
 
 
 def test_a_cost_on_other_folds_keeps_the_declared_groups_whole():
-    units = _joined(pd.Series([1, 2, 2, 3, None, None]), pd.Series(list("aabcde")))
+    units = joined(pd.Series([1, 2, 2, 3, None, None]), pd.Series(list("aabcde")))
     assert list(pd.factorize(units)[0]) == [0, 0, 0, 1, 2, 3]
 
 

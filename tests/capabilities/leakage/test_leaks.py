@@ -54,7 +54,7 @@ def test_copies_are_named_and_priced_together():
         status=SOUND["y"].map({True: "closed", False: "open"}), refund=SOUND["y"] * 9 + NOISE
     )
     findings = run("target_copy", frame.assign(refund=frame["refund"].mask(BASE["d"] > 1)))
-    assert {finding.subject for finding in findings} == {("status",), ("refund",)}
+    assert {finding.subject for finding in findings} == {("status", "refund")}
     assert {frozenset(finding.contrast.without) for finding in findings} == {frozenset({"status", "refund"})}
 
 

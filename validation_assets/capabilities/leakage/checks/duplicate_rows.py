@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from validation_assets.capabilities.leakage.causes import once_for_twins
 from validation_assets.capabilities.leakage.screening import held_out_splits
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.dataset import Array
@@ -34,6 +35,7 @@ class DuplicateRows(Check):
     phase = "data"
     default = True
     reviewable = True
+    turn = 2
 
     def evaluate(self, evidence: Evidence) -> Iterator[Output]:
         splits, features = held_out_splits(evidence), list(evidence.facts.features)
@@ -62,7 +64,7 @@ class DuplicateRows(Check):
             yield self.finding(Verdict.PASS, f"{seen}: {why}.", value=excess, details=details)
             return
         examples = [list(evidence.rows["id"][contents == contents[row]].head(3)) for row in copies[:5]]
-        yield self.finding(
+        finding = self.finding(
             Verdict.INCONCLUSIVE,
             f"{seen}, where chance explains {share - excess:.1%}. "
             f"Rows {' and '.join(examples[0])} are an example. Remove the copies.",
@@ -71,6 +73,8 @@ class DuplicateRows(Check):
             details=details | {"example_ids": examples},
             contrast=None if evidence.split_by == "time" else Contrast(equal_rows=True),
         )
+        equal = [np.flatnonzero(contents == contents[row]) for row in copies[:50]]
+        yield once_for_twins(finding, evidence, [rows[0] for rows in equal], [rows[-1] for rows in equal])
 
 
 def _is_beyond_chance(table: pd.DataFrame, contents: Array, examined: Array) -> Array:

@@ -18,6 +18,7 @@ _FEATURE_CHECKS = (
     "target_from_pair",
     "unavailable_column",
     "suspicious_score",
+    "key_columns",
 )
 _POPULATION = (
     "No sample of the population that the model will meet was given, so the test rows may differ from it."
@@ -46,7 +47,7 @@ class LeakageKinds(Check):
             "Feature selection on test rows": _train_only(
                 evidence, "Any choice of features by the target is made"
             ),
-            "Duplicates across the split": _measured(evidence, "duplicate_rows"),
+            "Duplicates across the split": _measured(evidence, "duplicate_rows", "near_duplicates"),
             "Illegitimate features": _measured(evidence, *_FEATURE_CHECKS),
             "Training on the future": _future(evidence),
             "Dependent training and test rows": _measured(evidence, "group_overlap", "undeclared_group"),

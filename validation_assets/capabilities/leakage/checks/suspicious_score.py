@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import numpy as np
 from pydantic import Field
 
+from validation_assets.capabilities.leakage.causes import once
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
@@ -54,7 +55,8 @@ class SuspiciousScore(Check):
             f"Look first at {listed(columns)}." if columns else "Is every feature known at prediction time?"
         )
         message = f"{backend} reaches {label} {scores[backend]:.3f}, which few real problems allow. {advice}"
-        yield self.finding(Verdict.INCONCLUSIVE, message, details={"columns": list(columns)}, **fields)
+        finding = self.finding(Verdict.INCONCLUSIVE, message, details={"columns": list(columns)}, **fields)
+        yield once(finding, suspects, lambda found: bool(found.contrast and found.contrast.without))
 
 
 def _auc_where_defined(evidence: Evidence, backend: str) -> float | None:

@@ -8,6 +8,7 @@ from validation_assets.capabilities.leakage import association
 from validation_assets.capabilities.leakage.screening import FEWEST_IN_CLASS, Sample, Screen, sample_of
 from validation_assets.checks.base import Output
 from validation_assets.records.dataset import Array
+from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Contrast
 from validation_assets.records.verdict import Verdict
@@ -46,17 +47,19 @@ class TargetCopy(Screen):
         scores = {name: score for name in sample.columns if (score := self._score(sample, name))}
         ranked = sorted(scores, key=lambda name: -scores[name].nearness)
         suspects = [name for name in ranked if scores[name].nearness >= 1]
-        for name in suspects:
-            score = scores[name]
+        if suspects:
+            # One copy would hide the cost of another, so they make one finding.
+            first, *others = suspects
+            score = scores[first]
+            also = f" So {'does' if len(others) == 1 else 'do'} {listed(others)}, or nearly." * bool(others)
             yield self.finding(
                 Verdict.INCONCLUSIVE,
-                f"{name} alone gives {target} with {score.measure} {score.value:.3f}. "
-                "Is it known at prediction time? If not, drop it.",
-                subject=(name,),
+                f"{first} alone gives {target} with {score.measure} {score.value:.3f}.{also} "
+                f"Is {'each' if others else 'it'} known at prediction time? If not, drop it.",
+                subject=suspects,
                 value=score.value,
                 limit=score.limit,
                 details={"measure": score.measure, "rows": len(sample.y)},
-                # One copy would hide the cost of another, so they all go at once.
                 contrast=Contrast(without=tuple(suspects)),
             )
         if not ranked:

@@ -4,9 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from validation_assets.capabilities.leakage import association, pairs
+from validation_assets.capabilities.leakage.causes import once, open_findings
 from validation_assets.capabilities.leakage.screening import Sample, Screen, sample_of
 from validation_assets.checks.base import Output
 from validation_assets.records.dataset import Array
+from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Contrast
 from validation_assets.records.verdict import Verdict
@@ -31,6 +33,8 @@ class TargetFromPair(Screen):
     r2: float = Field(default=0.99, gt=0.5, lt=1)
     """Or if it explains this share of a regression target."""
 
+    turn = 1
+
     def screen(self, evidence: Evidence) -> Iterator[Output]:
         sample, target = sample_of(evidence), evidence.facts.target
         usable = [name for name in sample.columns if _is_usable(sample, name)]
@@ -45,21 +49,29 @@ class TargetFromPair(Screen):
             if (best := _together(sample, *pair)) and best[0] >= limit
         ]
         found.sort(key=lambda suspect: -suspect[0])
-        involved = tuple(dict.fromkeys(name for _, _, pair in found for name in pair))
-        for value, how, (first, second) in found:
+        if found:
+            # Pairs stand in for one another, so they make one finding.
+            value, how, (first, second) = found[0]
+            involved = tuple(dict.fromkeys(name for _, _, pair in found for name in pair))
             extent = (
                 f"removes {value:.1%} of a constant guess's errors"
                 if sample.has_classes
                 else f"has R² {value:.3f}"
             )
-            yield self.finding(
+            others = listed((" with ".join(pair) for _, _, pair in found[1:]), 3)
+            finding = self.finding(
                 Verdict.INCONCLUSIVE,
                 f"{first} and {second} together determine {target}: {how} {extent}. "
-                "Are both known at prediction time? If not, drop them.",
-                subject=(first, second),
+                + (f"Other pairs do too: {others}. Are all" if found[1:] else "Are both")
+                + " known at prediction time? If not, drop them.",
+                subject=involved,
                 value=value,
                 limit=limit,
                 contrast=Contrast(without=involved),
+            )
+            copies = open_findings(evidence, "target_copy")
+            yield once(
+                finding, copies, lambda copy: all(set(pair) & set(copy.subject) for _, _, pair in found)
             )
         if not found:
             searched = len(names) * (len(names) - 1) // 2

@@ -1,0 +1,1 @@
+"""Whether the test rows resemble an unlabelled sample of the population."""
