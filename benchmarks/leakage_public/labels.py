@@ -23,7 +23,9 @@ def tables(half):
 
 
 def alarm_labels():
-    return {(row.table, row.check, row.columns): row.real == "yes" for row in _read("alarms.csv").itertuples()}
+    return {
+        (row.table, row.check, row.columns): row.real == "yes" for row in _read("alarms.csv").itertuples()
+    }
 
 
 def faults(cell):

@@ -1,9 +1,12 @@
 """Looks for the few columns that a score rests on, so that a contrast can leave them out."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import stream
 
@@ -14,12 +17,21 @@ _MOST_COLUMNS = 4
 _MOST_CLASSES = 5
 _LEAST_SKILL = 0.03
 _SKILL_LEFT = 0.6
+_FURTHER_FALL = 0.2
+_TRIED = 4
+
+
+class _Skill(NamedTuple):
+    share: float
+    """Of a constant's squared error, the share that the trees remove on held-out rows."""
+    gains: Array
+    """How much they used each column."""
 
 
 def key_columns(evidence: Evidence) -> tuple[tuple[str, ...], str]:
     """The columns, or none and the reason.
 
-    Small boosted trees are fitted again and again, each time without the column that they used most, because
+    Small boosted trees are fitted again and again, each time without the column that they miss most, because
     shuffling one column of a fitted model would miss those that can stand in for it. The search ends when
     much of the skill is gone and one more column takes little.
     """
@@ -41,25 +53,28 @@ def key_columns(evidence: Evidence) -> tuple[tuple[str, ...], str]:
         return (), "There are too few groups to tell which columns the score rests on."
     values = np.column_stack([_as_numbers(column) for _, column in table.items()])
     is_category = np.array([column.dtype.kind == "O" for _, column in table.items()])
-    kept, removed, skills = list(range(len(names))), list[str](), list[float]()
-    while kept and len(skills) <= _MOST_COLUMNS:
-        skill, gains = _skill(values[:, kept], is_category[kept], outcomes, is_test)
-        skills.append(skill)
-        removed.append(names[kept.pop(int(gains.argmax()))])
-        if skills[0] < _LEAST_SKILL:
-            return (), "The features say too little about the target for a score to rest on any."
-        if skill < _LEAST_SKILL:
+
+    def skill_of(columns: list[int]) -> _Skill:
+        return _skill(values[:, columns], is_category[columns], outcomes, is_test)
+
+    kept = list(range(len(names)))
+    steps, removed = [skill_of(kept)], list[str]()
+    if (whole := steps[0].share) < _LEAST_SKILL:
+        return (), "The features say too little about the target for a score to rest on any."
+    while len(kept) > 1 and len(removed) < _MOST_COLUMNS:
+        gains = steps[-1].gains
+        most_used = [kept[at] for at in np.argsort(-gains)[:_TRIED] if gains[at] >= gains.max() / _TRIED]
+        trials = {column: skill_of([other for other in kept if other != column]) for column in most_used}
+        column = min(trials, key=lambda column: trials[column].share)
+        is_enough = steps[-1].share <= _SKILL_LEFT * whole
+        if is_enough and steps[-1].share - max(trials[column].share, 0) < _FURTHER_FALL * whole:
             break
-    enough = [count for count, skill in enumerate(skills) if skill <= _SKILL_LEFT * skills[0]]
-    if not enough:
-        return (
-            (),
-            f"Most of the score outlasts the loss of its {len(skills) - 1} strongest columns.",
-        )
-    count = enough[0]
-    while count + 1 < len(skills) and skills[count] - skills[count + 1] > (1 - _SKILL_LEFT) / 2 * skills[0]:
-        count += 1
-    return tuple(removed[:count]), ""
+        kept.remove(column)
+        removed.append(names[column])
+        steps.append(trials[column])
+    if steps[-1].share > _SKILL_LEFT * whole:
+        return (), f"Most of the score outlasts the loss of its strongest columns ({listed(removed)})."
+    return tuple(removed), ""
 
 
 def _outcomes(evidence: Evidence, rows: Array) -> Array:
@@ -76,8 +91,7 @@ def _as_numbers(column: pd.Series) -> Array:
     return np.where(codes < 0, np.nan, codes)
 
 
-def _skill(values: Array, is_category: Array, outcomes: Array, is_test: Array) -> tuple[float, Array]:
-    """The share of a constant's squared error that the trees remove, and each column's gain."""
+def _skill(values: Array, is_category: Array, outcomes: Array, is_test: Array) -> _Skill:
     import lightgbm
 
     settings = {"learning_rate": 0.25, "num_leaves": 15, "max_bin": 63, "num_threads": 1, "verbose": -1}
@@ -88,4 +102,4 @@ def _skill(values: Array, is_category: Array, outcomes: Array, is_test: Array) -
         errors += float(((trees.predict(values[is_test], num_threads=1) - y[is_test]) ** 2).sum())
         gains += trees.feature_importance("gain")
     constant = float(((outcomes[is_test] - outcomes[~is_test].mean(axis=0)) ** 2).sum())
-    return (1 - errors / constant if constant else 0.0), gains
+    return _Skill(1 - errors / constant if constant else 0.0, gains)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from validation_assets.capabilities.leakage.population.gaps import Gap, gaps_between
+from validation_assets.capabilities.leakage.population.gaps import ShareGap, gaps_between
 from validation_assets.capabilities.leakage.population.sample import compared_features, stacked
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.dataset import Array
@@ -89,7 +89,7 @@ def _units(groups: pd.Series | None, rows: int) -> Array:
     return np.arange(rows) if groups is None else np.asarray(pd.factorize(groups, use_na_sentinel=False)[0])
 
 
-def _causes(gaps: list[Gap]) -> list[Gap]:
+def _causes(gaps: list[ShareGap]) -> list[ShareGap]:
     """A pair counts only if neither of its columns differs alone."""
     alone = {gap.columns[0] for gap in gaps if len(gap.columns) == 1}
     return [gap for gap in gaps if len(gap.columns) == 1 or not alone & set(gap.columns)]

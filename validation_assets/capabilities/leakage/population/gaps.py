@@ -15,7 +15,7 @@ _BINS = 4
 _LEVELS = 8
 
 
-class Gap(NamedTuple):
+class ShareGap(NamedTuple):
     columns: tuple[str, ...]
     size: float
     """From 0 to 1."""
@@ -23,7 +23,7 @@ class Gap(NamedTuple):
     """Where the two differ most, in words."""
 
 
-def gaps_between(table: pd.DataFrame, is_test: Array, half: Array) -> list[Gap]:
+def gaps_between(table: pd.DataFrame, is_test: Array, half: Array) -> list[ShareGap]:
     """For each column and for pairs. `table` holds both samples, and `half` parts each in two at random."""
     # Summed over a set of rows, these give the set's share of the test rows less its share of the population.
     signed = np.where(is_test, 1 / is_test.sum(), -1 / (~is_test).sum())
@@ -38,11 +38,11 @@ def gaps_between(table: pd.DataFrame, is_test: Array, half: Array) -> list[Gap]:
             coarse[name] = np.minimum(np.argsort(np.argsort(-np.bincount(codes)))[codes], _LEVELS - 1)
     for first, second in combinations(list(coarse)[:_PAIRED_COLUMNS], 2):
         size = _cross_fitted(coarse[first] * _LEVELS + coarse[second], signed, half)
-        found.append(Gap((first, second), size, f"{first} and {second} go together differently"))
+        found.append(ShareGap((first, second), size, f"{first} and {second} go together differently"))
     return found
 
 
-def _of_numbers(name: str, values: Array, is_test: Array, signed: Array) -> Gap:
+def _of_numbers(name: str, values: Array, is_test: Array, signed: Array) -> ShareGap:
     """Kolmogorov and Smirnov's distance, with gaps as a value of their own."""
     distinct, level = np.unique(values[np.isfinite(values)], return_inverse=True)
     by_value = np.bincount(level, signed[np.isfinite(values)])
@@ -52,10 +52,12 @@ def _of_numbers(name: str, values: Array, is_test: Array, signed: Array) -> Gap:
         sets[f"is at most {distinct[upper]:g}"] = values <= distinct[upper]
         sets[f"is at least {distinct[::-1][lower]:g}"] = values >= distinct[::-1][lower]
     what = max(sets, key=lambda what: round(abs(signed[sets[what]].sum()), 9))
-    return Gap((name,), float(abs(signed[sets[what]].sum())), _shares(f"{name} {what}", sets[what], is_test))
+    return ShareGap(
+        (name,), float(abs(signed[sets[what]].sum())), _shares(f"{name} {what}", sets[what], is_test)
+    )
 
 
-def _of_categories(name: str, column: pd.Series, is_test: Array, signed: Array, half: Array) -> Gap:
+def _of_categories(name: str, column: pd.Series, is_test: Array, signed: Array, half: Array) -> ShareGap:
     codes, levels = pd.factorize(column, use_na_sentinel=False)
     by_level = np.bincount(codes, signed)
     top = int(np.abs(by_level).argmax())
@@ -66,7 +68,7 @@ def _of_categories(name: str, column: pd.Series, is_test: Array, signed: Array, 
     )
     # The halves understate a distance that is not far above their noise.
     size = max(_cross_fitted(codes, signed, half), float(abs(by_level[leaning].sum())))
-    return Gap((name,), size, example)
+    return ShareGap((name,), size, example)
 
 
 def _cross_fitted(codes: Array, signed: Array, half: Array) -> float:

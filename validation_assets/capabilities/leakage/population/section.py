@@ -24,7 +24,7 @@ from validation_assets.tables.read import ReadOptions, read_table, storable
 _ROWS = 50_000
 
 
-class Population(Section):
+class PopulationSample(Section):
     """Rows that the model will meet, which the test rows must resemble. The path of a file alone will do."""
 
     file: UserPath

@@ -122,7 +122,8 @@ class Candidate:
             codes = self.columns.codes[name][self.rows]
             counts = np.bincount(codes)
             expected = pairs * float(counts @ (counts - 1)) / (len(codes) * (len(codes) - 1))
-            if expected >= _FEWEST_CHANCE_REPEATS:
+            # A unit must have a fair share of the occasions.
+            if expected >= max(_FEWEST_CHANCE_REPEATS, len(codes) / 20):
                 cells = np.bincount(codes_of(self.units * len(counts) + codes))
                 if float(cells @ (cells - 1)) / 2 <= 0.05 * expected:
                     return name
