@@ -11,6 +11,7 @@ from types import ModuleType
 _ROOT = __name__.partition(".")[0]
 _MOVED = {
     "backends.documents": "capabilities.documents.backends",
+    "backends.foreign.estimator": "backends.foreign.released",
     "data.generators": "capabilities.truth.generators",
     "data.prepare_task": "capabilities.truth.prepare_task",
     "loading": "case",

@@ -10,9 +10,18 @@ from pydantic import model_validator
 
 from validation_assets.records.cell import Device
 from validation_assets.records.dataset import Array, Schema
+from validation_assets.records.given import Given
 from validation_assets.records.model import Model, Name
 from validation_assets.records.predictor import Predictor
 from validation_assets.records.registry import Registry
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """The same rows in both forms, without labels. Each holds all the columns that a model may read."""
+
+    typed: pd.DataFrame
+    given: Given
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,12 @@ class Training:
     """A folder for partial work. It outlives a kill or a failure, and is removed on success.
 
     A live backend's stays until its case has a complete run."""
+    specimen: Specimen | None = None
+    """For a backend that `takes_given`: the training rows, or every row if it learns nothing."""
+
+    @property
+    def as_given(self) -> Specimen:
+        return self.specimen or Specimen(self.features, Given.of_typed(self.features))
 
 
 class Backend(Model):
@@ -70,6 +85,11 @@ class Backend(Model):
         Called before anything runs, so this is where a missing file or library raises `InputError`.
         """
         return self.model_dump(mode="json", exclude={"name"})
+
+    @property
+    def takes_given(self) -> bool:
+        """Its model is the user's own, and so needs the table as the user gave it."""
+        return False
 
     def model_identity(self) -> object:
         """For a model that is already fitted, what stays the same wherever it is kept; else None."""

@@ -4,17 +4,23 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import TypeAdapter, ValidationInfo, field_validator
+import pandas as pd
+from pydantic import TypeAdapter, ValidationInfo, field_validator, model_validator
 
 from validation_assets.backends.base import Backend, Training
 from validation_assets.backends.common.portable import Portable
-from validation_assets.backends.foreign.reading import check_file, is_import_path, load_model
+from validation_assets.backends.foreign.adapting import Frame, adapter_for, library_of
+from validation_assets.backends.foreign.matching import Offer
+from validation_assets.backends.foreign.mlflow_model import is_mlflow_uri
+from validation_assets.backends.foreign.reading import check_file, is_import_path, is_path, load_model
+from validation_assets.backends.foreign.sample import read_sample
 from validation_assets.backends.foreign.wrapped import Wrapped
+from validation_assets.config.files import hashes_below
 from validation_assets.config.user_code import code_identity
 from validation_assets.records.dataset import Schema
-from validation_assets.records.hashing import file_hash
+from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.records.model import UserPath
 from validation_assets.records.predictor import Predictor
 
@@ -24,49 +30,81 @@ class Saved(Backend):
 
     backend: Literal["saved"] = "saved"
     model: str
-    """A LightGBM text file, a joblib or pickle file, or `package.module:name` of a model or a function."""
+    """A model's file or folder, an MLflow URI, or `package.module:name` of a model or a function."""
     version: str | None = None
     """Your name for this version of it. By default, the start of the file's hash."""
     columns: tuple[str, ...] | None = None
     """The columns it takes, in its order. Only for a model that does not know their names."""
     classes: tuple[str, ...] | None = None
     """The table's labels in the order of its answers. Only for a model that does not know them."""
+    trained_on: UserPath | None = None
+    """A Parquet or Arrow file with some rows of its training frame, whose types it then gets."""
+    frame: Frame | None = None
+    """`given` hands a plain function the table as you gave it, as every other model gets it."""
+    tracking_uri: str | None = None
+    """For an MLflow URI. By default `MLFLOW_TRACKING_URI`."""
+    registry_uri: str | None = None
+    """For an MLflow URI. By default the tracking URI."""
+    trusted: tuple[str, ...] = ()
+    """Types that a skops file may hold, beyond those of the modelling libraries."""
 
-    libraries = ("scikit-learn", "lightgbm", "xgboost", "xgboost-cpu")
+    libraries = (
+        *("scikit-learn", "lightgbm", "xgboost", "xgboost-cpu", "catboost"),
+        *("onnxruntime", "skops", "mlflow", "autogluon.tabular"),
+    )
     learns = False
 
     @field_validator("model", mode="before")
     @classmethod
     def _locate(cls, model: Any, info: ValidationInfo) -> Any:
-        if not isinstance(model, str | os.PathLike) or (isinstance(model, str) and is_import_path(model)):
+        if not isinstance(model, str | os.PathLike) or (isinstance(model, str) and not is_path(model)):
             return model
         return str(TypeAdapter(UserPath).validate_python(model, context=info.context))
 
+    @model_validator(mode="after")
+    def _servers_need_a_uri(self) -> Self:
+        if (self.tracking_uri or self.registry_uri) and not is_mlflow_uri(self.model):
+            raise ValueError("a tracking or registry URI would do nothing: the model is not an MLflow URI.")
+        return self
+
+    @property
+    def takes_given(self) -> bool:
+        return True
+
     @property
     def live(self) -> bool:
-        # Imported code may load weights from anywhere, so only a declared version vouches for them.
-        return is_import_path(self.model) and self.version is None
+        # Imported code may load weights from anywhere, and an alias may move. A declared version vouches.
+        return not is_path(self.model) and self.version is None
 
     def identity(self) -> object:
-        if is_import_path(self.model):
-            return super().identity(), code_identity(self.model)
-        check_file(Path(self.model))
-        return super().identity(), file_hash(Path(self.model))
+        sample = self.trained_on and (len(read_sample(self.trained_on)), file_hash(self.trained_on))
+        if is_path(self.model):
+            return super().identity(), self._content(), sample
+        return super().identity(), is_import_path(self.model) and code_identity(self.model), sample
 
     def model_identity(self) -> object:
-        if is_import_path(self.model):
-            return None
-        return file_hash(Path(self.model)), self.version, self.columns, self.classes
+        return (self._content(), self.version, self.columns, self.classes) if is_path(self.model) else None
+
+    def _content(self) -> str:
+        check_file(path := Path(self.model))
+        if path.is_file():
+            return file_hash(path)
+        return fingerprint({name: each for name, each in hashes_below(path).items() if ".pyc" not in name})
+
+    def load(self) -> Portable:
+        servers = {"tracking_uri": self.tracking_uri, "registry_uri": self.registry_uri}
+        return load_model(self.model, **servers, trusted=self.trusted)
 
     def fit(self, training: Training) -> Predictor:
-        model = load_model(self.model)
-        if is_import_path(self.model):
-            portable, about = Portable(model, self.model), _about(model, self.model, self.version)
+        model, specimen = self.load(), training.as_given
+        if is_path(self.model):
+            about = _about(model.value, Path(self.model).name, self.version or self._content()[:12])
         else:
-            path = Path(self.model)
-            portable, about = Portable(model), _about(model, path.name, self.version or file_hash(path)[:12])
-        wrapped = Wrapped(portable, training.schema, about, self.columns, self.classes)
-        wrapped.vet_levels(training.features)
+            about = _about(model.value, self.model, self.version)
+        sample = read_sample(self.trained_on) if self.trained_on else None
+        offer = Offer(training.schema, specimen.given, self.columns, _order_of(sample, training.schema))
+        wrapped = Wrapped(adapter_for(model, offer, self.frame), training.schema, about, self.classes)
+        wrapped.settle(specimen, sample)
         return wrapped
 
 
@@ -81,11 +119,16 @@ def as_predictor(
 ) -> Predictor:
     """A model or function in memory, under the same rules as the `saved` backend."""
     name = name or getattr(model, "__name__", type(model).__name__)
-    return Wrapped(Portable(model), schema, _about(model, name, version), columns, classes)
+    adapter = adapter_for(Portable(model), Offer(schema, named=columns))
+    return Wrapped(adapter, schema, _about(model, name, version), classes)
+
+
+def _order_of(sample: pd.DataFrame | None, schema: Schema) -> list[str] | None:
+    return None if sample is None else [str(name) for name in sample if name != schema.target]
 
 
 def _about(model: Any, name: str | None, version: str | None) -> dict[str, Any]:
-    package = type(model).__module__.partition(".")[0]
+    package = library_of(model)
     release = getattr(sys.modules.get(package), "__version__", "")
     known = {
         "sklearn": "scikit-learn",

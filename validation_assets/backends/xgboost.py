@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Any, ClassVar, Literal
 
 from validation_assets.backends.base import Training
@@ -64,7 +65,9 @@ class XGBoost(Accelerated, params.Tunable):
             model = (xgboost.XGBClassifier if training.schema.classes else xgboost.XGBRegressor)(**passed)
             model.fit(matrix, y)
             # Without a visible GPU it only warns and uses the CPU, which its configuration gives away.
-            used = json.loads(model.get_booster().save_config())["learner"]["generic_param"]["device"]
-            return Learned(scorer(model, training.schema), settings, confirmed(used, training))
+            booster = model.get_booster()
+            used = json.loads(booster.save_config())["learner"]["generic_param"]["device"]
+            thresholds = None if "missing" in self.params else partial(trees.xgboost_thresholds, booster)
+            return Learned(scorer(model, training.schema), settings, confirmed(used, training), thresholds)
 
         return fit_encoded(training, encoder, learn)

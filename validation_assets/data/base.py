@@ -18,6 +18,10 @@ class Source(Model):
     def load(self) -> Dataset:
         """Raises `InputError` for bad input. The same input always gives the same dataset."""
 
+    def load_with_given(self) -> Dataset:
+        """As `load`, with `given` if the source reads a table of the user's."""
+        return self.load()
+
     def own_splits(self) -> tuple[str, ...]:
         """Names of the partitions that it brings in its `splits` table, known without loading."""
         return ()

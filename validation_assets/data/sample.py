@@ -26,6 +26,7 @@ def smoke_sample(dataset: Dataset, rows: int) -> Dataset:
         dataset.examples.take(kept).reset_index(drop=True),
         dataset.rows.take(kept).reset_index(drop=True),
         {name: _renumbered(table, position) for name, table in dataset.tables.items()},
+        dataset.given and dataset.given.take(kept),
     )
 
 

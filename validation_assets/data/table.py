@@ -8,7 +8,9 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pydantic import Field
 
+from validation_assets.data.given import given_of
 from validation_assets.data.labels import unlabelled
 from validation_assets.data.roles import TableSettings
 from validation_assets.records.dataset import Dataset, splits_table
@@ -28,6 +30,10 @@ class TableFile(TableSettings):
     test_file: UserPath | None = None
     """Your own test rows. `file` then holds the training rows."""
     read: ReadOptions = ReadOptions()
+    dataframes: tuple[UserPath | None, ...] = Field((), max_length=2)
+    """Pickles of the DataFrames behind `file` and `test_file`, whose exact values your own models then get.
+
+    `audit` sets this for tables in memory. Reading a pickle runs its code."""
     described_by: tuple[UserPath, ...] = ()
     """Files that say how the table was made. Their hashes are recorded with its own."""
     synthetic: bool = False
@@ -41,7 +47,18 @@ class TableFile(TableSettings):
         return ("holdout",) if self.test_file else ()
 
     def load(self) -> Dataset:
-        readings = [self._read(path) for path in (self.file, self.test_file) if path]
+        return self._dataset_from(self._readings())
+
+    def load_with_given(self) -> Dataset:
+        dataset = self._dataset_from(readings := self._readings())
+        given = given_of(readings, (*self.dataframes, None, None), (self.target, *self.drop), self.categorical)
+        labelled = np.concatenate([~unlabelled(each.table[self.target]) for each in readings])
+        return replace(dataset, given=given if labelled.all() else given.take(np.flatnonzero(labelled)))
+
+    def _readings(self) -> list[Reading]:
+        return [self._read(path) for path in (self.file, self.test_file) if path]
+
+    def _dataset_from(self, readings: Sequence[Reading]) -> Dataset:
         dataset = self._train_and_test(*readings) if self.test_file else self.dataset(readings[0].table)
         if self.date_format and not any(dtype.kind == "M" for dtype in dataset.examples.dtypes):
             raise InputError(

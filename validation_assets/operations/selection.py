@@ -71,7 +71,7 @@ def forecast(case: Case, selection: Selection, device: DeviceUse, execution: Exe
     halted = any(finding.halts for finding in assess(case, evidence, ["data"]).findings)
     for backend in (each for each in case.backends if each.name in selection.backends_of(case)):
         for slot in filter(selection.covers, case.slots):
-            entry = store.find(fit_fingerprint(data, split, slot, identities[backend.name], device))
+            entry = store.find(fit_fingerprint(data, split, slot, identities[backend.name], device, backend))
             if halted or device.resolved not in backend.devices:
                 outcome, would_run = Outcome.HALTED if halted else Outcome.EXCLUDED, False
             elif entry:

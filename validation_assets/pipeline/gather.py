@@ -17,7 +17,7 @@ from validation_assets.records.cell import Cell
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import fingerprint, table_hash
 from validation_assets.records.verdict import Outcome
-from validation_assets.store.entry import Entry
+from validation_assets.store.entry import GIVEN, Entry
 from validation_assets.store.store import Store
 from validation_assets.store.tables import LazyTables
 from validation_assets.workers.job import cell_of, is_current
@@ -61,6 +61,7 @@ def gather(plan: Plan, entries: Iterable[Entry], store: Store, contrasts: Entry 
         cells.append(cell)
 
     tables = LazyTables(plan.data.tables.sources | plan.split.tables.sources)
+    tables.sources.pop(GIVEN, None)  # a pickle, which has no place in a run that others will open
     tables.sources |= {name: partial(_stacked, own) for name, own in parts.items()}
     if "predictions" in parts:
         tables.sources["predictions"] = lambda: _with_labels(_stacked(parts["predictions"]), tables["rows"])

@@ -15,7 +15,7 @@ from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.history import EarlierRun
 from validation_assets.records.verdict import Outcome
-from validation_assets.store.entry import Bundle, Entry
+from validation_assets.store.entry import GIVEN, Bundle, Entry
 from validation_assets.store.tables import LazyTables
 
 Slot = tuple[str, int]
@@ -98,16 +98,17 @@ class Plan:
             seed=slot[1],
             outcome=outcome,
             reason=reason,
-            fingerprint=fit_fingerprint(self.data, self.split, slot, identity, self.device),
+            fingerprint=fit_fingerprint(self.data, self.split, slot, identity, self.device, backend),
             device=self.device,
         )
 
 
 def fit_fingerprint(
-    data: Bundle | Entry, split: Bundle | Entry, slot: Slot, identity: str, device: DeviceUse
+    data: Bundle | Entry, split: Bundle | Entry, slot: Slot, identity: str, device: DeviceUse, backend: Backend
 ) -> str:
+    given = [data.record.get(GIVEN)] if backend.takes_given else []
     return fingerprint(
-        "fit", data.record["content"], split.record["content"], slot, identity, device.resolved
+        "fit", data.record["content"], split.record["content"], slot, identity, device.resolved, *given
     )
 
 

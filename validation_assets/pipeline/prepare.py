@@ -15,7 +15,7 @@ from validation_assets.records import limits
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.hashing import fingerprint, table_hash
-from validation_assets.store.entry import Bundle, Entry
+from validation_assets.store.entry import GIVEN, Bundle, Entry
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ def preflight(case: Case, *, smoke: bool = False) -> Prepared:
 
 def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:
     with _located(case, "data"):
-        dataset = case.data.load()
+        takes_given = any(backend.takes_given for backend in case.backends)
+        dataset = case.data.load_with_given() if takes_given else case.data.load()
     # A prepare function that gave no table is a finding, and not a fault of the settings that name columns.
     if dataset.facts.features or not dataset.facts.prepared_by:
         _validate_settings(case, dataset)
@@ -89,6 +90,10 @@ def data_bundle(dataset: Dataset) -> Bundle:
     }
     content = fingerprint(settled, {name: table_hash(table) for name, table in tables.items()})
     record = {"facts": facts, "content": content, "rows": len(dataset.rows)}
+    if dataset.given:
+        # Apart from `content`, so that adding a saved model refits no learner.
+        tables[GIVEN] = dataset.given.packed()
+        record[GIVEN] = table_hash(tables[GIVEN])
     return Bundle(fingerprint("data", record), record, tables)
 
 

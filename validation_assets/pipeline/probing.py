@@ -22,7 +22,7 @@ class Probing:
             backend=cell.backend,
             split=cell.split,
             seed=cell.seed,
-            dataset=dataset_of(data),
+            dataset=dataset_of(data, with_given=True),
             train=train,
             test=test,
             load_predictor=partial(load_predictor, fit.path / MODEL_FILE),

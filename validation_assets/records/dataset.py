@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from validation_assets.records.finding import Details
+from validation_assets.records.given import Given, OwnColumns
 from validation_assets.records.model import Model
 
 Task = Literal["binary", "multiclass", "regression", "generation"]
@@ -76,9 +77,17 @@ class Dataset:
     examples: pd.DataFrame
     rows: pd.DataFrame
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    given: Given | None = None
+    """The same rows as the user gave them. Only where a backend `takes_given`."""
 
-    def features(self, rows: Array) -> pd.DataFrame:
-        return self.examples[list(self.facts.features)].take(rows).reset_index(drop=True)
+    def features(self, rows: Array, own: OwnColumns | None = None) -> pd.DataFrame:
+        """To ask a predictor about `rows`, pass its `own_columns`."""
+        own = own or {}
+        frame = self.examples[list({**self.facts.features, **own})].take(rows).reset_index(drop=True)
+        for name, source in own.items():
+            if self.given and source == "given":
+                frame[name] = self.given.frame[name].take(rows).reset_index(drop=True)
+        return frame
 
 
 def splits_table(partitions: Mapping[str, tuple[Array, Array]]) -> pd.DataFrame:

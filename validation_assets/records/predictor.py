@@ -7,6 +7,7 @@ import pandas as pd
 
 from validation_assets.records.cell import Device
 from validation_assets.records.dataset import Array
+from validation_assets.records.given import OwnColumns
 
 
 class Predictor(ABC):
@@ -28,6 +29,11 @@ class Predictor(ABC):
     @property
     def device(self) -> Device:
         return "cpu"
+
+    @property
+    def own_columns(self) -> OwnColumns:
+        """For `Dataset.features`. `predict` must also take a typed column in place of one as given."""
+        return {}
 
     @property
     def threshold(self) -> float | None:

@@ -10,9 +10,11 @@ import pandas as pd
 
 from validation_assets.config.files import hashes_below
 from validation_assets.records.dataset import Dataset, Facts
+from validation_assets.records.given import Given
 from validation_assets.store.tables import LazyTables
 
 ENTRY_FILE = "entry.json"
+GIVEN = "given"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Entry:
         return found == self.files
 
 
-def dataset_of(data: Entry) -> Dataset:
-    tables = data.tables
-    return Dataset(Facts.model_validate(data.record["facts"]), tables["examples"], tables["rows"], tables)
+def dataset_of(data: Entry, *, with_given: bool = False) -> Dataset:
+    tables, facts = data.tables, Facts.model_validate(data.record["facts"])
+    given = Given.unpacked(tables[GIVEN]) if with_given and GIVEN in tables else None
+    return Dataset(facts, tables["examples"], tables["rows"], tables, given)

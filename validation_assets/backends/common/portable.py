@@ -19,20 +19,25 @@ class Portable:
         self.value, self.import_path = value, import_path
 
     def __reduce__(self) -> tuple[Any, ...]:
-        already = cloudpickle.list_registry_pickle_by_value()
-        local = {module for module in _local_modules() if module.__name__ not in already}
-        for module in local:
-            cloudpickle.register_pickle_by_value(module)
         try:
-            return _from_bytes, (cloudpickle.dumps(self.value), self.import_path)
+            return _from_bytes, (pickled_with_local_code(self.value), self.import_path)
         except (TypeError, pickle.PicklingError):
             if self.import_path is None:
                 raise
             # It holds something like a connection or a native session, which only its module can rebuild.
             return _from_import, (self.import_path,)
-        finally:
-            for module in local:
-                cloudpickle.unregister_pickle_by_value(module)
+
+
+def pickled_with_local_code(value: Any) -> bytes:
+    already = cloudpickle.list_registry_pickle_by_value()
+    local = {module for module in _local_modules() if module.__name__ not in already}
+    for module in local:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return bytes(cloudpickle.dumps(value))
+    finally:
+        for module in local:
+            cloudpickle.unregister_pickle_by_value(module)
 
 
 def _local_modules() -> list[ModuleType]:

@@ -1,5 +1,6 @@
 """The defaults that the boosted backends share, and the thresholds of a fitted ensemble."""
 
+import json
 import re
 from typing import Any
 
@@ -41,6 +42,24 @@ def booster_thresholds(booster: Any) -> list[Array] | None:
     threshold = np.where(near_zero, band_edge, threshold)
     numeric &= np.abs(threshold) < _LIGHTGBM_INFINITY
     return _by_column(feature[numeric], threshold[numeric], booster.num_feature())
+
+
+def xgboost_thresholds(booster: Any) -> list[Array] | None:
+    """Of an XGBoost booster, by its own columns; None unless it is made of trees."""
+    ensemble = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
+    if not (forest := ensemble.get("gbtree", ensemble)["model"].get("trees")):
+        return None
+    feature, condition, kind, child = (
+        np.concatenate([tree[key][: len(tree["left_children"])] for tree in forest])
+        for key in ("split_indices", "split_conditions", "split_type", "left_children")
+    )
+    numeric = (child >= 0) & (kind == 0)
+    # XGBoost goes left where float32(x) < condition. The threshold is the largest such x.
+    above = condition[numeric].astype(np.float32)
+    halfway = (np.nextafter(above, np.float32(-np.inf)).astype(np.float64) + above) / 2
+    threshold = np.where(halfway.astype(np.float32) < above, halfway, np.nextafter(halfway, -np.inf))
+    finite = np.isfinite(threshold)
+    return _by_column(feature[numeric][finite], threshold[finite], booster.num_features())
 
 
 def histogram_thresholds(estimator: Any) -> list[Array]:

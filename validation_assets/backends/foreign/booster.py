@@ -1,7 +1,6 @@
 """A LightGBM booster, which knows its columns' names and levels but not its labels."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,19 +8,18 @@ import pandas as pd
 
 from validation_assets.backends.common import columns, trees
 from validation_assets.backends.foreign.adapter import Adapter
-from validation_assets.backends.foreign.matching import match_columns, with_spaces
-from validation_assets.records.dataset import Array, Schema
+from validation_assets.backends.foreign.matching import Offer, real_names
+from validation_assets.records.dataset import Array
 from validation_assets.records.errors import InputError
 
 
 class BoosterAdapter(Adapter):
-    def __init__(self, model: Any, schema: Schema, named: Sequence[str] | None) -> None:
+    def __init__(self, model: Any, offer: Offer) -> None:
         self.booster = getattr(model, "booster_", model)
-        own = self.booster.feature_name()
-        if named is None and own != [f"Column_{at}" for at in range(len(own))]:
-            named = with_spaces(own, schema)
-        self.columns = match_columns(named, len(own), schema)
-        self.kinds = schema.features
+        own = real_names(self.booster.feature_name())
+        self.columns = offer.match(own, self.booster.num_feature())
+        self.order_assumed = offer.assumes_order(own)
+        self.kinds = {name: offer.schema.features.get(name, "text") for name in self.columns}
         if dates := [name for name in self.columns if self.kinds[name] == "date"]:
             raise InputError(
                 f'LightGBM takes no dates, and "{dates[0]}" is one. Wrap the model in a function.'
@@ -40,15 +38,21 @@ class BoosterAdapter(Adapter):
         declared = {at for at, info in enumerate(infos) if info[0] != "[" and info != "none"}
         declared |= set(map(int, _line(r"\[categorical_feature: ([\d,]+)\]", text).replace(",", " ").split()))
         self.coded = {self.columns[at] for at in declared}
-        self.levels = self._trained_levels()
+        self.levels = self._trained_levels(offer)
 
-    def _trained_levels(self) -> dict[str, columns.Levels]:
+    def _trained_levels(self, offer: Offer) -> dict[str, columns.Levels]:
         """LightGBM keeps a list of levels for each pandas categorical, without saying which column's."""
         lists = self.booster.pandas_categorical
         if not lists:
             return {}
-        worded = {name for name in self.columns if self.kinds[name] != "number"}
-        for chosen in (self.coded | worded, self.coded, worded):
+        types = offer.given.frame.dtypes if offer.given else {}
+        worded = {
+            name
+            for name, kind in self.kinds.items()
+            if kind == "category" or (name in types and types[name].kind == "O")
+        }
+        categorical = {name for name in self.columns if name in types and types[name] == "category"}
+        for chosen in (self.coded | categorical, self.coded | worded, self.coded, worded):
             if len(chosen) == len(lists):
                 names = [name for name in self.columns if name in chosen]
                 return {name: columns.Levels(levels) for name, levels in zip(names, lists, strict=True)}

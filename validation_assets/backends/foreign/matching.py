@@ -1,46 +1,94 @@
 """Matches a model's own columns and classes to a table's, or says why that cannot be done."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from validation_assets.backends.common.columns import spellings
 from validation_assets.records.dataset import Array, Schema
 from validation_assets.records.errors import InputError, listed
+from validation_assets.records.given import Given
+
+_HOW_TO_LIST = "List the model's columns in order under `columns`."
 
 
-def match_columns(own: Sequence[str] | None, count: int | None, schema: Schema) -> list[str]:
-    """The user's names for the model's columns, in the model's order. It may know only their `count`."""
-    features = list(schema.features)
-    if own is None:
-        if count not in (None, len(features)):
+@dataclass(frozen=True)
+class Offer:
+    """The columns that a model may take: the features, and by name any other that is not dropped."""
+
+    schema: Schema
+    given: Given | None = None
+    named: Sequence[str] | None = None
+    """The user's own list, in the model's order."""
+    trained_order: Sequence[str] | None = None
+    """The columns of a sample of the training frame."""
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.given.frame if self.given else self.schema.features)
+
+    def label(self, name: str) -> Hashable:
+        """What the user's own frame calls the column."""
+        return self.given.labels.get(name, name) if self.given else name
+
+    def match(self, own: Sequence[object] | None, count: int | None = None) -> list[str]:
+        """The table's names for the model's columns, in the model's order. It may know only their `count`."""
+        count = count if own is None else len(own)
+        if self.named is not None and count not in (None, len(self.named)):
+            raise InputError(f"The model takes {count} columns, and `columns` lists {len(self.named)}.")
+        wanted = self.named or own or self.trained_order
+        if wanted is None or count not in (None, len(wanted)):
+            return self._in_order(count)
+        found = {str(name): self._find(str(name)) for name in wanted}
+        if absent := [f'"{name}"' for name, ours in found.items() if ours is None]:
             raise InputError(
-                f"The model takes {count} unnamed columns, and the table has {len(features)} features. "
-                "List the model's columns in order under `columns`."
+                f"The model needs columns that are not among the table's features: {listed(absent)}. "
+                f"The features are: {listed(self.schema.features, 12)}."
             )
-        return features
-    if count not in (None, len(own)):
-        raise InputError(f"The model takes {count} columns, and `columns` lists {len(own)}.")
-    if absent := [f'"{name}"' for name in own if name not in schema.features]:
+        return [str(found[str(name)]) for name in wanted]
+
+    def assumes_order(self, own: Sequence[object] | None) -> bool:
+        return not (own or self.named or self.trained_order) and len(self.schema.features) > 1
+
+    def _in_order(self, count: int | None) -> list[str]:
+        features = list(self.schema.features)
+        if count in (None, len(features)):
+            return features
         raise InputError(
-            f"The model needs columns that are not among the table's features: {listed(absent)}. "
-            f"The features are: {listed(features, 12)}."
+            f"The model takes {count} unnamed columns, and the table has {len(features)} features. "
+            + _HOW_TO_LIST
         )
-    return list(own)
+
+    def _find(self, own: str) -> str | None:
+        for spellings_of in self._spellings:
+            if len(found := spellings_of.get(own, [])) > 1:
+                raise InputError(
+                    f'The model\'s column "{own}" could be "{found[0]}" or "{found[1]}". {_HOW_TO_LIST}'
+                )
+            if found:
+                return found[0]
+        return None
+
+    @cached_property
+    def _spellings(self) -> list[dict[str, list[str]]]:
+        """The user's, the typed table's, then as LightGBM and ONNX rewrite a name."""
+        tiers: list[dict[str, list[str]]] = [{}, {}, {}, {}]
+        for name in self.names:
+            label = str(self.label(name))
+            forms = label, name, label.replace(" ", "_"), re.sub(r"[^\w+]", "_", label)
+            for tier, form in zip(tiers, forms, strict=True):
+                tier.setdefault(form, []).append(name)
+        return tiers
 
 
-def with_spaces(own: Sequence[str], schema: Schema) -> list[str]:
-    """Undoes LightGBM's writing of each space in a name as "_"."""
-    names = []
-    for name in own:
-        found = [feature for feature in schema.features if feature.replace(" ", "_") == name]
-        if len(found) > 1:
-            raise InputError(
-                f'The model\'s column "{name}" could be "{found[0]}" or "{found[1]}". '
-                "List the model's columns in order under `columns`."
-            )
-        names.append(found[0] if found else name)
-    return names
+def real_names(own: Sequence[object] | None) -> list[str] | None:
+    """None for the names that libraries make up for the columns of an array."""
+    names = [] if own is None else [str(name) for name in own]
+    made_up = any(names == [f"{stem}{at}" for at in range(len(names))] for stem in ("Column_", ""))
+    return None if made_up else names
 
 
 def match_classes(own: Sequence[object], schema: Schema) -> Array:

@@ -1,58 +1,69 @@
 """Any fitted model as a `Predictor`."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from validation_assets.backends.base import Specimen
 from validation_assets.backends.common.columns import require
-from validation_assets.backends.common.fitted import in_schema_order, no_answers
-from validation_assets.backends.common.portable import Portable
+from validation_assets.backends.common.deciding import Cut, own_threshold
+from validation_assets.backends.common.fitted import no_answers
+from validation_assets.backends.foreign import retyping
 from validation_assets.backends.foreign.adapter import Adapter
-from validation_assets.backends.foreign.booster import BoosterAdapter
-from validation_assets.backends.foreign.estimator import EstimatorAdapter
-from validation_assets.backends.foreign.matching import match_classes, match_columns, sorted_labels
+from validation_assets.backends.foreign.answers import are_labels, as_decisions, as_scores, decided_classes
+from validation_assets.backends.foreign.forms import Form
+from validation_assets.backends.foreign.matching import Offer, match_classes
 from validation_assets.records.cell import Device
 from validation_assets.records.dataset import Array, Schema
 from validation_assets.records.errors import InputError, listed
+from validation_assets.records.given import Given, OwnColumns
 from validation_assets.records.predictor import Predictor
 
-_LIGHTGBM = ("Booster", "LGBMClassifier", "LGBMRegressor")
-_ROUNDING = 1e-3
+_ROWS_TO_TELL_LABELS = 200
 
 
 class PredictorAdapter(Adapter):
     """A model that an Assay run saved, perhaps from a table with other columns or another positive class."""
 
-    def __init__(self, predictor: Predictor, schema: Schema, named: Sequence[str] | None) -> None:
-        if named is not None:
+    takes_given = False
+
+    def __init__(self, predictor: Predictor, offer: Offer) -> None:
+        if offer.named is not None:
             raise InputError("A model that Assay saved knows its columns, so `columns` would do nothing.")
-        own = getattr(predictor, "schema", schema)
+        own = getattr(predictor, "schema", offer.schema)
         self.predictor, self.device = predictor, predictor.device
-        self.columns = match_columns(list(own.features), None, schema)
+        self.columns = offer.match(list(predictor.own_columns or own.features))
         self.classes, self.classifies = own.classes or None, bool(own.classes)
+        self.labels_only = predictor.labels_only
+        self.cut = None if predictor.threshold is None else Cut(1, predictor.threshold)
 
     def score(self, features: pd.DataFrame) -> Any:
-        return self.predictor.predict(features)
+        answers = self.predictor.predict(features)
+        if self.labels_only:
+            chosen = answers.argmax(axis=1) if answers.ndim == 2 else answers.astype(int)
+            return np.array(self.classes)[chosen]
+        return answers
 
     def split_points(self) -> dict[str, Array] | None:
         return self.predictor.split_points()
 
 
 class Wrapped(Predictor):
+    """It learns how the model takes its columns from `settle`, or else from the first table that it answers."""
+
+    # Defaults for the models that earlier versions stored.
+    forms: Mapping[str, Form] = {}
+    _own_columns: OwnColumns = {}
+    _threshold: float | None = None
+
     def __init__(
-        self,
-        model: Portable,
-        schema: Schema,
-        about: dict[str, Any],
-        columns: Sequence[str] | None = None,
-        classes: Sequence[object] | None = None,
+        self, adapter: Adapter, schema: Schema, about: dict[str, Any], classes: Sequence[object] | None = None
     ) -> None:
-        self.schema, self.about = schema, about
-        self.adapter = _adapter(model, schema, columns)
-        if self.adapter.classifies not in (None, bool(schema.classes)):
-            does = "classifies" if self.adapter.classifies else "is a regression"
+        self.adapter, self.schema, self.about = adapter, schema, about
+        if adapter.classifies not in (None, bool(schema.classes)):
+            does = "classifies" if adapter.classifies else "is a regression"
             raise InputError(f'The model {does}, and the task for "{schema.target}" is {schema.task}.')
         if classes is not None and not schema.classes:
             raise InputError("`classes` would do nothing in a regression.")
@@ -60,50 +71,115 @@ class Wrapped(Predictor):
             raise InputError(
                 f"`classes` lists {listed(strangers)}; the labels are {listed(schema.classes, 12)}."
             )
-        own = self.adapter.classes if classes is None else classes
+        own = adapter.classes if classes is None else classes
         self.seen = None if own is None else match_classes(own, schema)
+        if adapter.cut and self.seen is not None and schema.task == "binary":
+            self._threshold = adapter.cut.for_positive(self.seen)
+        self.vet_next_table = True
+
+    def settle(self, specimen: Specimen, trained_on: pd.DataFrame | None = None) -> None:
+        """Finds the form in which the model takes these rows, and how it decides."""
+        if not len(specimen.typed):
+            return
+        adapter, names = self.adapter, self.adapter.columns
+        if not adapter.takes_given:
+            inner = adapter.predictor.own_columns if isinstance(adapter, PredictorAdapter) else {}
+            self._own_columns = dict.fromkeys(names, "typed") | dict(inner)
+            self._observe(specimen.typed[names])
+        elif trained_on is not None:
+            self._copy_types(specimen, trained_on)
+        else:
+            changes = retyping.first_accepted(adapter.score, specimen, names)
+            if (changes or not specimen.given.exact) and not adapter.levels:
+                changes = retyping.recognised(adapter.score, specimen, names, changes)
+            self.adopt(specimen, changes)
         self.vet_next_table = False
+
+    def adopt(self, specimen: Specimen, changes: retyping.Changes) -> None:
+        """The model takes the rows as given, but for `changes`."""
+        given = specimen.given.frame[self.adapter.columns]
+        frame, forms = retyping.changed(given, changes), {}
+        sources: dict[str, Literal["given", "typed"]] = {}
+        for name in given:
+            sources[name] = changes[name].source if name in changes else "given"
+            arrives = [given[name]] if name in changes and sources[name] == "given" else []
+            forms[name] = Form.of(frame[name], specimen.typed[name], *arrives)
+        self.forms, self._own_columns, self.vet_next_table = forms, sources, False
+        if changes:
+            self.about = self.about | {"retyped": {name: change.to for name, change in changes.items()}}
+        self._observe(frame)
+
+    def _copy_types(self, specimen: Specimen, trained_on: pd.DataFrame) -> None:
+        given, changes, forms = specimen.given, {}, {}
+        for name in self.adapter.columns:
+            if (label := given.labels.get(name, name)) not in trained_on and (label := name) not in trained_on:
+                raise InputError(f'The model reads "{name}", and `trained_on` has no such column.')
+            trained = trained_on[label]
+            if trained.dtype == "category" or trained.dtype != given.frame[name].dtype:
+                forms[name] = Form.like(trained)
+                changes[name] = retyping.Retyped(forms[name].conform(specimen.typed[name]), str(trained.dtype))
+        self.adopt(specimen, changes)
+        self.forms = {**self.forms, **forms}
+
+    def _observe(self, frame: pd.DataFrame) -> None:
+        adapter, schema = self.adapter, self.schema
+        self._vet_levels(frame)
+        if not schema.classes:
+            return
+        if adapter.labels_only is None:
+            parts = frame.head(_ROWS_TO_TELL_LABELS), frame
+            adapter.labels_only = all(are_labels(adapter.score(part), schema) for part in parts)
+        if adapter.labels_only or (labels := adapter.decide(frame)) is None:
+            return
+        answers = as_scores(adapter.score(frame), len(frame), self.seen, schema)
+        try:
+            decided = decided_classes(labels, adapter.classes, self.seen, schema)
+        except InputError:  # its `predict` gives something else than labels
+            return
+        if len(decided) == len(answers) and np.isfinite(answers).all():
+            self._threshold, unexplained = own_threshold(answers, decided, self._threshold)
+            self.about = self.about | ({"decisions_unexplained": unexplained} if unexplained else {})
+
+    def _vet_levels(self, frame: pd.DataFrame) -> None:
+        """Refuses a column none of whose values the model knows, which it would quietly read as blank."""
+        for name, levels in self.adapter.levels.items():
+            present = frame[name].dropna()
+            if len(present) and np.isnan(levels.codes(present)).all():
+                raise InputError(
+                    f'The model knows none of the values of "{name}" ({listed(present.unique())}). '
+                    f"It was trained on {listed(levels.dtype.categories)}."
+                )
 
     def predict(self, features: pd.DataFrame) -> Array:
         require(features, self.adapter.columns)
         if not len(features):
             return no_answers(self.schema)
         if self.vet_next_table:
-            self.vet_levels(features)
-        answers = self.adapter.score(features)
-        try:
-            scores = np.asarray(answers, dtype=np.float64)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"The model must answer with numbers or probabilities: {error}.") from error
-        scores = scores[:, 0] if scores.shape[1:] == (1,) else scores
-        seen = self._classes_of(answers, scores) if self.seen is None else self.seen
-        self._check(scores, len(features), len(seen))
-        return in_schema_order(scores, seen, self.schema)
-
-    def _classes_of(self, answers: Any, scores: Array) -> Array:
-        """For a model that does not know its classes: a table's headings, or else the documented order."""
-        if scores.ndim == 1 or not self.schema.classes:
-            return np.arange(len(self.schema.classes))
-        if isinstance(answers, pd.DataFrame) and not isinstance(answers.columns, pd.RangeIndex):
-            return match_classes([str(name).removeprefix("p_") for name in answers.columns], self.schema)
-        binary = self.schema.task == "binary"
-        return match_classes([0, 1] if binary else sorted_labels(self.schema.classes), self.schema)
-
-    def _check(self, scores: Array, rows: int, classes: int) -> None:
-        shapes: list[tuple[int, ...]] = [(rows,)] if classes in (0, 2) else []
-        shapes += [(rows, classes)] if classes else []
-        if scores.shape not in shapes:
-            raise InputError(f"The model's answer has the shape {scores.shape}; it should be {shapes[0]}.")
-        if classes and (scores.min() < 0 or scores.max() > 1):
-            span = f"{scores.min():.4g} to {scores.max():.4g}"
-            raise InputError(f"The model must give probabilities, and its answers run from {span}.")
-        if scores.ndim == 2 and np.abs(scores.sum(axis=1) - 1).max() > _ROUNDING:
-            raise InputError("The model must give probabilities, and its answers for a row do not sum to 1.")
+            plain = features.reset_index(drop=True)
+            self.settle(Specimen(plain, Given(plain)))
+        columns = {name: form.conform(features[name]) for name, form in self.forms.items()}
+        answers = self.adapter.score(pd.DataFrame(columns, copy=False) if columns else features)
+        if self.labels_only:
+            return as_decisions(answers, len(features), self.adapter.classes, self.seen, self.schema)
+        return as_scores(answers, len(features), self.seen, self.schema)
 
     @property
     def settings(self) -> dict[str, Any]:
         order = {} if self.seen is None else {"classes": [self.schema.classes[at] for at in self.seen]}
-        return self.about | {"columns": self.adapter.columns} | order
+        assumed = {"column_order_assumed": True} if self.adapter.order_assumed else {}
+        return self.about | {"columns": self.adapter.columns} | order | assumed
+
+    @property
+    def own_columns(self) -> OwnColumns:
+        return self._own_columns
+
+    @property
+    def threshold(self) -> float | None:
+        return None if self.labels_only else self._threshold
+
+    @property
+    def labels_only(self) -> bool:
+        return bool(self.adapter.labels_only and self.schema.classes)
 
     @property
     def device(self) -> Device:
@@ -116,26 +192,3 @@ class Wrapped(Predictor):
         numeric = [name for name, kind in self.schema.features.items() if kind == "number"]
         ignored = {name: np.empty(0) for name in numeric if name not in self.adapter.columns}
         return {name: points[name] for name in numeric if name in points} | ignored
-
-    def vet_levels(self, features: pd.DataFrame) -> None:
-        """Refuses a column none of whose values the model knows, which it would quietly read as blank.
-
-        Given no rows, it vets the first table to be answered instead.
-        """
-        self.vet_next_table = not len(features)
-        for name, levels in self.adapter.levels.items():
-            present = features[name].dropna()
-            if len(present) and np.isnan(levels.codes(present)).all():
-                raise InputError(
-                    f'The model knows none of the values of "{name}" ({listed(present.unique())}). '
-                    f"It was trained on {listed(levels.dtype.categories)}."
-                )
-
-
-def _adapter(model: Portable, schema: Schema, columns: Sequence[str] | None) -> Adapter:
-    kind = type(model.value)
-    if isinstance(model.value, Predictor):
-        return PredictorAdapter(model.value, schema, columns)
-    if kind.__module__.startswith("lightgbm.") and kind.__name__ in _LIGHTGBM:
-        return BoosterAdapter(model.value, schema, columns)
-    return EstimatorAdapter(model, schema, columns)
