@@ -7,12 +7,25 @@ from typing import Any
 
 import cloudpickle
 import pandas as pd
+import pyarrow as pa
 
+from validation_assets.backends.common.portable import pickled_with_local_code
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import content_hash
 from validation_assets.records.model import as_name
 from validation_assets.store.store import Store
 from validation_assets.tables.frames import arrow_bytes
+
+
+def in_pandas(table: Any) -> Any:
+    """A Polars or Arrow table as the DataFrame that its `to_pandas` gives. Anything else as it is."""
+    if isinstance(table, pd.DataFrame | pd.Series):
+        return table
+    if type(table).__name__ == "LazyFrame":
+        table = table.collect()
+    if hasattr(table, "to_pandas"):
+        return table.to_pandas()
+    return pa.table(table).to_pandas() if hasattr(table, "__arrow_c_stream__") else table
 
 
 @contextmanager
@@ -26,9 +39,21 @@ def as_file(
     if table is None or isinstance(table, str | Path):
         yield table
         return
-    content = arrow_bytes(table)
+    content = arrow_bytes(in_pandas(table))
     name = f"{content_hash(content)[:32]}.arrow"
     with _kept(store, name, lambda path: path.write_bytes(content), called) as path:
+        yield path
+
+
+@contextmanager
+def as_dataframe_file(table: Any, store: Store) -> Iterator[Path | None]:
+    """A DataFrame exactly as it is, for the user's own models: no file format tells None from NaN."""
+    if not isinstance(table, pd.DataFrame):
+        yield None
+        return
+    content = cloudpickle.dumps(table)
+    name = f"{content_hash(content)[:32]}.pkl"
+    with _kept(store, name, lambda path: path.write_bytes(content), "the table") as path:
         yield path
 
 
@@ -36,7 +61,7 @@ def as_file(
 def as_pickle(model: Any, store: Store) -> Iterator[Path]:
     """As `as_file`, for a model in memory, which workers then read from the store."""
     try:
-        content = cloudpickle.dumps(model)
+        content = pickled_with_local_code(model)
     except Exception as error:
         raise InputError(
             f"The model cannot be pickled for a worker ({error}). Name it by its import path."

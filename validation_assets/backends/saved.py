@@ -20,6 +20,7 @@ from validation_assets.backends.foreign.wrapped import Wrapped
 from validation_assets.config.files import hashes_below
 from validation_assets.config.user_code import code_identity
 from validation_assets.records.dataset import Schema
+from validation_assets.records.given import Given
 from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.records.model import UserPath
 from validation_assets.records.predictor import Predictor
@@ -96,16 +97,21 @@ class Saved(Backend):
         return load_model(self.model, **servers, trusted=self.trusted)
 
     def fit(self, training: Training) -> Predictor:
-        model, specimen = self.load(), training.as_given
+        wrapped = self.wrap(self.load(), training.schema, (specimen := training.as_given).given)
+        wrapped.settle(specimen, self._sample())
+        return wrapped
+
+    def wrap(self, model: Portable, schema: Schema, given: Given | None = None) -> Wrapped:
+        """Raises `InputError` if its columns or classes are not the table's. The model is not called."""
         if is_path(self.model):
             about = _about(model.value, Path(self.model).name, self.version or self._content()[:12])
         else:
             about = _about(model.value, self.model, self.version)
-        sample = read_sample(self.trained_on) if self.trained_on else None
-        offer = Offer(training.schema, specimen.given, self.columns, _order_of(sample, training.schema))
-        wrapped = Wrapped(adapter_for(model, offer, self.frame), training.schema, about, self.classes)
-        wrapped.settle(specimen, sample)
-        return wrapped
+        offer = Offer(schema, given, self.columns, _order_of(self._sample(), schema))
+        return Wrapped(adapter_for(model, offer, self.frame), schema, about, self.classes)
+
+    def _sample(self) -> pd.DataFrame | None:
+        return read_sample(self.trained_on) if self.trained_on else None
 
 
 def as_predictor(

@@ -51,7 +51,7 @@ class SearchOptions(OptionGroup):
 
 def command(
     domain: Annotated[Path, Argument(help="A YAML file of variables, constraints and rules.")],
-    model: Annotated[str, Option(metavar="FILE", help="LightGBM text, joblib, or package.module:name.")],
+    model: Annotated[str, Option(metavar="FILE", help="A file, an MLflow URI or package.module:name.")],
     data: Annotated[Path, Option(metavar="TABLE", help="The starting rows. The target may be absent.")],
     allow: Annotated[
         float | None, Option(help="The share of starting rows that may break a rule.", show_default="0")
@@ -69,6 +69,9 @@ def command(
         str | None, _table("For a model that does not know their names.", "COL,...")
     ] = None,
     classes: Annotated[str | None, _table("The labels, in the order of the model's answers.", "A,B")] = None,
+    trained_on: Annotated[
+        Path | None, _table("Parquet rows of its training frame, for their types.", "FILE")
+    ] = None,
     task: Annotated[str | None, _table("classification or regression.", "TEXT")] = None,
     positive: Annotated[str | None, _table("The positive class.", "LABEL")] = None,
     row_id: Annotated[str | None, _table("Names each row.", "COL", "--id")] = None,
@@ -86,6 +89,7 @@ def command(
         "name": name,
         "precision": precision,
         "version": version,
+        "trained_on": trained_on,
         "task": task,
         "positive": positive,
         "id": row_id,

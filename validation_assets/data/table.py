@@ -51,7 +51,9 @@ class TableFile(TableSettings):
 
     def load_with_given(self) -> Dataset:
         dataset = self._dataset_from(readings := self._readings())
-        given = given_of(readings, (*self.dataframes, None, None), (self.target, *self.drop), self.categorical)
+        given = given_of(
+            readings, (*self.dataframes, None, None), (self.target, *self.drop), self.categorical
+        )
         labelled = np.concatenate([~unlabelled(each.table[self.target]) for each in readings])
         return replace(dataset, given=given if labelled.all() else given.take(np.flatnonzero(labelled)))
 

@@ -1,20 +1,21 @@
 """What a worker does for one fit. All that this module imports enters the fingerprint of every cell."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cloudpickle
 import numpy as np
 import pandas as pd
 
-from validation_assets.backends.base import Backend, Training
+from validation_assets.backends.base import Backend, Specimen, Training
 from validation_assets.pipeline import cost
 from validation_assets.records.cell import Cell
-from validation_assets.records.dataset import Array, Schema, partitions_of
+from validation_assets.records.dataset import Array, Dataset, Schema, partitions_of
 from validation_assets.records.finding import plain
+from validation_assets.records.given import Given
 from validation_assets.records.predictor import Predictor
-from validation_assets.store.entry import Entry
+from validation_assets.store.entry import Entry, dataset_of
 from validation_assets.store.tables import write_table
 from validation_assets.workers.job import Workplace
 
@@ -29,8 +30,15 @@ class Fit:
 
     def __call__(self, cell: Cell, place: Workplace) -> Cell:
         training, test_rows, test = self._load(cell, place)
+        dataset = dataset_of(place.inputs[0], with_given=True) if self.backend.takes_given else None
+        if dataset:
+            training = replace(
+                training, specimen=self._specimen(dataset, rows_of(place.inputs[1], cell.split)[0])
+            )
         with cost.FitMeter() as meter:
             predictor = self.backend.fit(training)
+        if dataset:
+            test = dataset.features(test_rows, predictor.own_columns)
         started = time.perf_counter()
         answers = predictor.predict(test)
         batch_seconds = time.perf_counter() - started
@@ -54,6 +62,14 @@ class Fit:
             "cost": meter.cost(cell.cost, batch_seconds / max(len(test), 1), single_rows),
         }
         return cell.model_copy(update=measured)
+
+    def _specimen(self, dataset: Dataset, train: Array) -> Specimen:
+        given = dataset.given or Given.of_typed(dataset.examples[list(dataset.facts.features)])
+        given = given.without(self.without)
+        typed = dataset.examples[list(given.frame)]
+        if not self.backend.learns:
+            return Specimen(typed, given)
+        return Specimen(typed.take(train).reset_index(drop=True), given.take(train))
 
     def _load(self, cell: Cell, place: Workplace) -> tuple[Training, Array, pd.DataFrame]:
         data, split = place.inputs

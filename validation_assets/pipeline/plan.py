@@ -104,7 +104,12 @@ class Plan:
 
 
 def fit_fingerprint(
-    data: Bundle | Entry, split: Bundle | Entry, slot: Slot, identity: str, device: DeviceUse, backend: Backend
+    data: Bundle | Entry,
+    split: Bundle | Entry,
+    slot: Slot,
+    identity: str,
+    device: DeviceUse,
+    backend: Backend,
 ) -> str:
     given = [data.record.get(GIVEN)] if backend.takes_given else []
     return fingerprint(

@@ -1,6 +1,6 @@
 """The case for one fitted model and a domain. What the command was not told, the domain and the model say."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 from pydantic import ValidationError
 
-from validation_assets.backends.saved import as_predictor
+from validation_assets.backends.common.portable import Portable
+from validation_assets.backends.saved import Saved
 from validation_assets.capabilities.rules.domain.file import read_domain
 from validation_assets.capabilities.rules.domain.formula import code_of, is_text, parse_formula
 from validation_assets.capabilities.rules.domain.schema import Domain, Variable
@@ -21,7 +22,7 @@ from validation_assets.records.errors import InputError, UnsupportedError
 from validation_assets.records.grouping import derive_group, spelled
 
 
-def rules_case(settings: dict[str, Any], backend: dict[str, Any], load_model: Callable[[], Any]) -> Case:
+def rules_case(settings: dict[str, Any], backend: dict[str, Any], loaded: Portable | None) -> Case:
     """`settings` are those of a case, and `backend` of its `saved` backend. A model that does not fit the
     table raises `InputError` here, and so before anything runs."""
     settings = given(settings)
@@ -29,9 +30,10 @@ def rules_case(settings: dict[str, Any], backend: dict[str, Any], load_model: Ca
         settings["rules"]["domain"] = read_domain(Path(path).resolve())
     try:
         rules = Rules.model_validate(settings["rules"])
+        saved = Saved.model_validate({"name": "model"} | given(backend))
         source = Inputs.model_validate(settings["data"] | {"target": rules.domain.target})
     except ValidationError as error:
-        raise argument_error(error, settings["rules"] | settings["data"]) from None
+        raise argument_error(error, settings["rules"] | settings["data"] | backend) from None
 
     worded = [
         name
@@ -45,7 +47,7 @@ def rules_case(settings: dict[str, Any], backend: dict[str, Any], load_model: Ca
     usable = [name for name in frame.columns if name not in (*source.drop, source.id, source.target)]
     categorical = tuple(dict.fromkeys([*source.categorical, *(name for name in worded if name in frame)]))
     declared = (*source.keep, *(name for name in rules.domain.inputs if name in usable))
-    model, errors = load_model(), list[Exception]()
+    model, errors = loaded or saved.load(), list[Exception]()
     target = rules.domain.variables[source.target]
     # A column that looks like an identifier is left out, unless the model turns out to need it.
     # Likewise a derived variable that the table lacks, which only a model that names it can ask for.
@@ -55,15 +57,14 @@ def rules_case(settings: dict[str, Any], backend: dict[str, Any], load_model: Ca
             continue
         errors, kept = [], tuple(dict.fromkeys([*keep, *derived]))
         columns = {"keep": kept, "categorical": categorical, "derived": derived}
-        for task in _tasks(source, target, frame, backend["classes"] or getattr(model, "classes_", ())):
+        for task in _tasks(source, target, frame, saved.classes or _own_classes(model.value)):
             chosen = source.model_copy(update=task | columns)
             try:
                 dataset = chosen.dataset_from(chosen.with_derived(frame))
-                as_predictor(model, dataset.facts, columns=backend["columns"], classes=backend["classes"])
+                saved.wrap(model, dataset.facts)
             except (InputError, UnsupportedError) as error:
                 errors.append(error)
                 continue
-            saved = {"backend": "saved", "name": "model"} | given(backend)
             own = {
                 "data": chosen,
                 "rules": rules,
@@ -74,6 +75,11 @@ def rules_case(settings: dict[str, Any], backend: dict[str, Any], load_model: Ca
             return build_case(settings | own)
     # That the model is of the other kind explains least.
     raise InputError(str(min(errors, key=lambda error: "and the task for" in str(error))))
+
+
+def _own_classes(model: Any) -> Any:
+    classes = getattr(model, "classes_", getattr(model, "class_labels", None))
+    return () if classes is None else classes
 
 
 def _computable(domain: Domain, frame: pd.DataFrame) -> dict[str, Variable]:

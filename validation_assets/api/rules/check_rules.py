@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from validation_assets.api.models import saved_backend
 from validation_assets.api.rules.case import rules_case
-from validation_assets.api.tables import as_file, as_pickle
+from validation_assets.api.tables import as_dataframe_file, as_file, in_pandas
 from validation_assets.assets.launch import launch
-from validation_assets.backends.foreign.reading import load_model
+from validation_assets.backends.common.portable import Portable
 from validation_assets.case.profile import load_execution
 from validation_assets.records.model import as_name
 from validation_assets.records.result import Result
@@ -43,6 +44,8 @@ def check_rules(
     version: str | None = None,
     columns: Sequence[str] | None = None,
     classes: Sequence[object] | None = None,
+    trained_on: pd.DataFrame | str | Path | None = None,
+    frame: str | None = None,
     task: str | None = None,
     positive: object = None,
     id: str | None = None,
@@ -68,8 +71,7 @@ def check_rules(
             how = how.model_copy(
                 update={"out": Path(stack.enter_context(TemporaryDirectory(prefix="assay-")))}
             )
-        in_memory = not isinstance(model, str | os.PathLike)
-        reference = os.fspath(stack.enter_context(as_pickle(model, Store.of(how))) if in_memory else model)
+        data = in_pandas(data)
         if isinstance(data, pd.DataFrame) and data.shape[1] == 1:
             data = data.assign(_=np.nan)  # in a file, a lone column is taken for a wrong separator
             drop = ["_"]
@@ -78,6 +80,7 @@ def check_rules(
             "precision": precision,
             "data": {
                 "inputs": stack.enter_context(as_file(data, Store.of(how))),
+                "dataframe": stack.enter_context(as_dataframe_file(data, Store.of(how))),
                 "task": task,
                 "positive": None if positive is None else str(positive),
                 "id": id,
@@ -101,11 +104,10 @@ def check_rules(
                 "replay": replay,
             },
         }
-        labels = None if classes is None else [str(label) for label in classes]
-        backend = {"model": reference, "version": version, "columns": columns, "classes": labels}
-        result = launch(
-            [rules_case(settings, backend, lambda: model if in_memory else load_model(reference))], how
-        )
+        about = {"version": version, "columns": columns, "classes": classes, "trained_on": trained_on}
+        backend = saved_backend({"model": model, "frame": frame} | about, Store.of(how), stack)
+        loaded = None if isinstance(model, str | os.PathLike) else Portable(model)
+        result = launch([rules_case(settings, backend, loaded)], how)
     if kept:
         return result
     gone = dict.fromkeys(("run_id", "run_dir", "dossier"))

@@ -43,7 +43,9 @@ def are_labels(answers: Any, schema: Schema) -> bool:
     return True
 
 
-def as_decisions(answers: Any, rows: int, own: Sequence[object] | None, seen: Array | None, schema: Schema) -> Array:
+def as_decisions(
+    answers: Any, rows: int, own: Sequence[object] | None, seen: Array | None, schema: Schema
+) -> Array:
     """Labels as 1 for the class that is named and 0 for the others."""
     values = np.asarray(answers)
     is_column = values.shape in ((rows,), (rows, 1))
@@ -51,7 +53,9 @@ def as_decisions(answers: Any, rows: int, own: Sequence[object] | None, seen: Ar
     if not is_column or (own is None and schema.task == "binary" and _are_zero_to_one(values)):
         return as_scores(answers, rows, seen, schema)
     decided = decided_classes(values, own, seen, schema)
-    return (decided == 1).astype(np.float64) if schema.task == "binary" else np.eye(len(schema.classes))[decided]
+    return (
+        (decided == 1).astype(np.float64) if schema.task == "binary" else np.eye(len(schema.classes))[decided]
+    )
 
 
 def decided_classes(labels: Any, own: Sequence[object] | None, seen: Array | None, schema: Schema) -> Array:

@@ -50,7 +50,9 @@ class Form:
             levels = list(trained.cat.categories)
         values = {str(level).lstrip("0"): level for level in levels if str(level).isdigit()}
         values |= {text: level for level in levels for text in spellings(level)}
-        return cls(trained.dtype, values | {str(level): level for level in levels}, np.nan, _new_level(trained))
+        return cls(
+            trained.dtype, values | {str(level): level for level in levels}, np.nan, _new_level(trained)
+        )
 
     def conform(self, column: pd.Series) -> pd.Series:
         """A column that already has the type is not touched."""

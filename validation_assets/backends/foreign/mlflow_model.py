@@ -81,7 +81,9 @@ class PyfuncAdapter(Adapter):
         # A signature refuses a wider type than it names, and a text file has only the widest.
         for label, kind in zip(self.labels, self.types, strict=False):
             column = table[label]
-            is_whole = column.dtype.kind in "iu" and kind.kind == "i" and (column.astype(kind) == column).all()
+            is_whole = (
+                column.dtype.kind in "iu" and kind.kind == "i" and (column.astype(kind) == column).all()
+            )
             if is_whole or (column.dtype.kind in "iuf" and kind.kind == "f"):
                 table[label] = column.astype(kind)
         return self.model.value.predict(table)

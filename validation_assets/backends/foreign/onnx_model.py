@@ -26,7 +26,9 @@ class OnnxAdapter(Adapter):
             self.columns = offer.match(None, width if isinstance(width, int) else None)
             self.order_assumed = offer.assumes_order(None)
         else:
-            self.columns = offer.match([each.name for each in inputs] if len(inputs) > 1 else None, len(inputs))
+            self.columns = offer.match(
+                [each.name for each in inputs] if len(inputs) > 1 else None, len(inputs)
+            )
         is_score = [any(kind in each.type for kind in _NUMPY_NAMES) for each in outputs]
         self.scores = [each.name for each, score in zip(outputs, is_score, strict=True) if score]
         self.labels = [each.name for each, score in zip(outputs, is_score, strict=True) if not score]

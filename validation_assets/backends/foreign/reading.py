@@ -80,7 +80,9 @@ def load_model(
     try:
         if mlflow_model.is_mlflow_uri(reference):
             with TemporaryDirectory() as folder:
-                return ModelFolder.of(mlflow_model.download(reference, Path(folder), tracking_uri, registry_uri))
+                return ModelFolder.of(
+                    mlflow_model.download(reference, Path(folder), tracking_uri, registry_uri)
+                )
         check_file(path := Path(reference))
         return ModelFolder.of(path) if path.is_dir() else Portable(_read(path, trusted))
     except (MemoryError, InputError):

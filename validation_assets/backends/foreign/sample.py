@@ -15,9 +15,13 @@ def read_sample(path: Path) -> pd.DataFrame:
     try:
         table = read(path)
     except (OSError, pa.ArrowException) as error:
-        raise InputError(f"trained_on: {path} must be a Parquet or Arrow file, which keeps types: {error}") from error
+        raise InputError(
+            f"trained_on: {path} must be a Parquet or Arrow file, which keeps types: {error}"
+        ) from error
     # pandas reads a category of numbers back as plain numbers, though the file records what it was.
     described = (table.schema.pandas_metadata or {}).get("columns", ())
     frame = table.to_pandas()
-    coded = [each["name"] for each in described if each["pandas_type"] == "categorical" and each["name"] in frame]
+    coded = [
+        each["name"] for each in described if each["pandas_type"] == "categorical" and each["name"] in frame
+    ]
     return frame.astype(dict.fromkeys(coded, "category"))

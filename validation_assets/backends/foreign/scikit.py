@@ -16,12 +16,12 @@ from validation_assets.records.errors import InputError
 
 
 class ScikitAdapter(Adapter):
-    def __init__(self, model: Portable, offer: Offer) -> None:
+    def __init__(self, model: Portable, offer: Offer, *, fitted_here: bool = False) -> None:
         self.model = model
         # A bound method, such as `model.predict_proba`, knows what its owner knows.
         owner = getattr(model.value, "__self__", model.value)
         self.method = _method(model.value, classifies=bool(offer.schema.classes))
-        own, count = _own_columns(owner)
+        own, count = (None, None) if fitted_here else _own_columns(owner)
         self.columns = offer.match(own, count)
         self.labels = [offer.label(name) for name in self.columns]
         if own is not None:
@@ -29,7 +29,7 @@ class ScikitAdapter(Adapter):
             pairs = zip(self.labels, own, strict=True)
             self.labels = [ours if str(ours).replace(" ", "_") == its else its for ours, its in pairs]
         self.order_assumed = offer.assumes_order(own)
-        self.takes_array: bool | None = None if own is None else False
+        self.takes_array: bool | None = None if own is None and not fitted_here else False
         if len(classes := list(getattr(owner, "classes_", ()))):
             self.classes, self.classifies, self.cut = classes, True, published_cut(owner)
         elif hasattr(owner, "__sklearn_tags__"):
@@ -38,7 +38,9 @@ class ScikitAdapter(Adapter):
             self.labels_only = (self.method == "predict" and self.classifies) or None
 
     def score(self, features: pd.DataFrame) -> Any:
-        return self._ask(getattr(self.model.value, self.method) if self.method else self.model.value, features)
+        return self._ask(
+            getattr(self.model.value, self.method) if self.method else self.model.value, features
+        )
 
     def decide(self, features: pd.DataFrame) -> Any:
         has_both = self.method == "predict_proba" and hasattr(self.model.value, "predict")
@@ -52,7 +54,7 @@ class ScikitAdapter(Adapter):
                 return method(table.to_numpy() if self.takes_array else table)
         # A model without names may have been fitted on an array, or may only keep its names to itself.
         errors = []
-        for self.takes_array in (False, True):  # noqa: B020
+        for self.takes_array in (False, True):
             try:
                 return self._ask(method, features)
             except Exception as error:

@@ -112,12 +112,16 @@ class Wrapped(Predictor):
     def _copy_types(self, specimen: Specimen, trained_on: pd.DataFrame) -> None:
         given, changes, forms = specimen.given, {}, {}
         for name in self.adapter.columns:
-            if (label := given.labels.get(name, name)) not in trained_on and (label := name) not in trained_on:
+            if (label := given.labels.get(name, name)) not in trained_on and (
+                label := name
+            ) not in trained_on:
                 raise InputError(f'The model reads "{name}", and `trained_on` has no such column.')
             trained = trained_on[label]
             if trained.dtype == "category" or trained.dtype != given.frame[name].dtype:
                 forms[name] = Form.like(trained)
-                changes[name] = retyping.Retyped(forms[name].conform(specimen.typed[name]), str(trained.dtype))
+                changes[name] = retyping.Retyped(
+                    forms[name].conform(specimen.typed[name]), str(trained.dtype)
+                )
         self.adopt(specimen, changes)
         self.forms = {**self.forms, **forms}
 

@@ -22,7 +22,8 @@ class InferenceConsistencyProbe(Probe):
             return {}
 
         def answers(rows: Array) -> Array:
-            return np.asarray(predictor.predict(dataset.features(rows)), np.float64).reshape(len(rows), -1)
+            features = dataset.features(rows, predictor.own_columns)
+            return np.asarray(predictor.predict(features), np.float64).reshape(len(rows), -1)
 
         saved = subject.tables["predictions"]
         tested = saved["row"].to_numpy()

@@ -10,13 +10,14 @@ from pydantic import Field
 from validation_assets.capabilities.rules.domain.arithmetic import codes_of, derive
 from validation_assets.capabilities.rules.domain.formula import code_of, parse_formula
 from validation_assets.capabilities.rules.domain.schema import Variable
+from validation_assets.data.given import given_of
 from validation_assets.data.labels import Labels, labels_of, unlabelled
 from validation_assets.data.roles import TableSettings
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.grouping import derive_group, spelled
 from validation_assets.records.model import Label, UserPath
-from validation_assets.tables.read import ReadOptions, read_source
+from validation_assets.tables.read import Reading, ReadOptions, read_source
 
 
 class Inputs(TableSettings):
@@ -27,6 +28,8 @@ class Inputs(TableSettings):
 
     inputs: UserPath
     read: ReadOptions = ReadOptions()
+    dataframe: UserPath | None = None
+    """A pickle of the DataFrame behind `inputs`, as `check_rules` keeps one. Reading it runs its code."""
     classes: tuple[Label, ...] = ()
     """The target's labels, where the table does not show them all."""
     derived: dict[str, Variable] = Field(default_factory=dict)
@@ -39,11 +42,21 @@ class Inputs(TableSettings):
     def load(self) -> Dataset:
         return self.dataset_from(self.with_derived(self.frame()))
 
+    def load_with_given(self) -> Dataset:
+        reading = self._reading()
+        frame = self.with_derived(reading.table)
+        given = given_of([reading], [self.dataframe], (self.target, *self.drop), self.categorical)
+        derived = given.frame.assign(**{name: frame[name] for name in self.derived})
+        return replace(self.dataset_from(frame), given=replace(given, frame=derived))
+
     def frame(self) -> pd.DataFrame:
+        return self._reading().table
+
+    def _reading(self) -> Reading:
         text = {*self.categorical, *self.drop, *filter(None, [self.id])}
         reading = read_source(self.inputs, self.read, text, untrimmed=[self.target])
         reading.table.attrs["sources"] = reading.sources
-        return reading.table
+        return reading
 
     def with_derived(self, frame: pd.DataFrame) -> pd.DataFrame:
         for name, variable in self.derived.items():

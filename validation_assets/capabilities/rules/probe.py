@@ -113,10 +113,12 @@ class RuleSearch(Probe):
 
 
 def _mispredicted(starts: Starts, y: pd.Series) -> Array:
-    """Another class is likeliest, or the error is above the tolerance. A blank label is not wrong."""
+    """It decides on another class, or errs by more than the tolerance. A blank label is not wrong."""
     truth, target = starts.schema.encode(y), starts.domain.variables[starts.domain.target]
     if starts.schema.classes:
-        return np.asarray((starts.answers.argmax(axis=1) != truth) & (truth >= 0))
+        threshold = starts.predictor.threshold
+        decided = starts.answers.argmax(axis=1) if threshold is None else starts.answers[:, 1] >= threshold
+        return np.asarray((decided != truth) & (truth >= 0))
     return np.asarray(np.abs(starts.answers[:, 0] - truth) > target.insignificant_variation * target.width)
 
 

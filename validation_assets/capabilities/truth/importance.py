@@ -36,7 +36,8 @@ class PermutationImportance(Probe):
             return {}
         rows = np.sort(stream(0, "importance").permutation(subject.test)[:_ROWS])
         units = dataset.rows["group"].take(rows).to_numpy() if "group" in dataset.rows else None
-        y, features = dataset.facts.encode(dataset.rows["y"].take(rows)), dataset.features(rows)
+        y = dataset.facts.encode(dataset.rows["y"].take(rows))
+        features = dataset.features(rows, predictor.own_columns)
         is_classes, repeated = bool(dataset.facts.classes), np.tile(np.arange(len(rows)), _SHUFFLES)
         before, copies = _losses(y, predictor.predict(features), is_classes), features.take(repeated)
         found = []

@@ -1,7 +1,7 @@
 """Starting rows: their values as numbers, whether they lie in the domain, and the answers near them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,8 @@ class Starts:
     predictor: Predictor
     table: pd.DataFrame
     """The columns that the model or the domain reads, with a plain index."""
+    inputs: pd.DataFrame | None = None
+    """The same rows as the model takes them, where that is not as in `table`."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -34,7 +36,8 @@ class Starts:
         return min(_BATCH_POINTS, _BATCH_VALUES // self.table.shape[1])
 
     def take(self, rows: Array) -> "Starts":
-        return Starts(self.domain, self.schema, self.predictor, self.table.take(rows).reset_index(drop=True))
+        inputs = None if self.inputs is None else self.inputs.take(rows).reset_index(drop=True)
+        return replace(self, table=self.table.take(rows).reset_index(drop=True), inputs=inputs)
 
     @cached_property
     def values(self) -> dict[str, Array]:
@@ -66,10 +69,11 @@ class Starts:
         if not len(rows):
             return np.empty((0, len(self.schema.classes) or 1))
         changes = {name: self.values[name][rows] for name in self.domain.derived} | dict(changes)
+        unchanged = self.table if self.inputs is None else self.inputs
         columns = {
             name: self.as_column(name, changes[name])
             if name in changes
-            else self.table[name].array.take(rows)
+            else pd.Series(unchanged[name].array.take(rows), dtype=unchanged[name].dtype, copy=False)
             for name in self.schema.features
         }
         answers = np.asarray(self.predictor.predict(pd.DataFrame(columns, copy=False)), dtype=np.float64)
@@ -101,13 +105,21 @@ def starts_of(domain: Domain, dataset: Dataset, predictor: Predictor) -> Starts:
     read = predictor.settings.get("columns", facts.features)
     features = {name: kind for name, kind in facts.features.items() if name in read}
     columns = {name: examples[name] for name in features}
-    for name in (name for name in domain.columns if name in examples and name not in features):
+    # A saved model may read a column that is no feature, such as the time or free text.
+    own = predictor.own_columns
+    features |= {
+        name: "number" if examples[name].dtype.kind in "biuf" else "category"
+        for name in own
+        if name not in features
+    }
+    for name in (name for name in (*domain.columns, *own) if name in examples and name not in columns):
         numeric = examples[name].dtype.kind in "biuf"
         columns[name] = (
             codes_of(examples[name]) if numeric else derive_group(examples[name], None).astype("category")
         )
     schema = Schema(target=facts.target, task=facts.task, classes=facts.classes, features=features)
-    return Starts(domain, schema, predictor, pd.DataFrame(columns, copy=False))
+    inputs = dataset.features(np.arange(len(examples)), own) if own else None
+    return Starts(domain, schema, predictor, pd.DataFrame(columns, copy=False), inputs)
 
 
 def holds(formula: str, values: Mapping[str, Array], count: int) -> Array:
