@@ -19,7 +19,7 @@ from sklearn.svm import LinearSVC
 from tests.backends import tables
 from validation_assets.backends.base import BACKENDS
 from validation_assets.backends.saved import as_predictor
-from validation_assets.records.errors import InputError, UnsupportedError
+from validation_assets.records.errors import InputError
 
 TABLE, Y = tables.plain()
 NUMBERS = TABLE.drop(columns="plan")
@@ -182,9 +182,11 @@ def test_a_model_that_does_not_fit_the_table_says_why(model, message):
         as_predictor(model, SCHEMA).predict(TABLE)
 
 
-def test_a_classifier_without_probabilities_is_unsupported():
-    with pytest.raises(UnsupportedError, match="CalibratedClassifierCV"):
-        as_predictor(LinearSVC().fit(NUMBERS, Y), SCHEMA)
+def test_a_classifier_without_probabilities_gives_labels():
+    model = LinearSVC().fit(NUMBERS, WORDS)
+    predictor = as_predictor(model, SCHEMA)
+    assert predictor.labels_only
+    np.testing.assert_array_equal(predictor.predict(TABLE), model.predict(NUMBERS) == "yes")
 
 
 def test_a_function_may_name_its_answers_and_cannot_change_the_table():

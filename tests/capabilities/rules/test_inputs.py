@@ -4,6 +4,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 from tests.capabilities.rules.builders import domain, table
 from validation_assets.api.rules.case import rules_case
+from validation_assets.backends.common.portable import Portable
 from validation_assets.capabilities.rules.inputs import Inputs
 from validation_assets.records.errors import InputError
 
@@ -41,7 +42,7 @@ def test_the_model_settles_the_task_and_gets_a_column_that_looks_like_an_id(
     rules = domain({"a": "inc"}, "cst", y={"type": "INT", "range": [1, 3]})
     settings = {"name": "c", "data": {"inputs": tmp_path / "t.csv"}, "rules": {"domain": rules}}
     facts = (
-        rules_case(settings, {"model": "m.pkl", "columns": None, "classes": None}, lambda: model)
+        rules_case(settings, {"model": "m.pkl", "columns": None, "classes": None}, Portable(model))
         .data.load()
         .facts
     )
@@ -51,7 +52,7 @@ def test_the_model_settles_the_task_and_gets_a_column_that_looks_like_an_id(
 def case_for(folder, model, frame, rules):
     frame.to_csv(folder / "t.csv", index=False)
     settings = {"name": "c", "data": {"inputs": folder / "t.csv"}, "rules": {"domain": rules}}
-    return rules_case(settings, {"model": "m.pkl", "columns": None, "classes": None}, lambda: model)
+    return rules_case(settings, {"model": "m.pkl", "columns": None, "classes": None}, Portable(model))
 
 
 def test_a_derived_variable_is_added_only_for_a_model_that_names_it(tmp_path):

@@ -20,7 +20,7 @@ class Cut:
     inclusive: bool = True
 
     def for_positive(self, seen: Array) -> float:
-        """As `Predictor.threshold`. `seen` holds the position in the schema of each of the model's classes."""
+        """As `Predictor.threshold`. `seen` has the schema's position of each of the model's classes."""
         is_positive = seen[self.position] == 1
         threshold = self.probability if is_positive else 1 - self.probability
         return threshold if is_positive == self.inclusive else float(np.nextafter(threshold, 2))

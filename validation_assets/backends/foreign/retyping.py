@@ -139,7 +139,7 @@ def _levels_heard(score: Score, frame: pd.DataFrame, column: pd.Series, rows: An
 
 
 def _other_spellings(text: pd.Series, as_category: bool) -> Iterator[Retyped]:
-    spellings, present = {"text": text}, text.dropna()
+    spellings, present = {"text": text, "text after a space": " " + text}, text.dropna()
     if present.str.isdigit().all() and (widths := present.str.len()).nunique() > 1:
         spellings["text with leading zeros"] = text.str.zfill(widths.max())
     with suppress(ValueError):

@@ -51,11 +51,11 @@ class PredictorAdapter(Adapter):
 
 
 class Wrapped(Predictor):
-    """It learns how the model takes its columns from `settle`, or else from the first table that it answers."""
+    """`settle` finds how the model takes its columns. Without it, the first table to be answered does."""
 
     # Defaults for the models that earlier versions stored.
     forms: Mapping[str, Form] = {}
-    _own_columns: OwnColumns = {}
+    _own_columns: Mapping[str, Literal["given", "typed"]] = {}
     _threshold: float | None = None
 
     def __init__(
