@@ -57,7 +57,7 @@ def replay(region: Region, name: str, stored: Sequence[pd.DataFrame]) -> Replaye
     table = pd.concat(usable, ignore_index=True)
     table = table.drop_duplicates(["copy", *needed, *table.filter(regex=r"^after\.")], ignore_index=True)
     typed = {column: _typed_like(now, table[f"before.{column}"]) for column, now in starts.table.items()}
-    earlier = replace(starts, table=pd.DataFrame(typed))
+    earlier = replace(starts, table=pd.DataFrame(typed), inputs=None)
     inside = np.flatnonzero(~np.any([outside for _, outside in earlier.faults()], axis=0))
     count, table, region = len(table), table.take(inside), Region(earlier.take(inside), region.rule)
 
@@ -87,7 +87,7 @@ def response_curve(starts: Starts, region: Region, example: pd.Series) -> pd.Dat
     one = {
         name: _typed_like(now, pd.Series([example[f"before.{name}"]])) for name, now in starts.table.items()
     }
-    region = Region(replace(starts, table=pd.DataFrame(one)), region.rule)
+    region = Region(replace(starts, table=pd.DataFrame(one), inputs=None), region.rule)
     point = np.array([codes_of(pd.Series([example[f"after.{axis.name}"]]))[0] for axis in region.axes])
     variables = [starts.domain.variables[axis.name] for axis in region.axes]
     moved = np.abs(point - region.origin[0])
