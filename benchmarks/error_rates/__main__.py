@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.error_rates.fixed import WORLDS
 from benchmarks.error_rates.learners import BOOSTERS, LEARNERS, MEMORY
 from benchmarks.error_rates.study import Scenario, measure, misses
-from validation_assets.stats.metrics import metrics_for
+from validation_assets.stats.metrics import METRICS, metrics_for
 
 DESIGNS = [
     ("balanced", 50, False, "5x2"),
@@ -25,7 +25,8 @@ DESIGNS = [
 
 def fixed():
     for world, grouped, rows in product(WORLDS, (False, True), (50, 100, 200, 1000, 5000, 20000)):
-        metrics = ["ece", "f1", "accuracy"] if world == "calibrated" else metrics_for(WORLDS[world])
+        usual = [name for name in metrics_for(WORLDS[world]) if not METRICS[name].optional]
+        metrics = ["ece", "f1", "accuracy"] if world == "calibrated" else usual
         yield Scenario(world, rows, grouped), metrics, 1000
 
 

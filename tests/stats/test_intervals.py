@@ -14,8 +14,13 @@ from validation_assets.stats.metrics import METRICS, metrics_for
 from validation_assets.stats.paired_f1 import f1_interval
 from validation_assets.stats.tango import tango_interval
 
+NEED_MORE = ("expected_cost", "mape", "poisson_deviance", "interval_coverage")
+"""Costs, targets other than 0, prediction intervals."""
 
-@pytest.mark.parametrize("metric", metrics_for("binary") + metrics_for("regression"))
+
+@pytest.mark.parametrize(
+    "metric", [m for m in metrics_for("binary") + metrics_for("regression") if m not in NEED_MORE]
+)
 def test_a_worse_candidate_has_a_positive_drop(metric):
     y, logit = binary(1500)
     good, bad = expit(logit), noisy(logit, 3)

@@ -47,6 +47,9 @@ def audit(
     candidate: str | None = None,
     baseline: str | None = None,
     thresholds: Mapping[str, Any] | str | Path | None = None,
+    weight: str | None = None,
+    decision: Mapping[str, Any] | None = None,
+    require: Mapping[str, Mapping[str, Any]] | None = None,
     name: str | None = None,
     settings: Mapping[str, Any] | None = None,
     save_case: str | Path | None = None,
@@ -76,6 +79,7 @@ def audit(
             "id": id,
             "group": group,
             "time": time,
+            "weight": weight,
             "drop": _as_list(drop),
             "keep": _as_list(keep),
             "categorical": _as_list(categorical),
@@ -89,6 +93,8 @@ def audit(
             "seeds": seeds,
             "backends": _as_list(backends),
             "swap": swap | {"thresholds": thresholds} if swap else None,
+            "decision": decision,
+            "require": require,
         }
         case = build_case(own | dict(settings or {}))
         result = launch([case], how)

@@ -40,6 +40,8 @@ class Training:
     A live backend's stays until its case has a complete run."""
     specimen: Specimen | None = None
     """For a backend that `takes_given`: the training rows, or every row if it learns nothing."""
+    weights: Array | None = None
+    """How much each row counts: positive, with a mean of 1. None when all count alike."""
 
     @property
     def as_given(self) -> Specimen:
@@ -56,6 +58,8 @@ class Backend(Model):
     devices: ClassVar[tuple[Device, ...]] = ("cpu",)
     learns: ClassVar[bool] = True
     """False for a model that ignores the training rows."""
+    takes_weights: ClassVar[bool] = False
+    """Its fit heeds `Training.weights`."""
 
     @model_validator(mode="before")
     @classmethod

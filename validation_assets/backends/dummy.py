@@ -12,5 +12,7 @@ class Dummy(Backend):
 
     backend: Literal["dummy"] = "dummy"
 
+    takes_weights = True
+
     def fit(self, training: Training) -> Predictor:
         return Constant.of(training)

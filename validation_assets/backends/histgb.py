@@ -19,6 +19,7 @@ class HistGB(Tunable):
     backend: Literal["histgb"] = "histgb"
 
     libraries = ("scikit-learn",)
+    takes_weights = True
     reserved: ClassVar[Mapping[str, str]] = {"random_state": SEED, "categorical_features": COLUMN_TYPES}
 
     def accepted(self) -> Collection[str]:
@@ -48,7 +49,7 @@ class HistGB(Tunable):
             model.set_params(categorical_features=encoder.categorical or None)
             if model.monotonic_cst is not None:
                 model.set_params(monotonic_cst=monotone_signs(model.monotonic_cst, encoder))
-            model.fit(matrix, y)
+            model.fit(matrix, y, sample_weight=training.weights)
             thresholds = partial(trees.histogram_thresholds, model)
             return Learned(scorer(model, training.schema), settings, thresholds=thresholds)
 

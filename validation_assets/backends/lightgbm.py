@@ -21,6 +21,7 @@ class LightGBM(params.Tunable):
     backend: Literal["lightgbm"] = "lightgbm"
 
     libraries = ("lightgbm",)
+    takes_weights = True
     reserved: ClassVar[Mapping[str, str]] = {
         "seed": params.SEED,
         "num_threads": params.THREADS,
@@ -49,7 +50,9 @@ class LightGBM(params.Tunable):
             passed = settings | {"num_threads": training.threads}
             if (monotone := settings.get("monotone_constraints")) is not None:
                 passed["monotone_constraints"] = params.monotone_signs(monotone, encoder)
-            rows = lightgbm.Dataset(matrix, y, categorical_feature=encoder.categorical)
+            rows = lightgbm.Dataset(
+                matrix, y, weight=training.weights, categorical_feature=encoder.categorical
+            )
             booster: Any = lightgbm.train(passed, rows)
             return Learned(booster.predict, settings, thresholds=partial(trees.booster_thresholds, booster))
 

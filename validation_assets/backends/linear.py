@@ -17,6 +17,7 @@ class Linear(Tunable):
     backend: Literal["linear"] = "linear"
 
     libraries = ("scikit-learn",)
+    takes_weights = True
 
     def accepted(self) -> Collection[str]:
         from sklearn.linear_model import LogisticRegression, Ridge
@@ -28,7 +29,9 @@ class Linear(Tunable):
 
         def learn(matrix: Array, y: Array) -> Learned:
             model = LogisticRegression(max_iter=1000) if training.schema.classes else Ridge()
-            model.set_params(random_state=training.seed, **self.params).fit(matrix, y)
+            model.set_params(random_state=training.seed, **self.params).fit(
+                matrix, y, sample_weight=training.weights
+            )
             return Learned(scorer(model, training.schema), model.get_params())
 
         return fit_encoded(training, DenseEncoder(training.schema, training.features), learn)

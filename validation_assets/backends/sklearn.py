@@ -10,6 +10,7 @@ from validation_assets.backends.common.encoding import DenseEncoder, Encoder, Or
 from validation_assets.backends.common.fitted import Learned, fit_encoded, no_probabilities, scorer
 from validation_assets.backends.common.params import SEED, Tunable
 from validation_assets.backends.common.portable import Portable
+from validation_assets.backends.common.weighting import fit_weighted
 from validation_assets.config.user_code import ImportPath, code_identity, import_object
 from validation_assets.records.dataset import Array, Schema
 from validation_assets.records.errors import InputError, UnsupportedError
@@ -49,13 +50,13 @@ class Estimator(Tunable):
         _refuse_other_task(model, training.schema)
 
         def learn(features: Any, y: Array) -> Learned:
-            model.fit(features, y)
+            weighting = fit_weighted(model, features, y, training.weights)
             if training.schema.classes and not hasattr(model, "predict_proba"):
                 raise UnsupportedError(no_probabilities(model))
             settings = _params(model) or self.params
             about = {"estimator": self.estimator, "encoding": self.encoding}
             plain = {key: value if _is_plain(value) else repr(value) for key, value in settings.items()}
-            return Learned(_Scorer(Portable(model), training.schema), about | plain)
+            return Learned(_Scorer(Portable(model), training.schema), about | weighting | plain)
 
         return fit_encoded(training, _ENCODERS[self.encoding](training.schema, training.features), learn)
 

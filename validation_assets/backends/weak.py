@@ -15,6 +15,7 @@ class Weak(Backend):
     backend: Literal["weak"] = "weak"
 
     libraries = ("scikit-learn",)
+    takes_weights = True
 
     def fit(self, training: Training) -> Predictor:
         from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -22,6 +23,7 @@ class Weak(Backend):
         def learn(matrix: Array, y: Array) -> Learned:
             kind = DecisionTreeClassifier if training.schema.classes else DecisionTreeRegressor
             stump = kind(max_depth=1, max_features="sqrt", min_samples_leaf=0.1, random_state=training.seed)
-            return Learned(scorer(stump.fit(matrix, y), training.schema), stump.get_params())
+            stump.fit(matrix, y, sample_weight=training.weights)
+            return Learned(scorer(stump, training.schema), stump.get_params())
 
         return fit_encoded(training, OrdinalEncoder(training.schema, training.features), learn)

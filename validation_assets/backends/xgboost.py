@@ -24,6 +24,7 @@ class XGBoost(Accelerated, params.Tunable):
 
     module = "xgboost"
     libraries = ("xgboost", "xgboost-cpu")
+    takes_weights = True
     reserved: ClassVar[Mapping[str, str]] = {
         "random_state": params.SEED,
         "n_jobs": params.THREADS,
@@ -63,7 +64,7 @@ class XGBoost(Accelerated, params.Tunable):
             if (monotone := settings.get("monotone_constraints")) is not None:
                 passed["monotone_constraints"] = tuple(params.monotone_signs(monotone, encoder))
             model = (xgboost.XGBClassifier if training.schema.classes else xgboost.XGBRegressor)(**passed)
-            model.fit(matrix, y)
+            model.fit(matrix, y, sample_weight=training.weights)
             # Without a visible GPU it only warns and uses the CPU, which its configuration gives away.
             booster = model.get_booster()
             used = json.loads(booster.save_config())["learner"]["generic_param"]["device"]

@@ -11,6 +11,9 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import InitErrorDetails
 
 from validation_assets.backends.base import BACKENDS, Backend
+from validation_assets.capabilities.decisions.checks.metric_limit import MetricBounds
+from validation_assets.capabilities.decisions.floors import Floors
+from validation_assets.capabilities.decisions.section import Decision
 from validation_assets.capabilities.documents.bank import CaseBank
 from validation_assets.capabilities.documents.section import Grading
 from validation_assets.capabilities.gate.section import Gate
@@ -26,6 +29,8 @@ from validation_assets.records import limits
 from validation_assets.records.errors import unknown_name
 from validation_assets.records.model import Model, Name
 from validation_assets.records.probe import Probe
+from validation_assets.stats.metrics import METRICS, MetricName
+from validation_assets.stats.metrics.expected_cost import NO_COSTS
 from validation_assets.variants.base import PROBES
 
 DEFAULT_BACKENDS = ("dummy", "linear", "histgb", "lightgbm")
@@ -54,6 +59,12 @@ class Case(Model):
     """The rubric and the judge that score the outputs of a `casebank`."""
     swap: Swap | None = None
     """Asks whether a candidate may replace an incumbent, and under which limits."""
+    decision: Decision | None = None
+    """The threshold at which a probability becomes a decision, and what each kind of error costs."""
+    require: dict[MetricName, MetricBounds] = Field(default_factory=dict)
+    """Absolute limits by metric, such as `auc: {at_least: 0.75}`. In a swap they bind the candidate."""
+    weight: str | None = Field(None, exclude=True)
+    """The column of row weights. The same as `weight` under `data`."""
     rules: Rules | None = None
     """Domain rules that the backends must obey: a domain file, or one with settings for the search."""
     gate: Gate | None = None
@@ -81,6 +92,24 @@ class Case(Model):
     """The file and line of each setting, by its dotted key."""
     loaded_from: SkipJsonSchema[Path | None] = Field(None, exclude=True, repr=False)
     """Its file, or the folder of its document pack. None for a case that a command built."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _weight_goes_with_the_data(cls, settings: Any) -> Any:
+        if not isinstance(settings, dict) or (weight := settings.get("weight")) is None:
+            return settings
+        data = settings.get("data")
+        if not isinstance(data, dict) or data.get("weight") not in (None, weight):
+            raise ValueError('"weight" must name one column, here or under "data".')
+        return settings | {"data": data | {"weight": weight}}
+
+    @field_validator("require")
+    @classmethod
+    def _can_be_met(cls, require: dict[str, MetricBounds]) -> dict[str, MetricBounds]:
+        for name, bounds in require.items():
+            if problem := bounds.impossible_for(METRICS[name]):
+                raise ValueError(problem)
+        return require
 
     @field_validator("split")
     @classmethod
@@ -127,7 +156,8 @@ class Case(Model):
             raise ValueError('"grading" and a "casebank" under "data" go together: one is missing.')
         names = [*(backend.name for backend in self.backends), *self.data.own_backends()]
         conditions = [check.when for check in self.checks if check.when]
-        named = {key: each.backends_named() for key, each in self if isinstance(each, Section)}
+        named = {key: each.backends_named() for key, each in self.sections_by_key.items()}
+        named["decision"] = self.decision.backends_cut() if self.decision else []
         named["checks"] = [when.backend for when in conditions if when.backend]
         for key, backends in named.items():
             for name in (name for name in backends if name not in names):
@@ -135,17 +165,38 @@ class Case(Model):
         for name in (when.check for when in conditions if when.check):
             if name not in CHECKS.classes:
                 raise _fault_in("checks", unknown_name(name, "a check", CHECKS.classes))
+        if "expected_cost" in self.metrics_named and not (self.decision and self.decision.costs):
+            raise _fault_in("decision", f"expected_cost is named, but {NO_COSTS}.")
+        if self.decision and self.decision.goal and (self.data.own_backends() or self.split.by == "none"):
+            raise _fault_in(
+                "decision", 'a "goal" needs training rows, and there are none. Set a "threshold".'
+            )
         cells = len(self.split.names(self.data)) * len(self.seeds) * len(self.backends)
         limits.refuse_above(limits.CELLS, cells, "cells (splits x seeds x backends)")
         return self
 
     @property
+    def sections_by_key(self) -> dict[str, Section]:
+        found = {key: value for key, value in vars(self).items() if isinstance(value, Section)}
+        if self.require:
+            found["require"] = Floors(
+                bounds=self.require, candidate=self.swap.candidate if self.swap else None
+            )
+        return found
+
+    @property
     def sections(self) -> list[Section]:
-        return [value for value in vars(self).values() if isinstance(value, Section)]
+        return list(self.sections_by_key.values())
 
     @property
     def metrics_named(self) -> list[str]:
-        return [name for section in self.sections for name in section.metrics_named()]
+        of_checks = [
+            name for check in self.checks if (name := getattr(check, "metric", None)) and name in METRICS
+        ]
+        return [
+            *(name for section in self.sections for name in section.metrics_named()),
+            *map(str, of_checks),
+        ]
 
     @property
     def slots(self) -> list[tuple[str, int]]:
@@ -185,6 +236,9 @@ class Case(Model):
 
     def all_probes(self) -> list[Probe]:
         own = {probe.probe: probe for section in self.sections for probe in section.probes()}
+        own |= (
+            {probe.probe: probe for probe in self.decision.probes_of(self.backends)} if self.decision else {}
+        )
         wanted = dict.fromkeys(name for check in self.all_checks() for name in check.probes)
         return [*own.values(), *(PROBES.parse(name) for name in wanted if name not in own)]
 

@@ -5,11 +5,10 @@ from typing import Self
 from pydantic import FiniteFloat, field_validator, model_validator
 
 from validation_assets.records.dataset import Task
-from validation_assets.records.errors import unknown_name
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.model import Model
 from validation_assets.records.verdict import Verdict
-from validation_assets.stats.metrics import METRICS
+from validation_assets.stats.metrics import METRICS, unknown_metric
 
 
 class Condition(Model):
@@ -28,9 +27,9 @@ class Condition(Model):
     @field_validator("metric")
     @classmethod
     def _is_reported(cls, name: str | None) -> str | None:
-        reported = [*METRICS, "critical_omission_rate"]  # its check estimates that one
-        if name is not None and name not in reported and name not in METRICS:
-            raise ValueError(unknown_name(name, "a metric", reported))
+        others = ["critical_omission_rate"]  # its check estimates that one
+        if name is not None and name not in others and name not in METRICS:
+            raise ValueError(unknown_metric(name, others))
         return name
 
     @model_validator(mode="after")

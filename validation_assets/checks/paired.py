@@ -1,11 +1,13 @@
 """What the swap's checks share: the two backends, their paired answers, and who may block a PASS."""
 
 import math
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from validation_assets.checks.base import Check
+from validation_assets.checks.thresholds import stating_thresholds
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
@@ -35,6 +37,15 @@ def pairing_of(evidence: Evidence, incumbent: str, candidate: str) -> Pairing:
         evidence.memo[key] = pairing
     found: Pairing = evidence.memo[key]
     return found
+
+
+def deciding_metric(evidence: Evidence, named: str | None, backends: Iterable[str]) -> str:
+    """The one named, else the task's default, or balanced accuracy where a backend gives only labels."""
+    if named:
+        return named
+    return (
+        "balanced_accuracy" if evidence.labels_only & set(backends) else default_metric(evidence.facts.task)
+    )
 
 
 def shown(value: float | None, *, share: bool = False) -> str:
@@ -78,6 +89,10 @@ class SwapCheck(Check):
 
     def pairing(self, evidence: Evidence) -> Pairing:
         return pairing_of(evidence, self.incumbent, self.candidate)
+
+    def at_thresholds(self, finding: Finding, pairing: Pairing) -> Finding:
+        """For a finding that depends on how the two decide."""
+        return stating_thresholds(finding, pairing.folds, (pairing.incumbent, pairing.candidate))
 
     def finding(self, verdict: Verdict, message: str, **fields: Any) -> Finding:
         return super().finding(verdict, message, **({"backend": self.candidate} | fields))
@@ -126,7 +141,9 @@ class SwapCheck(Check):
             )
             if noun and (more := units_to_settle(estimate, applied)):
                 message += f" About {more:,} more {noun} would settle it."
-                details = details | {f"more_{noun.removeprefix('such ').split()[0]}": more}
+                details = details | {
+                    f"more_{noun.removeprefix('such ').removeprefix('effective ').split()[0]}": more
+                }
             elif noun and estimate.low is not None and not estimate.reason:
                 message += f" No practical number of more {noun} would settle it."
         finding = self.against_limit(
@@ -146,7 +163,7 @@ class QualityCheck(SwapCheck):
     """By default log loss, RMSE or the mean score."""
 
     def chosen(self, evidence: Evidence) -> Metric:
-        metric = METRICS[self.metric or default_metric(evidence.facts.task)]
+        metric = METRICS[deciding_metric(evidence, self.metric, (self.incumbent, self.candidate))]
         if evidence.facts.task not in metric.tasks:
             raise ValueError(f'"{metric.name}" is not a metric of a {evidence.facts.task} task')
-        return metric
+        return metric.for_task(evidence.facts.task)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from validation_assets.checks.base import Check
 from validation_assets.records.dataset import Dataset
+from validation_assets.records.evidence import DecisionPolicy
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe
 from validation_assets.records.storage import Storage
@@ -37,6 +38,10 @@ class Section(Model):
     def metrics_named(self) -> Sequence[str]:
         """Metrics that the result must hold, beside those that every case of its task gets."""
         return list(filter(None, [self.primary_metric()]))
+
+    def decision_policy(self) -> DecisionPolicy | None:
+        """The thresholds and costs of the case, if the section sets them."""
+        return None
 
     def answer(self, verdict: Verdict) -> str:
         """What the verdict of the whole case means for the question that the section asks."""

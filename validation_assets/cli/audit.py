@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import validation_assets as assay
-from validation_assets.cli import options, swap_options
+from validation_assets.cli import decision_options, options, swap_options
 from validation_assets.cli.deliver import deliver
 from validation_assets.cli.options import comma_list
 from validation_assets.records.errors import InputError
@@ -66,6 +66,7 @@ def command(
     candidate: swap_options.Candidate = None,
     *,
     swap: swap_options.SwapOptions,
+    decision: decision_options.DecisionOptions,
     reading: options.ReadingOptions,
     smoke: options.Smoke = None,
     running: options.RunOptions,
@@ -78,6 +79,7 @@ def command(
     arguments = {
         **running.arguments(),
         **swap.arguments(),
+        **decision.arguments(),
         "out": out,
         "smoke": smoke,
         "read": reading.settings(),
@@ -109,4 +111,5 @@ def _next_step(result: Result) -> str:
     findings = result.findings
     if any(f.is_open and f.family == "leak" and f.verdict == "INCONCLUSIVE" for f in findings):
         return _SUSPICION
-    return _NO_SWAP if result.verdict == "PASS" and all(f.family != "swap" for f in findings) else ""
+    judged = any(f.family == "swap" or f.check == "metric_limit" for f in findings)
+    return _NO_SWAP if result.verdict == "PASS" and not judged else ""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import validation_assets as assay
-from validation_assets.cli import options, swap_options
+from validation_assets.cli import decision_options, options, swap_options
 from validation_assets.cli.deliver import deliver
 
 if TYPE_CHECKING:
@@ -29,10 +29,12 @@ def command(
     as_json: options.Json = False,
     *,
     swap: swap_options.SwapOptions,
+    decision: decision_options.DecisionOptions,
     reading: options.ReadingOptions,
 ) -> None:
     """Decide whether a candidate may replace the incumbent, from predictions that already exist."""
     arguments = swap.arguments() | {
+        **decision.arguments(),
         "run": run,
         "positive": positive,
         "task": task,

@@ -6,16 +6,17 @@ import re
 import sys
 import sysconfig
 from collections.abc import Iterable, Mapping
-from functools import reduce
 from importlib import metadata
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator
 
 from validation_assets.config.bundled import PACKAGE
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import code_hash, library_version
+from validation_assets.records.imports import import_object as import_object
+from validation_assets.records.imports import search_working_directory as search_working_directory
 
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 
@@ -27,21 +28,6 @@ def _valid_import_path(path: str) -> str:
 
 
 ImportPath = Annotated[str, AfterValidator(_valid_import_path)]
-
-
-def import_object(path: str) -> Any:
-    """The object at `module:name`, looked for among installed packages and in the working directory."""
-    module, _, name = path.partition(":")
-    search_working_directory()
-    try:
-        return reduce(getattr, name.split("."), importlib.import_module(module))
-    except SystemExit as error:  # its code must not become the verdict
-        raise InputError(
-            f'Cannot import "{path}": importing it calls sys.exit({error.code!r}). '
-            'Put the script\'s own work under `if __name__ == "__main__":`.'
-        ) from error
-    except Exception as error:
-        raise InputError(f'Cannot import "{path}": {type(error).__name__}: {error}') from error
 
 
 def code_identity(path: str) -> str:
@@ -88,10 +74,3 @@ def _identity_if_found(module: str) -> str | None:
         return code_identity(module)
     except (ValueError, OSError):
         return None
-
-
-def search_working_directory() -> None:
-    """Lets imports, and so pickles, find the user's own modules."""
-    if (folder := str(Path.cwd())) not in sys.path:
-        sys.path.append(folder)
-    importlib.invalidate_caches()

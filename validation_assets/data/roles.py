@@ -11,6 +11,7 @@ from validation_assets.data.base import Source
 from validation_assets.data.features import as_category, as_feature, is_mostly_numbers, reason_to_leave_out
 from validation_assets.data.labels import DeclaredTask, labels_of, unlabelled
 from validation_assets.data.row_keys import Group, group_names, row_ids, times
+from validation_assets.data.weights import row_weights, unused_weight_notes
 from validation_assets.records.dataset import ColumnKind, Dataset, Facts
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.model import Label
@@ -33,6 +34,8 @@ class TableSettings(Source):
     """The column that names the independent unit, such as the patient. It is not a feature."""
     time: str | None = None
     """The column of dates or numbers that orders the rows. It is not a feature."""
+    weight: str | None = None
+    """The column that says how much each row counts, in fits and in every metric. It is not a feature."""
     drop: Columns = ()
     """Columns that no model may see."""
     categorical: Columns = ()
@@ -45,7 +48,7 @@ class TableSettings(Source):
     @model_validator(mode="after")
     def _roles_agree(self) -> Self:
         roles = self._roles()
-        clashes = [("target", role) for role in ("id", "group", "time", "drop", "keep")]
+        clashes = [("target", role) for role in ("id", "group", "time", "weight", "drop", "keep")]
         for one, other in (*clashes, ("drop", "keep"), ("drop", "categorical"), ("id", "keep")):
             if both := sorted(set(roles[one]) & set(roles[other])):
                 raise ValueError(f'"{both[0]}" cannot be under both "{one}" and "{other}".')
@@ -81,6 +84,11 @@ class TableSettings(Source):
             rows["group"] = group_names(frame, self.grouping)
         if self.time:
             columns[self.time] = rows["time"] = times(frame[self.time], self.date_format)
+        if self.weight:
+            rows["weight"], worth = row_weights(frame[self.weight])
+            notes.append(worth)
+        else:
+            notes += unused_weight_notes(name for name in frame if name != self.target)
         features, left_out = self._features(columns, notes, first_file)
         facts = Facts(
             target=self.target,
@@ -89,6 +97,7 @@ class TableSettings(Source):
             features=features,
             group=self.grouping.column if self.grouping else None,
             time=self.time,
+            weight=self.weight,
             left_out=left_out,
             notes=(*labels.notes, *reading, *notes),
             reading_notes=tuple(reading),
@@ -110,6 +119,7 @@ class TableSettings(Source):
     def _roles(self) -> dict[str, tuple[str, ...]]:
         group = self.grouping.column if self.grouping else None
         single = {"target": self.target, "id": self.id, "group": group, "time": self.time}
+        single["weight"] = self.weight
         roles = {role: () if name is None else (name,) for role, name in single.items()}
         return {**roles, "drop": self.drop, "categorical": self.categorical, "keep": self.keep}
 
@@ -133,6 +143,7 @@ class TableSettings(Source):
         """Gives each feature in `columns` its type, and adds to `notes` what that assumed."""
         roles = self._roles()
         reasons = {"drop": "dropped on request", "id": "the row id", "group": "the group", "time": "the time"}
+        reasons["weight"] = "the weight"
         declared = {
             name: why for role, why in reasons.items() for name in roles[role] if name not in self.keep
         }

@@ -72,8 +72,15 @@ def evidence_for(
     case: Case, facts: Facts, tables: Mapping[str, pd.DataFrame], cells: Sequence[Cell] = ()
 ) -> Evidence:
     fixed = frozenset(backend.name for backend in case.backends if not backend.learns)
+    policy = next(filter(None, (section.decision_policy() for section in case.sections)), None)
     return Evidence(
-        facts, tables, cells, split_by=str(case.split.by), seed=case.resampling_seed, fixed_backends=fixed
+        facts,
+        tables,
+        cells,
+        split_by=str(case.split.by),
+        seed=case.resampling_seed,
+        fixed_backends=fixed,
+        policy=policy,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from validation_assets.checks.thresholds import threshold_phrase
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.stats.metrics import METRICS, metrics_for
@@ -26,12 +27,13 @@ def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[Metr
     for backend in evidence.backends:
         learns = backend not in evidence.fixed_backends
         for name in names:
-            if backend in evidence.labels_only and not METRICS[name].takes_labels:
-                reason = "the model gives labels, not probabilities"
-                estimates.append(MetricEstimate(backend=backend, metric=name, value=None, reason=reason))
-                continue
-            estimate = metric_interval(
-                METRICS[name], y, folds, backend, units, learns=learns, in_order=times is not None
+            metric = METRICS[name].for_task(task)
+            found = metric_interval(
+                metric, y, folds, backend, units, learns=learns, in_order=times is not None
             )
-            estimates.append(MetricEstimate(backend=backend, metric=name, **estimate.model_dump()))
-    return estimates
+            if metric.takes_labels and found.value is not None and task == "binary":
+                where = threshold_phrase(folds, [backend])
+                found = found.model_copy(update={"estimand": f"{found.estimand}, {where}"})
+            estimates.append(MetricEstimate(backend=backend, metric=name, **found.model_dump()))
+    kept = {*named, *(each.metric for each in estimates if each.value is not None)}
+    return [each for each in estimates if each.metric in kept or not METRICS[each.metric].optional]

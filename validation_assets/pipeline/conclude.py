@@ -9,6 +9,7 @@ from validation_assets import __version__
 from validation_assets.case.case import Case
 from validation_assets.case.identity import library_versions
 from validation_assets.case.translate import build_case
+from validation_assets.checks.paired import deciding_metric
 from validation_assets.pipeline.assess import Assessment, assess, evidence_for
 from validation_assets.pipeline.bootstrap import estimate_metrics
 from validation_assets.pipeline.contrast import priced
@@ -19,7 +20,6 @@ from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.result import CaseResult, Provenance, Report
 from validation_assets.records.verdict import Verdict, combine
-from validation_assets.stats.metrics import default_metric
 from validation_assets.store.freeze import freeze
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
@@ -72,6 +72,8 @@ def verdict_of(findings: list[Finding]) -> Verdict:
 def result_of(case: Case, evidence: Evidence, assessment: Assessment, *, smoke: bool) -> CaseResult:
     facts, chosen = evidence.facts, (section.primary_metric() for section in case.sections)
     verdict = verdict_of(assessment.findings)
+    compared = [name for section in case.sections for name in section.backends_named()] or evidence.backends
+    usual = deciding_metric(evidence, None, compared) if facts.target else None
     return CaseResult(
         case=case.name,
         verdict=verdict,
@@ -81,7 +83,7 @@ def result_of(case: Case, evidence: Evidence, assessment: Assessment, *, smoke: 
         smoke=smoke,
         rows=len(evidence.rows),
         reading_notes=facts.reading_notes,
-        primary_metric=next(filter(None, chosen), default_metric(facts.task) if facts.target else None),
+        primary_metric=next(filter(None, chosen), usual),
         cells=tuple(evidence.fits),
         extra_cells=tuple(cell for cell in evidence.cells if cell.step != "fit"),
         metrics=tuple(assessment.metrics),

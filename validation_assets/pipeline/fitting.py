@@ -11,7 +11,7 @@ import pandas as pd
 from validation_assets.backends.base import Backend, Specimen, Training
 from validation_assets.pipeline import cost
 from validation_assets.records.cell import Cell
-from validation_assets.records.dataset import Array, Dataset, Schema, partitions_of
+from validation_assets.records.dataset import Array, Dataset, Schema, partitions_of, weighted_rows
 from validation_assets.records.finding import plain
 from validation_assets.records.given import Given
 from validation_assets.records.predictor import Predictor
@@ -55,7 +55,7 @@ class Fit:
 
         device = {"effective": predictor.device, "peak_allocated_bytes": cost.peak_gpu_allocation()}
         measured = {
-            "settings": plain(predictor.settings),
+            "settings": plain(self._weighting(training) | predictor.settings),
             "threshold": predictor.threshold,
             "labels_only": predictor.labels_only,
             "device": cell.device.model_copy(update=device),
@@ -71,13 +71,20 @@ class Fit:
             return Specimen(typed, given)
         return Specimen(typed.take(train).reset_index(drop=True), given.take(train))
 
+    def _weighting(self, training: Training) -> dict[str, bool]:
+        if training.weights is None or not self.backend.learns:
+            return {}
+        return {"fitted_with_weights": self.backend.takes_weights}
+
     def _load(self, cell: Cell, place: Workplace) -> tuple[Training, Array, pd.DataFrame]:
         data, split = place.inputs
         facts = {key: data.record["facts"][key] for key in Schema.model_fields}
         features = {name: kind for name, kind in facts["features"].items() if name not in self.without}
         schema = Schema.model_validate(facts | {"features": features})
         train, test = rows_of(split, cell.split)
-        labels = pd.read_parquet(data.path / "rows.parquet", columns=["y"], use_threads=False)["y"]
+        needed = ["y", "weight"] if data.record["facts"].get("weight") else ["y"]
+        rows = pd.read_parquet(data.path / "rows.parquet", columns=needed, use_threads=False)
+        labels, (train, weights) = rows["y"], weighted_rows(rows, train)
         examples = pd.read_parquet(data.path / "examples.parquet", columns=list(features))
         examples.index = labels.index  # a table without columns loses its length in Parquet
         training = Training(
@@ -88,6 +95,7 @@ class Fit:
             threads=place.threads,
             device=cell.device.resolved,
             journal=place.journal,
+            weights=weights,
         )
         return training, test, examples.take(test).reset_index(drop=True)
 

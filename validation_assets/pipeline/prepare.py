@@ -9,7 +9,6 @@ import pandas as pd
 
 from validation_assets.case.case import Case
 from validation_assets.case.identity import backend_identity
-from validation_assets.checks.section import Section
 from validation_assets.data.sample import smoke_sample
 from validation_assets.records import limits
 from validation_assets.records.dataset import Dataset
@@ -67,10 +66,9 @@ def _validate_settings(case: Case, dataset: Dataset) -> None:
         for name in names
         if name not in (*columns, dataset.facts.target)
     ]
-    for key, section in case:
-        if isinstance(section, Section):
-            with _collected(problems), _located(case, key):
-                section.validate_against(dataset)
+    for key, section in case.sections_by_key.items():
+        with _collected(problems), _located(case, key):
+            section.validate_against(dataset)
     if problems:
         raise InputError(*problems)
 

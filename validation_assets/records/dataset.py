@@ -43,6 +43,8 @@ class Facts(Schema):
     group: str | None = None
     """The user's name for the independent unit, where it is not the row."""
     time: str | None = None
+    weight: str | None = None
+    """The user's name for the column of row weights."""
     left_out: dict[str, str] = Field(default_factory=dict)
     """Columns that are not features, each with the reason."""
     notes: tuple[str, ...] = ()
@@ -69,8 +71,9 @@ class Dataset:
     """`examples` and `rows` have the same length and a plain index; a `row` is a position in both.
 
     `examples` holds the user's columns under their own names, features or not. `rows` holds ours: `id`
-    (unique text), `y` (a categorical of labels, or floats) and, where declared, `group` (text) and `time`.
-    `tables` holds any further evidence. A source that brings its own partitions puts them in `splits`.
+    (unique text), `y` (a categorical of labels, or floats) and, where declared, `group` (text), `time`
+    and `weight`. `tables` holds any further evidence.
+    A source that brings its own partitions puts them in `splits`.
     """
 
     facts: Facts
@@ -88,6 +91,16 @@ class Dataset:
             if self.given and source == "given":
                 frame[name] = self.given.frame[name].take(rows).reset_index(drop=True)
         return frame
+
+
+def weighted_rows(rows: pd.DataFrame, chosen: Array) -> tuple[Array, Array | None]:
+    """Those of the `chosen` rows that count, and their weights with a mean of 1, if there are any."""
+    if "weight" not in rows or not len(chosen):
+        return chosen, None
+    weights = rows["weight"].to_numpy(np.float64)[chosen]
+    if not weights.any():
+        raise ValueError("Every training row has the weight 0.")
+    return chosen[weights > 0], weights[weights > 0] / weights[weights > 0].mean()
 
 
 def splits_table(partitions: Mapping[str, tuple[Array, Array]]) -> pd.DataFrame:

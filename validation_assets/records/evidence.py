@@ -1,15 +1,16 @@
 """Everything a check may look at."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Array, Facts, partitions_of
+from validation_assets.records.decision import DecisionRule, Stakes
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Outcome
@@ -25,6 +26,40 @@ class Fold:
     train_size: int
     """0 where nothing was fitted, or the training rows are unknown."""
     predictions: dict[str, Array]
+    rules: Mapping[str, DecisionRule] = field(default_factory=dict)
+    """By backend. One that is absent decides for the likeliest class."""
+    stakes: Stakes = field(default_factory=Stakes)
+    intervals: Mapping[str, Array] = field(default_factory=dict)
+    """By backend, the lower and upper ends of its prediction intervals, for all rows of the dataset."""
+
+    @property
+    def weights(self) -> Array | None:
+        return None if self.stakes.weights is None else self.stakes.weights[self.rows]
+
+    def rule(self, backend: str) -> DecisionRule:
+        return self.rules.get(backend, DecisionRule())
+
+    def obstacle(self, backend: str) -> str:
+        """Why the backend's answers give no decisions, as a clause. Empty if they do."""
+        return self.rule(backend).obstacle(self.predictions[backend])
+
+    def decisions(self, backend: str) -> Array:
+        """Class positions, under the backend's threshold in this fold. Ask for the `obstacle` first."""
+        return self.rule(backend).decide(self.predictions[backend])
+
+    def take(self, positions: Array) -> "Fold":
+        answers = {name: values[positions] for name, values in self.predictions.items()}
+        return replace(self, rows=self.rows[positions], predictions=answers)
+
+
+class DecisionPolicy(Protocol):
+    """What a case says about thresholds and costs."""
+
+    def rule_for(self, evidence: "Evidence", cell: tuple[str, str, int], own: DecisionRule) -> DecisionRule:
+        """`cell` is a backend, a split and a seed. `own` is how the model decides if left alone."""
+
+    def row_costs(self, evidence: "Evidence") -> Array | None:
+        """As `Stakes.costs`."""
 
 
 @dataclass
@@ -47,6 +82,7 @@ class Evidence:
     """Backends that learn nothing from the training rows."""
     memo: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
     """Lets checks share a costly computation."""
+    policy: DecisionPolicy | None = None
 
     @property
     def examples(self) -> pd.DataFrame:
@@ -69,6 +105,29 @@ class Evidence:
     def groups(self) -> Array | None:
         """Each row's independent unit as a code from 0 (-1 where blank), or None when it is the row."""
         return np.asarray(pd.factorize(self.rows["group"])[0]) if "group" in self.rows else None
+
+    @cached_property
+    def weights(self) -> Array | None:
+        """Each row's weight, or None when all count alike."""
+        return self.rows["weight"].to_numpy(np.float64) if "weight" in self.rows else None
+
+    @cached_property
+    def stakes(self) -> Stakes:
+        if "rows" not in self.tables:
+            return Stakes()
+        return Stakes(self.weights, self.policy.row_costs(self) if self.policy else None)
+
+    def rule(self, backend: str, split: str, seed: int) -> DecisionRule:
+        cell = backend, split, seed
+        if (key := ("rule", *cell)) not in self.memo:
+            own = self._own_rules.get(cell, DecisionRule())
+            self.memo[key] = self.policy.rule_for(self, cell, own) if self.policy else own
+        found: DecisionRule = self.memo[key]
+        return found
+
+    @cached_property
+    def _own_rules(self) -> dict[tuple[str, str, int], DecisionRule]:
+        return {(cell.backend, cell.split, cell.seed): _own_rule(cell) for cell in self.fits}
 
     @cached_property
     def partitions(self) -> dict[str, tuple[Array, Array]]:
@@ -97,7 +156,10 @@ class Evidence:
         return next((m for m in self.metrics if (m.backend, m.metric) == (backend, name)), None)
 
     def folds(self, backends: Sequence[str]) -> list[Fold]:
-        """The cells that all of `backends` finished, on the rows that all of them answered."""
+        """The cells that all of `backends` finished, on the rows that all of them answered.
+
+        A row of weight 0 counts for nothing, and is left out.
+        """
         folds = []
         for split, seed in dict.fromkeys(key[1:] for key in self._answers):
             answers = {name: self._answers.get((name, split, seed)) for name in backends}
@@ -105,13 +167,30 @@ class Evidence:
             if not found or len(found) < len(answers):
                 continue
             rows = reduce(_common_rows, (own for own, _ in found.values()))
+            if (weights := self.stakes.weights) is not None:
+                rows = rows[weights[rows] > 0]
             predictions = {
                 name: values if len(own) == len(rows) else values[np.searchsorted(own, rows)]
                 for name, (own, values) in found.items()
             }
             train_size = len(self.partitions[split][0]) if split in self.partitions else 0
-            folds.append(Fold(split, seed, rows, train_size, predictions))
+            rules = {name: self.rule(name, split, seed) for name in found}
+            intervals = {
+                name: ends for name in found if (ends := self._intervals.get((name, split, seed))) is not None
+            }
+            folds.append(Fold(split, seed, rows, train_size, predictions, rules, self.stakes, intervals))
         return folds
+
+    @cached_property
+    def _intervals(self) -> dict[tuple[str, str, int], Array]:
+        if "lower" not in (table := self.tables["predictions"]):
+            return {}
+        intervals = {}
+        for (backend, split, seed), own in table.groupby(["backend", "split", "seed"], observed=True):
+            ends = np.full((len(self.rows), 2), np.nan)
+            ends[own["row"].to_numpy()] = own[["lower", "upper"]].to_numpy(np.float64)
+            intervals[str(backend), str(split), int(seed)] = ends
+        return intervals
 
     @cached_property
     def _answers(self) -> dict[tuple[str, str, int], tuple[Array, Array]]:
@@ -126,6 +205,12 @@ class Evidence:
             ordered = positions[np.argsort(rows[positions], kind="stable")]
             answers[str(backend), str(split), int(seed)] = rows[ordered], values[ordered]
         return answers
+
+
+def _own_rule(cell: Cell) -> DecisionRule:
+    if cell.labels_only:
+        return DecisionRule(source="labels")
+    return DecisionRule() if cell.threshold is None else DecisionRule(cell.threshold, "model")
 
 
 def _common_rows(first: Array, second: Array) -> Array:

@@ -26,7 +26,7 @@ def bin_of(stated: Array) -> Array:
     return np.asarray(np.minimum((stated * BINS).astype(np.intp), BINS - 1))
 
 
-def calibration_line(y: Array, prediction: Array) -> tuple[float, float]:
+def calibration_line(y: Array, prediction: Array, weights: Array | None = None) -> tuple[float, float]:
     """Slope and intercept of a logistic regression of the outcome on the stated log-odds (Cox, 1958).
 
     A calibrated model has 1 and 0; a slope below 1 is overconfidence. NaN where no line fits.
@@ -35,13 +35,13 @@ def calibration_line(y: Array, prediction: Array) -> tuple[float, float]:
 
     came_true, stated = claims(y, prediction)
     design = np.column_stack([logit(stated.clip(1e-6, 1 - 1e-6)), np.ones(len(stated))])
-    coefficients = np.zeros(2)
+    coefficients, weighted = np.zeros(2), design.T if weights is None else design.T * weights
     for _ in range(30):
         fitted = expit(design @ coefficients)
-        information = (design.T * (fitted * (1 - fitted))) @ design
+        information = (weighted * (fitted * (1 - fitted))) @ design
         if np.linalg.cond(information) > 1e10:
             break
-        coefficients += (step := np.linalg.solve(information, design.T @ (came_true - fitted)))
+        coefficients += (step := np.linalg.solve(information, weighted @ (came_true - fitted)))
         if np.abs(step).max() < 1e-6:
             return float(coefficients[0]), float(coefficients[1])
     return np.nan, np.nan
@@ -56,21 +56,26 @@ class CalibrationError(Scorer):
     The binned error is Naeini, Cooper and Hauskrecht's (2015); this correction is Assay's own.
     """
 
-    def __init__(self, y: Array, prediction: Array) -> None:
+    def __init__(self, y: Array, prediction: Array, weights: Array | None = None) -> None:
         came_true, stated = claims(y, prediction)
-        self.bins, self.residuals = bin_of(stated), came_true - stated
+        self.y, self.prediction = y, prediction
+        self.weights = np.ones(len(y)) if weights is None else weights / weights.mean()
+        self.bins, self.residuals = bin_of(stated), self.weights * (came_true - stated)
         self.gaps, self.squares = (np.bincount(self.bins, self.residuals**k, BINS) for k in (1, 2))
+
+    def reweighted(self, weights: Array) -> Scorer:
+        return CalibrationError(self.y, self.prediction, weights)
 
     def weighted(self, weights: Array) -> Array:
         by_bin = np.zeros((len(self.bins), BINS))
         by_bin[np.arange(len(self.bins)), self.bins] = self.residuals
         errors = _debiased(weights @ by_bin, weights @ by_bin**2)
-        return np.asarray(np.maximum(ratio(errors.sum(axis=1), weights.sum(axis=1)), 0))
+        return np.asarray(np.maximum(ratio(errors.sum(axis=1), weights @ self.weights), 0))
 
     def linearised(self) -> tuple[float, Array]:
         value = max(float(_debiased(self.gaps, self.squares).sum()), 0) / len(self.bins)
         signed = np.sign(self.gaps)[self.bins] * self.residuals
-        return value, (signed - signed.mean()) / len(self.bins)
+        return value, (signed - signed.mean() * self.weights) / len(self.bins)
 
     def bias(self) -> float:
         """A bin whose gap is within noise may have the wrong sign, and then counts for too little."""

@@ -7,14 +7,17 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Fold
+from validation_assets.stats.bootstrap import resample
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.scorers import Scorer
 from validation_assets.stats.spread import Spread, serial_variance_inflation
+from validation_assets.stats.weights import effective_units
 
 _FOLD_OVERLAP_INFLATION = 1.5
 """A row counts in its own fold and again through the other folds' models, which makes the folds' errors
 correlate. The factor is Nadeau and Bengio's 1 + n_test/n_train at three folds. `benchmarks/error_rates`
 shows that it does not shrink with more folds."""
+_RESAMPLES = 192
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,29 @@ class Measured:
     rows: Array
     value: float
     influence: Array
+    weights: Array | None = None
+    replicates: Array | None = None
+    """Its values in a bootstrap that all cells share. They then give the variance."""
+
+    @property
+    def row_weights(self) -> Array:
+        return np.ones(len(self.rows)) if self.weights is None else self.weights
+
+    @property
+    def size(self) -> float:
+        return float(len(self.rows) if self.weights is None else self.weights.sum())
+
+    @property
+    def pseudo_values(self) -> Array:
+        """Each row's own value, of which the cell's is the weighted mean."""
+        return self.value + self.influence * (self.size / self.row_weights)
 
 
 @dataclass(frozen=True)
 class Pooled:
     value: float
     units: int
+    """Under weights, as many equal units as they are worth."""
     spread: Spread | None
     """None where there is one unit only."""
     retrained: bool
@@ -44,12 +64,46 @@ def scorers_by_fold(metric: Metric, y: Array, folds: Sequence[Fold], backend: st
     scorers = []
     for fold in folds:
         try:
-            scorers.append(metric.scorer(y[fold.rows], fold.predictions[backend]))
+            scorers.append(metric.scorer_in(fold, y, backend))
         except UndefinedError as error:
-            raise UndefinedError(
-                f"in split {fold.split}, {error}" if len(folds) > 1 else str(error)
-            ) from None
+            local = len(folds) > 1 and fold.rule(backend).source != "labels"
+            raise UndefinedError(f"in split {fold.split}, {error}" if local else str(error)) from None
     return scorers
+
+
+def measure(
+    metric: Metric,
+    scorers: Sequence[Scorer],
+    folds: Sequence[Fold],
+    groups: Array | None,
+    *,
+    in_order: bool = False,
+) -> list[Measured]:
+    """Each fold's scorer, ready to be pooled. Backends on the same folds get the same resamples."""
+    cells = [
+        Measured(fold.split, fold.rows, *scorer.linearised(), fold.weights)
+        for fold, scorer in zip(folds, scorers, strict=True)
+    ]
+    if not metric.resampled:
+        return cells
+    units = [cell.rows if groups is None else groups[cell.rows] + 1 for cell in cells]
+    present = np.unique(np.concatenate(units))
+    codes = [np.searchsorted(present, cell_units) for cell_units in units]
+
+    def values(counts: Array) -> Array:
+        return np.column_stack([one.resampled(counts, own) for one, own in zip(scorers, codes, strict=True)])
+
+    drawn = resample(values, len(present), _RESAMPLES, 0)
+    cells = [replace(cell, replicates=column) for cell, column in zip(cells, drawn.T, strict=True)]
+    if in_order:  # Only a jackknife over the periods shows whether neighbours err alike.
+        left_out = np.nan_to_num(
+            [cell.value for cell in cells] - values(1 - np.eye(len(present), dtype=np.uint8))
+        )
+        cells = [
+            replace(cell, influence=change[own] / np.bincount(own)[own])
+            for cell, change, own in zip(cells, left_out.T, codes, strict=True)
+        ]
+    return cells
 
 
 def pool(
@@ -65,23 +119,27 @@ def pool(
     All of a unit's rows, repeats and seeds count as one draw.
     `in_order` says that the groups are consecutive periods of time.
     """
-    weights = np.array([len(cell.rows) if by_size else 1 for cell in cells], dtype=np.float64)
+    weights = np.array([cell.size if by_size else 1 for cell in cells], dtype=np.float64)
     weights /= weights.sum()
     value = float(weights @ np.array([cell.value for cell in cells]))
     if len(cells) > 1:
         # Centred within its fold, the influence of a fold's only row or group would be nothing.
         cells = [
-            replace(cell, influence=cell.influence + (cell.value - value) / len(cell.rows)) for cell in cells
+            replace(cell, influence=cell.influence + (cell.value - value) * cell.row_weights / cell.size)
+            for cell in cells
         ]
     units = [cell.rows if groups is None else groups[cell.rows] + 1 for cell in cells]
     all_units = np.concatenate(units)
-    sizes = np.bincount(all_units)
+    row_weights = None if cells[0].weights is None else np.concatenate([cell.row_weights for cell in cells])
+    sizes = np.bincount(all_units, row_weights)
     present = sizes > 0
-    if (count := int(present.sum())) < 2:
+    if (count := effective_units(all_units, row_weights)) < 2:
         return Pooled(value, count, None, False)
     influence = np.concatenate([weight * cell.influence for weight, cell in zip(weights, cells, strict=True)])
     unit_influence = np.bincount(all_units, influence)[present]
     spread = Spread.of(unit_influence, sizes[present])
+    if cells[0].replicates is not None:
+        spread = Spread.of_replicates(weights @ np.array([cell.replicates for cell in cells]), sizes[present])
     variance_inflation = serial_variance_inflation(unit_influence) if in_order else 1.0
     spread = replace(
         spread,
@@ -106,6 +164,8 @@ def _over_retraining(
     by_split = np.bincount(split_of, [cell.value for cell in cells]) / np.bincount(split_of)
     within_fold_variances = [
         (np.bincount(cell_units, cell.influence) ** 2).sum()
+        if cell.replicates is None
+        else np.var(cell.replicates[np.isfinite(cell.replicates)])
         for cell_units, cell in zip(units, cells, strict=True)
     ]
     excess_variance = max(

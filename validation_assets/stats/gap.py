@@ -6,18 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from validation_assets.records.estimate import Estimate
-from validation_assets.records.evidence import Fold
 from validation_assets.records.verdict import Verdict, decide
-from validation_assets.stats.folds import Measured, pool, scorers_by_fold
+from validation_assets.stats.folds import Measured, measure, pool, scorers_by_fold
 from validation_assets.stats.gap_methods import Gap
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.pairing import Pairing
-from validation_assets.stats.scorers import Scorer
 from validation_assets.stats.spread import LEVEL
 
 FEWEST_UNITS = 10
 """With fewer units in all, or holding the rarer class, no method keeps its error rates in
 `benchmarks/error_rates`."""
+NO_VARIATION = "every resample gives the same value, which says nothing of new rows"
 _FEW_UNITS_ALPHA_DIVISOR = 5
 """With too few units, each tail is this many times smaller: 99% in place of 95%.
 Set by `benchmarks/error_rates`."""
@@ -45,7 +44,10 @@ def gap_interval(
     try:
         old = scorers_by_fold(metric, pairing.y, pairing.folds, pairing.incumbent)
         new = scorers_by_fold(metric, pairing.y, pairing.folds, pairing.candidate)
-        before, after = (_measured(pairing.folds, side) for side in (old, new))
+        before, after = (
+            measure(metric, side, pairing.folds, pairing.groups, in_order=pairing.periodic)
+            for side in (old, new)
+        )
         cells = _drops(metric, before, after, by_size)
     except UndefinedError as error:
         return Estimate(value=None, estimand=f"drop in {metric.label}", level=level, reason=str(error))
@@ -59,10 +61,16 @@ def gap_interval(
     if (spread := pooled.spread) is None:
         return known.model_copy(update={"reason": "one independent unit gives no interval"})
 
-    if reason := _too_few(metric, pairing, pooled.units, scarcest):
-        level = 1 - (1 - level) / _FEW_UNITS_ALPHA_DIVISOR
+    if reason := too_few(
+        pairing, pooled.units, scarcest, alike=scarcest < FEWEST_UNITS and pairing.alike(metric)
+    ):
+        level = stricter(level)
     gap = Gap(metric, pairing, cells, pooled, spread, scarcest, level)
-    if resamples and not pooled.retrained:
+    if metric.resampled:
+        method, (low, high) = "bootstrap", gap.student()
+        if not spread.variance and not pairing.alike(metric):
+            reason = reason or NO_VARIATION
+    elif resamples and not pooled.retrained:
         method, (low, high) = "bootstrap", gap.bootstrap(old, new, resamples, seed)
     elif gap.suits_tango:
         method, (low, high) = "tango", gap.tango()
@@ -74,6 +82,7 @@ def gap_interval(
         method, (low, high) = "corrected_t" if pooled.retrained else "clustered_t", gap.student()
     if method not in ("delong", "pearson_score"):
         low, high = gap.with_bias(*gap.with_unseen(low, high, before, after), old, new)
+        low, high = gap.with_flips(low, high, before, old, new)
     span = np.inf if metric.relative else metric.bounds[1] - metric.bounds[0]
     bounds = {"low": float(max(low, -span)), "high": float(min(high, span))}
     return known.model_copy(update=bounds | {"method": method, "level": level, "reason": reason})
@@ -85,11 +94,9 @@ def gap_verdict(gap: Estimate, limit: float) -> Verdict:
     return Verdict.INCONCLUSIVE if gap.reason and verdict is Verdict.PASS else verdict
 
 
-def _measured(folds: Sequence[Fold], scorers: Sequence[Scorer]) -> list[Measured]:
-    return [
-        Measured(fold.split, fold.rows, *scorer.linearised())
-        for fold, scorer in zip(folds, scorers, strict=True)
-    ]
+def stricter(level: float) -> float:
+    """The level at which an interval on too few units is drawn."""
+    return 1 - (1 - level) / _FEW_UNITS_ALPHA_DIVISOR
 
 
 def _drops(
@@ -104,7 +111,7 @@ def _drops(
         raise UndefinedError("some errors are too large to compute with")
     growth, scale = 1.0, -1.0 if metric.higher_is_better else 1.0
     if metric.relative:
-        sizes = [len(cell.rows) if by_size else 1 for cell in before]
+        sizes = [cell.size if by_size else 1 for cell in before]
         old_mean, new_mean = (
             float(np.average([cell.value for cell in side], weights=sizes)) for side in (before, after)
         )
@@ -117,14 +124,18 @@ def _drops(
             old,
             value=growth - 1 + (new.value - growth * old.value) / scale,
             influence=(new.influence - growth * old.influence) / scale,
+            replicates=None
+            if old.replicates is None or new.replicates is None
+            else (new.replicates - growth * old.replicates) / scale,
         )
         for old, new in zip(before, after, strict=True)
     ]
 
 
-def _too_few(metric: Metric, pairing: Pairing, units: int, scarcest: int) -> str:
+def too_few(pairing: Pairing, units: int, scarcest: int, *, alike: bool = False) -> str:
+    """Why so few units can approve nothing. Empty if they are enough."""
     if units < FEWEST_UNITS:
         return f"{units} independent {pairing.unit_noun} are too few for any method"
-    if scarcest < FEWEST_UNITS and not (scarcest and pairing.alike(metric)):
+    if scarcest < FEWEST_UNITS and not (scarcest and alike):
         return f"the rarer class is in {scarcest} of the {pairing.unit_noun}, too few for any method"
     return ""

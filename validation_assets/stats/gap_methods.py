@@ -9,7 +9,7 @@ from validation_assets.records.dataset import Array
 from validation_assets.stats.bootstrap import resample
 from validation_assets.stats.folds import Measured, Pooled
 from validation_assets.stats.means import allow_for_unseen, effective_rows
-from validation_assets.stats.metrics import Metric, predicted_class
+from validation_assets.stats.metrics import Metric
 from validation_assets.stats.paired_f1 import f1_interval
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.scorers import Scorer, ratio
@@ -17,6 +17,7 @@ from validation_assets.stats.spread import Spread, quantile, unit_codes, unseen_
 from validation_assets.stats.tango import tango_interval
 from validation_assets.stats.unseen import (
     cautious_unseen_share,
+    flip_allowance,
     log_loss_tail_allowance,
     rare_class_miss_allowance,
     unit_range,
@@ -45,9 +46,9 @@ class Gap:
         low, high = self.spread.around(value, self.level)
         if self.metric.allowance == "agreeing_units":
             units = unit_codes(np.concatenate([self.pairing.units(cell.rows) for cell in self.cells]), 0)
-            changes = np.concatenate([cell.value + cell.influence * len(cell.rows) for cell in self.cells])
+            changes = np.concatenate([cell.pseudo_values for cell in self.cells])
             by_unit = np.bincount(units, changes) / np.bincount(units)
-            return allow_for_unseen(value, low, high, by_unit, (-1, 1), self.level)
+            return allow_for_unseen(value, low, high, by_unit, (-1, 1), self.level, self.pooled.units)
         by_class = self.metric.allowance == "rare_class_misses"
         if not self.spread.variance and by_class and not self.pairing.alike(self.metric):
             share = unseen_share(max(self.scarcest, 1), self.level)
@@ -98,9 +99,11 @@ class Gap:
     def with_bias(
         self, low: float, high: float, old: Sequence[Scorer], new: Sequence[Scorer]
     ) -> tuple[float, float]:
-        """Lengthened for what each side's own value may fall short of the truth."""
+        """Lengthened for what each side's own value may fall short of the truth, or exceed it."""
         sides = (new, old) if self.metric.higher_is_better else (old, new)
         down, up = (float(np.mean([scorer.bias() for scorer in side])) for side in sides)
+        up_too, down_too = (float(np.mean([scorer.optimism() for scorer in side])) for side in sides)
+        down, up = down + down_too, up + up_too
         if not (down or up) or self.pairing.alike(self.metric):
             return low, high
         # The curvatures of disjoint folds average out like any other noise.
@@ -111,10 +114,26 @@ class Gap:
         )
         return min(low - down, self.pooled.value - below), max(high + up, self.pooled.value + above)
 
+    def with_flips(
+        self,
+        low: float,
+        high: float,
+        before: Sequence[Measured],
+        old: Sequence[Scorer],
+        new: Sequence[Scorer],
+    ) -> tuple[float, float]:
+        """At least as long as a few unseen units that the two decide differently would make it."""
+        if not self.metric.allows_for_flips or self.pairing.alike(self.metric):
+            return low, high
+        scale = (float(np.mean([cell.value for cell in before])) if self.metric.relative else 1.0) or 1.0
+        step = float(np.mean([max(one.step(), other.step()) for one, other in zip(old, new, strict=True)]))
+        room = flip_allowance(step / scale, self.pairing, self.spread.variance, self.level)
+        return min(low, self.pooled.value - room), max(high, self.pooled.value + room)
+
     def tango(self) -> tuple[float, float]:
         """Tango (1998). Clustered rows count as the independent rows that they are worth."""
         pairing, fold = self.pairing, self.pairing.folds[0]
-        old, new = (predicted_class(answers) == pairing.y[fold.rows] for answers in pairing.answers(fold))
+        old, new = (decided == pairing.y[fold.rows] for decided in pairing.decisions(fold))
         change = old.astype(np.float64) - new
         rows = self._effective_rows(change)
         broken, fixed = (rows * float(np.mean(change == sign)) for sign in (1, -1))
@@ -128,8 +147,8 @@ class Gap:
 
     @property
     def suits_score(self) -> bool:
-        """A score interval counts rows, which cannot allow for periods that err alike."""
-        return len(self.cells) == 1 and not self.pairing.periodic
+        """A score interval counts rows, which cannot allow for weights or for periods that err alike."""
+        return len(self.cells) == 1 and not self.pairing.periodic and not self.pairing.weighted
 
     @property
     def suits_tango(self) -> bool:
@@ -146,7 +165,7 @@ class Gap:
 
     def f1_score(self) -> tuple[float, float]:
         (cell,) = self.cells
-        old, new = (predicted_class(answers) for answers in self.pairing.answers(self.pairing.folds[0]))
+        old, new = self.pairing.decisions(self.pairing.folds[0])
         row_weight = self._effective_rows(cell.influence) / len(cell.rows)
         return f1_interval(self.pairing.y[cell.rows] == 1, old, new, row_weight, self.level)
 
@@ -159,7 +178,7 @@ class Gap:
             self.scarcest >= _DELONG_MIN_ROWS
             and self.spread.degrees_of_freedom >= _DELONG_MIN_DEGREES_OF_FREEDOM
         )
-        return simple and ample and self.spread.variance > 0
+        return simple and ample and not self.pairing.weighted and self.spread.variance > 0
 
     def delong(self) -> tuple[float, float]:
         """DeLong, DeLong and Clarke-Pearson (Biometrics, 1988)."""

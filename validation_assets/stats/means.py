@@ -12,6 +12,7 @@ from validation_assets.stats.spread import (
     unit_codes,
     unseen_share,
 )
+from validation_assets.stats.weights import effective_units, kish_size
 
 
 def mean_interval(
@@ -43,14 +44,21 @@ def mean_interval(
 
 
 def allow_for_unseen(
-    mean: float, low: float, high: float, by_unit: Array, bounds: tuple[float, float], level: float
+    mean: float,
+    low: float,
+    high: float,
+    by_unit: Array,
+    bounds: tuple[float, float],
+    level: float,
+    units: int | None = None,
 ) -> tuple[float, float]:
     """Widen an interval whose units nearly all agree, since their spread says little about the rest.
 
-    Assay's own rule.
+    Assay's own rule. `units` is how many they are worth, if they are weighted.
     """
     off_mode = len(by_unit) - np.unique(by_unit.round(12), return_counts=True)[1].max()
-    share = unseen_share(len(by_unit), level) / (1 + int(off_mode))
+    units = units or len(by_unit)
+    share = unseen_share(units, level) / (1 + int(off_mode) * units / len(by_unit))
     low, high = min(low, mean - share * (mean - bounds[0])), max(high, mean + share * (bounds[1] - mean))
     return max(low, bounds[0]), min(high, bounds[1])
 
@@ -80,6 +88,7 @@ def clustered_rate_interval(
     estimand: str = "",
     level: float = LEVEL,
     in_order: bool = False,
+    weights: Array | None = None,
 ) -> Estimate:
     """The share of true `events`, on as many trials as the clustered rows are worth.
 
@@ -88,22 +97,26 @@ def clustered_rate_interval(
     events = np.asarray(events, dtype=np.float64)
     if not len(events) or not np.isfinite(events).all():
         return mean_interval(events, estimand=estimand)
-    codes, rate = unit_codes(units, len(events)), float(events.mean())
+    codes, rate = unit_codes(units, len(events)), float(np.average(events, weights=weights))
     if in_order and units is not None:
         codes = np.unique(units, return_inverse=True)[1]  # by time, and not by first appearance
-    trials = effective_rows(events, codes, level, in_order=in_order)
+    trials = effective_rows(events, codes, level, in_order=in_order, weights=weights)
     estimate = rate_interval(rate * trials, trials, estimand=estimand, level=level)
-    return estimate.model_copy(update={"value": rate, "units": int(codes.max()) + 1})
+    return estimate.model_copy(update={"value": rate, "units": effective_units(codes, weights)})
 
 
-def effective_rows(values: Array, codes: Array, level: float, *, in_order: bool = False) -> float:
+def effective_rows(
+    values: Array, codes: Array, level: float, *, in_order: bool = False, weights: Array | None = None
+) -> float:
     """How many independent rows would give the mean the same precision. Without variation, one a unit."""
-    sizes = np.bincount(codes)
-    if len(sizes) in (1, len(values)) or values.min() == values.max():
-        return float(len(sizes))
-    influence = np.bincount(codes, values - values.mean()) / len(values)
+    sizes = np.bincount(codes, weights)
+    if len(sizes) == 1 or (len(sizes) == len(values) and weights is None) or values.min() == values.max():
+        return float(effective_units(codes, weights))
+    shares = np.full(len(values), 1 / len(values)) if weights is None else weights / weights.sum()
+    residuals, most = values - shares @ values, kish_size(shares)
+    influence = np.bincount(codes, shares * residuals)
     variance_inflation = serial_variance_inflation(influence) if in_order else 1.0
     variance = Spread.of(influence, sizes).variance * variance_inflation
-    effective_size = min(len(values), values.var() / variance) if variance else len(values)
+    effective_size = min(most, shares @ residuals**2 / variance) if variance else most
     degrees_of_freedom = max(Spread.degrees_of_freedom_of(sizes) / variance_inflation, 1)
     return float(effective_size * (quantile(level) / quantile(level, degrees_of_freedom)) ** 2)

@@ -6,11 +6,14 @@ from numpy.typing import ArrayLike
 
 from validation_assets.records import limits
 from validation_assets.records.dataset import Array
+from validation_assets.records.decision import DecisionRule, Stakes
 from validation_assets.records.errors import InputError, listed
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
 from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.metrics import metric_named
+from validation_assets.stats.metrics.imported import ImportedMetric
+from validation_assets.stats.metrics.lookup import task_of
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.spread import unit_codes
 
@@ -26,13 +29,16 @@ def paired_interval(
     groups: ArrayLike | None = None,
     resamples: int = 2000,
     seed: int = 0,
+    weights: ArrayLike | None = None,
+    threshold: float | None = None,
 ) -> Estimate:
     """How much worse the candidate is, with a 95% bootstrap interval, in the metric's own units.
 
     The drop is positive when the candidate is worse, for every metric. The arrays are paired by position.
     Predictions are the positive class's probability (any score for `auc` and `average_precision`), one
     column a class in the labels' sorted order, or the regression value. Of two labels, the greater is the
-    positive class. The rows of a group are resampled together. Where the metric is undefined the value is
+    positive class. The rows of a group are resampled together. With `threshold`, a row is decided positive
+    at or above it. Where the metric is undefined the value is
     None and `reason` says why; a `reason` beside an interval warns of too few units.
     """
     chosen = metric_named(metric).model_copy(update={"relative": False})
@@ -40,9 +46,13 @@ def paired_interval(
         raise InputError(f"resamples must be at least {_FEWEST_RESAMPLES}, but is {resamples}.")
     old, new = _numbers(incumbent, "incumbent"), _numbers(candidate, "candidate")
     truth = np.asarray(y)
+    if isinstance(chosen, ImportedMetric):
+        chosen = chosen.for_task(task_of(truth, old))
     shapes = {"y": truth.shape, "incumbent": old.shape, "candidate": new.shape}
     if groups is not None:
         shapes["groups"] = np.shape(groups)
+    if weights is not None and np.shape(weights) != truth.shape:
+        raise InputError(f"weights needs one entry a row, but its shape is {np.shape(weights)}.")
     most = 2 if chosen.on_classes else 1
     if (
         old.shape != new.shape
@@ -64,7 +74,18 @@ def paired_interval(
     if groups is not None:
         _refuse_gaps(pd.isna(np.asarray(groups)), "groups")
         codes = unit_codes(np.asarray(groups), len(truth))
-    fold = Fold("all", 0, np.arange(len(truth)), 0, {"incumbent": old, "candidate": new})
+    answers = {"incumbent": old, "candidate": new}
+    if threshold is not None and not (chosen.takes_labels and old.ndim == 1 and np.isfinite(threshold)):
+        raise InputError("threshold must be a number, for a metric of decisions between two classes.")
+    rules = {} if threshold is None else dict.fromkeys(answers, DecisionRule(threshold, "set"))
+    stakes = Stakes(None if weights is None else _numbers(weights, "weights"))
+    fold = Fold("all", 0, np.arange(len(truth)), 0, answers, rules, stakes)
+    if stakes.weights is not None:
+        if (stakes.weights < 0).any():
+            raise InputError(
+                f"weights is negative at the positions {listed(np.flatnonzero(stakes.weights < 0))}."
+            )
+        fold = fold.take(np.flatnonzero(stakes.weights))
     pairing = Pairing(truth, [fold], "incumbent", "candidate", codes)
     return gap_interval(chosen, pairing, resamples=resamples, seed=seed)
 

@@ -11,8 +11,9 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
 from validation_assets.stats.means import clustered_rate_interval
-from validation_assets.stats.metrics import Metric
+from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.periods import periods_of, tested_rows
+from validation_assets.stats.weights import effective_units
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,41 @@ class Pairing:
     def answers(self, fold: Fold) -> tuple[Array, Array]:
         return fold.predictions[self.incumbent], fold.predictions[self.candidate]
 
+    def decisions(self, fold: Fold) -> tuple[Array, Array]:
+        """Class positions, each under its backend's own threshold. Ask for the `obstacle` first."""
+        return fold.decisions(self.incumbent), fold.decisions(self.candidate)
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why one of the two gives no decisions, as a clause. Empty if both do."""
+        found = (fold.obstacle(name) for fold in self.folds for name in (self.incumbent, self.candidate))
+        return next(filter(None, found), "")
+
+    @cached_property
+    def stacked_decisions(self) -> tuple[Array, Array]:
+        """The incumbent's and the candidate's, in the order of `stacked`."""
+        old, new = (np.concatenate(part) for part in zip(*map(self.decisions, self.folds), strict=True))
+        return old, new
+
+    def weights(self, rows: Array) -> Array | None:
+        """None when all rows count alike."""
+        weights = self.folds[0].stakes.weights if self.folds else None
+        return None if weights is None else weights[rows]
+
+    @property
+    def weighted(self) -> bool:
+        return any(fold.stakes.weights is not None for fold in self.folds)
+
+    def margin(self, metric: Metric) -> float:
+        """The drop that is tolerated by default on these rows."""
+        return metric.margin_for(self.y[self.tested], self.weights(self.tested))
+
     def units(self, rows: Array) -> Array:
         return rows if self.groups is None else self.groups[rows] + 1
 
     @property
     def unit_noun(self) -> str:
-        return "rows" if self.groups is None else self.group_noun
+        return "effective " * self.weighted + ("rows" if self.groups is None else self.group_noun)
 
     @cached_property
     def tested(self) -> Array:
@@ -54,16 +84,14 @@ class Pairing:
 
     def rate(self, events: Array, estimand: str) -> Estimate:
         """The share of the `stacked` answers for which `events` is true."""
-        units = self.units(self.stacked[0])
-        return clustered_rate_interval(events, units, estimand=estimand, in_order=self.periodic)
+        rows = self.stacked[0]
+        return clustered_rate_interval(
+            events, self.units(rows), estimand=estimand, in_order=self.periodic, weights=self.weights(rows)
+        )
 
     def within(self, member: Array) -> "Pairing":
         """Only the rows for which `member` is true, and only the folds that hold some."""
-        folds = []
-        for fold in self.folds:
-            if len(kept := np.flatnonzero(member[fold.rows])):
-                answers = {name: fold.predictions[name][kept] for name in (self.incumbent, self.candidate)}
-                folds.append(replace(fold, rows=fold.rows[kept], predictions=answers))
+        folds = [fold.take(kept) for fold in self.folds if len(kept := np.flatnonzero(member[fold.rows]))]
         return replace(self, folds=folds)
 
     def in_periods(self, times: Array) -> "Pairing":
@@ -80,11 +108,19 @@ class Pairing:
                 rows = rows[y == np.where(sizes > 0, sizes, len(y)).argmin()]
             else:
                 rows = rows[y != sizes.argmax()]
-        return int(np.count_nonzero(np.bincount(self.units(rows))))
+        return effective_units(self.units(rows), self.weights(rows))
 
     def alike(self, metric: Metric) -> bool:
-        """The two give the same answers, or the same ranks where only those count."""
-        pairs = [self.answers(fold) for fold in self.folds]
+        """The two give the same answers, or the same ranks or decisions where only those count."""
+        try:
+            pairs = [
+                (metric.answers(fold, self.incumbent), metric.answers(fold, self.candidate))
+                for fold in self.folds
+            ]
+        except UndefinedError:
+            return False
+        if metric.takes_labels and not all(np.array_equal(*self.answers(fold)) for fold in self.folds):
+            return False  # Different scores that happen to be decided alike here need not be elsewhere.
         if metric.ranks_only:
             pairs = [(_ranks(old), _ranks(new)) for old, new in pairs]
         return all(np.array_equal(*pair) for pair in pairs)

@@ -3,18 +3,23 @@
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.decision import are_probabilities, predicted_class
+
+__all__ = [
+    "LEAST_PROBABILITY",
+    "are_probabilities",
+    "as_certain",
+    "predicted_class",
+    "true_class_probability",
+]
 
 LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 """Log loss counts a smaller probability as this one, as scikit-learn does."""
 
 
-def are_probabilities(prediction: Array) -> bool:
-    return bool(prediction.min() >= -1e-9 and prediction.max() <= 1 + 1e-9)
-
-
-def predicted_class(prediction: Array) -> Array:
-    """The position of the likeliest class. A tie goes to the first."""
-    return np.asarray((prediction > 0.5).astype(np.int64) if prediction.ndim == 1 else prediction.argmax(1))
+def as_certain(decisions: Array, like: Array) -> Array:
+    """Class positions as probabilities of 0 and 1, in the shape of the prediction `like`."""
+    return decisions.astype(np.float64) if like.ndim == 1 else np.eye(like.shape[1])[decisions]
 
 
 def true_class_probability(y: Array, prediction: Array) -> Array:

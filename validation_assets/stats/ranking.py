@@ -1,6 +1,8 @@
 """Metrics of rank. The rows are sorted once, however often they are reweighted."""
 
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -14,15 +16,27 @@ COMPILED_FROM_ROWS = 10_000
 class Ranked(Scorer):
     """Rows from the highest score down, in runs of tied scores."""
 
+    compiled = False
+    """The bootstrap's kernel knows this metric."""
+
     def __init__(self, positive: Array, scores: Array) -> None:
         self.order = np.argsort(-scores)
         self.positive = positive[self.order]
         ordered = scores[self.order]
         self.opens_run = np.concatenate([[True], ordered[1:] != ordered[:-1]])
         self.starts = np.flatnonzero(self.opens_run)
+        self.weights: Array | None = None
+        """The rows' own, in their original order."""
+
+    def reweighted(self, weights: Array) -> Self:
+        other = copy(self)
+        other.weights = weights
+        return other
 
     def runs(self, weights: Array | None = None) -> tuple[Array, Array]:
         """The weight of the positive and of the negative rows in each run."""
+        if self.weights is not None:
+            weights = self.weights if weights is None else weights * self.weights
         ordered = np.ones(len(self.order)) if weights is None else weights.take(self.order, axis=-1)
         hits = ordered * self.positive
         if len(self.starts) < len(self.order):
@@ -30,7 +44,7 @@ class Ranked(Scorer):
         return hits, ordered - hits
 
     def resampled(self, counts: Array, units: Array) -> Array:
-        if len(units) < COMPILED_FROM_ROWS:
+        if len(units) < COMPILED_FROM_ROWS or self.weights is not None or not self.compiled:
             return super().resampled(counts, units)
         from validation_assets.stats.kernel import sweep
 
@@ -46,14 +60,16 @@ class Ranked(Scorer):
         return opens
 
     def by_row(self, if_positive: Array, if_negative: Array) -> Array:
-        """Each run's values handed back to its rows, in their original order."""
+        """Each run's values handed back to its rows, in their original order and times their weights."""
         run = np.cumsum(self.opens_run) - 1
         values = np.empty(len(run))
         values[self.order] = np.where(self.positive, if_positive[run], if_negative[run])
-        return values
+        return values if self.weights is None else values * self.weights
 
 
 class Auc(Ranked):
+    compiled = True
+
     def weighted(self, weights: Array) -> Array:
         hits, misses = self.runs(weights)
         above = np.cumsum(hits, axis=1)
@@ -70,6 +86,8 @@ class Auc(Ranked):
 
 
 class AveragePrecision(Ranked):
+    compiled = True
+
     def weighted(self, weights: Array) -> Array:
         hits, misses = self.runs(weights)
         found = np.cumsum(hits, axis=1)

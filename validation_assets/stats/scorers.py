@@ -2,12 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.stats.weights import kish_size, typical_weight
 
 _WEIGHTS_AT_ONCE = 500_000
+
+
+class UndefinedError(ValueError):
+    """A metric has no value on these rows. The message is the reason, as a clause."""
 
 
 class Scorer(ABC):
@@ -22,6 +29,10 @@ class Scorer(ABC):
         They are the infinitesimal jackknife's (Jaeckel, 1972).
         """
 
+    def reweighted(self, weights: Array) -> "Scorer":
+        """The metric of rows that have these weights of their own, by which all others are multiplied."""
+        raise UndefinedError("this metric takes no row weights")
+
     def resampled(self, counts: Array, units: Array) -> Array:
         """One value for each column of `counts` (units by resamples), where `units` holds each row's unit."""
         drawn = counts.take(units, axis=0).T
@@ -31,6 +42,14 @@ class Scorer(ABC):
 
     def bias(self) -> float:
         """How far the value may lie below the truth, beyond its sampling noise."""
+        return 0.0
+
+    def optimism(self) -> float:
+        """How far the value may lie above the truth, as the best of many noisy values does."""
+        return 0.0
+
+    def step(self) -> float:
+        """How far the value moves when one row of typical weight is decided the other way."""
         return 0.0
 
     def curvature(self, critical_value: float) -> float:
@@ -45,16 +64,34 @@ def ratio(numerator: Array, denominator: Array, otherwise: float = np.nan) -> Ar
     )
 
 
-class Mean(Scorer):
-    def __init__(self, values: Array) -> None:
-        self.values = np.asarray(values, dtype=np.float64)
+class Ratio(Scorer):
+    """One sum over the rows, divided by another."""
+
+    def __init__(self, numerators: Array, denominators: Array) -> None:
+        self.numerators = np.asarray(numerators, dtype=np.float64)
+        self.denominators = np.asarray(denominators, dtype=np.float64)
+
+    def reweighted(self, weights: Array) -> Self:
+        other = copy(self)
+        other.numerators, other.denominators = weights * self.numerators, weights * self.denominators
+        return other
 
     def weighted(self, weights: Array) -> Array:
-        return ratio(weights @ self.values, weights.sum(axis=1))
+        return ratio(weights @ self.numerators, weights @ self.denominators)
 
     def linearised(self) -> tuple[float, Array]:
-        mean = float(self.values.mean())
-        return mean, (self.values - mean) / len(self.values)
+        if not (total := self.denominators.sum()):
+            return np.nan, np.zeros(len(self.denominators))
+        value = float(self.numerators.sum() / total)
+        return value, (self.numerators - value * self.denominators) / total
+
+    def step(self) -> float:
+        return 1 / max(kish_size(self.denominators), 1)
+
+
+class Mean(Ratio):
+    def __init__(self, values: Array) -> None:
+        super().__init__(values, np.ones(len(values)))
 
 
 class RootMean(Mean):
@@ -67,37 +104,43 @@ class RootMean(Mean):
 
 
 class ExplainedShare(Scorer):
-    def __init__(self, y: Array, prediction: Array) -> None:
-        self.errors, self.centred = (y - prediction) ** 2, y - y.mean()
+    def __init__(self, y: Array, prediction: Array, weights: Array | None = None) -> None:
+        self.y, self.prediction = y, prediction
+        self.weights = np.ones(len(y)) if weights is None else weights
+        self.errors, self.centred = (y - prediction) ** 2, y - np.average(y, weights=weights)
+
+    def reweighted(self, weights: Array) -> Scorer:
+        return ExplainedShare(self.y, self.prediction, weights)
 
     def weighted(self, weights: Array) -> Array:
+        weights = weights * self.weights
         squares = weights @ self.centred**2
         total_squares = squares - ratio((weights @ self.centred) ** 2, weights.sum(axis=1))
         return 1 - ratio(weights @ self.errors, np.where(total_squares > 1e-12 * squares, total_squares, 0))
 
     def linearised(self) -> tuple[float, Array]:
-        squares = self.centred**2
-        unexplained = float(self.errors.sum() / squares.sum())
-        return 1 - unexplained, (unexplained * squares - self.errors) / squares.sum()
+        squares, errors = self.weights * self.centred**2, self.weights * self.errors
+        unexplained = float(errors.sum() / squares.sum())
+        return 1 - unexplained, (unexplained * squares - errors) / squares.sum()
 
 
-class F1(Scorer):
+class F1(Ratio):
     def __init__(self, actual: Array, predicted: Array) -> None:
-        self.hits, self.claims = 2.0 * (actual & predicted), actual.astype(np.float64) + predicted
+        super().__init__(2.0 * (actual & predicted), actual.astype(np.float64) + predicted)
+        self.row_weight = 1.0
 
-    def weighted(self, weights: Array) -> Array:
-        return ratio(weights @ self.hits, weights @ self.claims)
-
-    def linearised(self) -> tuple[float, Array]:
-        value = float(self.hits.sum() / self.claims.sum())
-        return value, (self.hits - value * self.claims) / self.claims.sum()
+    def reweighted(self, weights: Array) -> Self:
+        other = super().reweighted(weights)
+        other.row_weight = typical_weight(weights[self.denominators > 0])
+        return other
 
     def bias(self) -> float:
         """With hardly any true positives, their count says little about how much it could vary.
 
         Assay's own rule, whose error rates are measured in `benchmarks/error_rates`.
         """
-        return float(4 / (1 + self.hits.sum() / 2) ** 1.5 / self.claims.sum())
+        hits, claims = (part.sum() / self.row_weight for part in (self.numerators, self.denominators))
+        return float(4 / (1 + hits / 2) ** 1.5 / claims)
 
 
 class Macro(Scorer):
@@ -121,3 +164,6 @@ class Macro(Scorer):
 
     def bias(self) -> float:
         return sum(part.bias() for part in self.parts) / len(self.parts)
+
+    def reweighted(self, weights: Array) -> Scorer:
+        return Macro([part.reweighted(weights) for part in self.parts])

@@ -2,14 +2,22 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
-from validation_assets.stats.folds import Measured, pool, scorers_by_fold
+from validation_assets.stats.folds import measure, pool, scorers_by_fold
+from validation_assets.stats.gap import NO_VARIATION, stricter, too_few
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.pairing import Pairing
-from validation_assets.stats.spread import unseen_share
-from validation_assets.stats.unseen import cautious_unseen_share, unit_range
+from validation_assets.stats.spread import LEVEL, unseen_share
+from validation_assets.stats.unseen import (
+    cautious_unseen_share,
+    flip_allowance,
+    rare_class_miss_allowance,
+    unit_range,
+)
 
 
 def metric_interval(
@@ -21,33 +29,66 @@ def metric_interval(
     *,
     learns: bool,
     in_order: bool = False,
+    level: float = LEVEL,
+    by_size: bool = False,
 ) -> Estimate:
     """The mean of the metric within each fold. `y` and `groups` cover all rows of the dataset."""
     try:
         scorers = scorers_by_fold(metric, y, folds, backend)
+        cells = measure(metric, scorers, folds, groups, in_order=in_order)
     except UndefinedError as error:
         return Estimate(value=None, estimand=metric.label, reason=str(error))
-    cells = [
-        Measured(fold.split, fold.rows, *own.linearised()) for fold, own in zip(folds, scorers, strict=True)
-    ]
-    bias = sum(scorer.bias() for scorer in scorers) / len(scorers)
-    pooled = pool(cells, groups, learners=learns, in_order=in_order)
+    pooled = pool(cells, groups, learners=learns, by_size=by_size, in_order=in_order)
+    value, alone = pooled.value, Pairing(y, folds, backend, backend, groups)
     if pooled.spread is None:
         reason = "one independent unit gives no interval"
-        return Estimate(value=pooled.value, estimand=metric.label, units=pooled.units, reason=reason)
-    low, high = pooled.spread.around(pooled.value)
+        return Estimate(value=value, estimand=metric.label, units=pooled.units, reason=reason)
+    low, high = pooled.spread.around(value, level)
     if metric.allowance == "any_unit":
-        scarcest = Pairing(y, folds, backend, backend, groups).scarcest(metric)
-        room = unit_range(metric, cells) * cautious_unseen_share(scarcest)
+        room = unit_range(metric, cells) * cautious_unseen_share(alone.scarcest(metric), level)
         low, high = low - room, high + room
     elif not pooled.spread.variance and metric.bounds == (0, 1):
-        share = unseen_share(pooled.units)
+        share = unseen_share(pooled.units, level)
         low, high = low - share * low, high + share * (1 - high)
+    if metric.allows_for_flips:
+        step = float(np.mean([scorer.step() for scorer in scorers]))
+        room = flip_allowance(step, alone, pooled.spread.variance, level)
+        low, high = min(low, value - room), max(high, value + room)
+    if metric.allowance == "rare_class_misses":
+        low = min(low, value - rare_class_miss_allowance([value], alone.scarcest(metric), level))
+    method = "bootstrap" if metric.resampled else "corrected_t" if pooled.retrained else "clustered_t"
     return Estimate(
-        value=pooled.value,
-        low=max(low, metric.bounds[0]),
-        high=min(high + bias, metric.bounds[1]),
-        estimand=f"{metric.label} on new rows, " + ("over retraining" if pooled.retrained else "as fitted"),
-        method="corrected_t" if pooled.retrained else "clustered_t",
+        value=value,
+        low=max(low - float(np.mean([scorer.optimism() for scorer in scorers])), metric.bounds[0]),
+        high=min(high + float(np.mean([scorer.bias() for scorer in scorers])), metric.bounds[1]),
+        estimand=f"{'weighted ' * alone.weighted}{metric.label} on new rows, "
+        + ("over retraining" if pooled.retrained else "as fitted"),
+        method=method,
+        level=level,
         units=pooled.units,
     )
+
+
+def deciding_interval(
+    metric: Metric, alone: Pairing, *, level: float = LEVEL, by_size: bool = False
+) -> Estimate:
+    """The candidate's metric, for a verdict. With a `reason` beside the interval, it can approve nothing."""
+
+    def at(level: float) -> Estimate:
+        return metric_interval(
+            metric,
+            alone.y,
+            alone.folds,
+            alone.candidate,
+            alone.groups,
+            learns=alone.learners,
+            in_order=alone.periodic,
+            level=level,
+            by_size=by_size,
+        )
+
+    if (estimate := at(level)).low is None:
+        return estimate
+    if reason := too_few(alone, estimate.units, alone.scarcest(metric)):
+        return at(stricter(level)).model_copy(update={"reason": reason})
+    return estimate.model_copy(update={"reason": NO_VARIATION}) if estimate.low == estimate.high else estimate

@@ -12,7 +12,7 @@ from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
 from validation_assets.records.grouping import spelled
 from validation_assets.stats.gap import gap_interval
-from validation_assets.stats.metrics import Metric, score
+from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.spread import LEVEL
 
@@ -79,16 +79,20 @@ def slice_drops(metric: Metric, pairing: Pairing, cuts: Sequence[Cut], family: i
         for part, label in enumerate(column_cut.labels):
             inside = pairing.within(column_cut.codes == part)
             drop = gap_interval(metric, inside, level=level, by_size=True)
-            if drop.value is None and len(inside.folds) > 1:
-                # Spread over the folds, a small slice often leaves one of them with a single class.
-                usable = [fold for fold in inside.folds if _has_value(metric, inside, fold)]
-                drop = (
-                    gap_interval(metric, replace(inside, folds=usable), level=level, by_size=True)
-                    if usable
-                    else drop
-                )
+            if drop.value is None and (usable := with_usable_folds(metric, inside)):
+                drop = gap_interval(metric, usable, level=level, by_size=True)
             yield SliceDrop(column_cut.column, label, int(column_cut.sizes[part]), drop)
 
 
+def with_usable_folds(metric: Metric, inside: Pairing) -> Pairing | None:
+    """Spread over the folds, a small slice often leaves one with a single class. None if none does."""
+    usable = [fold for fold in inside.folds if _has_value(metric, inside, fold)]
+    return replace(inside, folds=usable) if 0 < len(usable) < len(inside.folds) else None
+
+
 def _has_value(metric: Metric, pairing: Pairing, fold: Fold) -> bool:
-    return score(metric, pairing.y[fold.rows], pairing.answers(fold)[0]).value is not None
+    try:
+        metric.scorer_in(fold, pairing.y, pairing.incumbent)
+    except UndefinedError:
+        return False
+    return True

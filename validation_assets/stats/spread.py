@@ -40,7 +40,7 @@ class Spread:
         leverage = sizes / sizes.sum()
         # A large unit pulls the estimate towards itself, which shrinks its residual
         # (Bell and McCaffrey, 2002).
-        squares = influence**2 / (1 - leverage)
+        squares = influence**2 / np.maximum(1 - leverage, 1e-12)
         variance = float(squares.sum())
         if variance < 1e-30:
             return cls(0.0, count - 1)
@@ -55,6 +55,17 @@ class Spread:
             variance,
             max(degrees_of_freedom, 1.0),
             float((np.sign(influence) * variance_shares * np.sqrt(variance_shares)).sum()),
+        )
+
+    @classmethod
+    def of_replicates(cls, replicates: Array, sizes: Array) -> "Spread":
+        """From a bootstrap over units of these sizes. Resamples without a value are left out."""
+        drawn, degrees_of_freedom = replicates[np.isfinite(replicates)], cls.degrees_of_freedom_of(sizes)
+        if len(drawn) < 2 or (variance := float(drawn.var(ddof=1))) < 1e-30:
+            return cls(0.0, degrees_of_freedom)
+        skew = float(((drawn - drawn.mean()) ** 3).mean() / variance**1.5)
+        return cls(
+            variance * (1 + 1 / degrees_of_freedom), 1 / (1 / degrees_of_freedom + 1 / len(drawn)), skew
         )
 
     @staticmethod

@@ -11,6 +11,7 @@ import numpy as np
 from validation_assets.records.dataset import Array
 from validation_assets.stats.folds import Measured
 from validation_assets.stats.metrics import Metric
+from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.predictions import LEAST_PROBABILITY
 from validation_assets.stats.spread import LEVEL, quantile, unseen_share
 
@@ -53,8 +54,20 @@ def unit_range(metric: Metric, cells: Sequence[Measured]) -> float:
     """
     if np.isfinite(span := metric.bounds[1] - metric.bounds[0]):
         return span
-    pseudo_values = [cell.value + cell.influence * len(cell.rows) for cell in cells]
+    pseudo_values = [cell.pseudo_values for cell in cells]
     return max(float(np.ptp(np.concatenate([np.zeros(1), *pseudo_values]))), metric.margin)
+
+
+def flip_allowance(step: float, pairing: Pairing, variance: float, level: float) -> float:
+    """What the units that a sample can have missed would move a metric, if each row moves a fold's by `step`.
+
+    That is Poisson's bound for no events, 3.7 units at 95%. It fades once the variance shows some.
+    """
+    units = np.count_nonzero(np.bincount(pairing.units(pairing.tested)))
+    unit_step = step * float(np.mean([len(fold.rows) for fold in pairing.folds])) / units
+    if not unit_step:
+        return 0.0
+    return float(-math.log((1 - level) / 2) * unit_step / (1 + variance / unit_step**2) ** 0.25)
 
 
 def rare_class_miss_allowance(values: Sequence[float], scarcest: int, level: float) -> float:

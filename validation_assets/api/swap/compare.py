@@ -36,13 +36,17 @@ def compare(
     task: str | None = None,
     categorical: Sequence[str] | None = None,
     read: Mapping[str, Any] | None = None,
+    weight: str | None = None,
+    decision: Mapping[str, Any] | None = None,
+    require: Mapping[str, Mapping[str, Any]] | None = None,
     name: str | None = None,
 ) -> Result:
     """Decide a swap without fitting anything. A run is written only with `out`.
 
     The two sides are prediction tables (DataFrames or files), or backends of the frozen run `run`, or
     frozen runs of their own, as `RUN_DIR` or `RUN_DIR:BACKEND`. `thresholds` is a mapping or a file.
-    `positive`, `task`, `categorical` and `read` say how to read prediction tables.
+    `positive`, `task`, `categorical` and `read` say how to read prediction tables. `weight`, `decision` and
+    `require` are the keys of a case file; in tables the backends are `incumbent` and `candidate`.
     Bad input raises `InputError`.
     """
     swap = thresholds_from(thresholds) | given({"baseline": baseline})
@@ -54,9 +58,10 @@ def compare(
             "read": read or None,
         }
     )
+    sections = given({"weight": weight, "decision": decision, "require": require})
     old, new = _run_named(incumbent), _run_named(candidate)
     if run is None and not (old or new):
-        case = _of_tables(incumbent, candidate, swap, reading, _store(out), name, seed)
+        case = _of_tables(incumbent, candidate, swap, reading, _store(out), name, seed, sections)
         return Result(cases=(case,))
     if reading:
         raise InputError(
@@ -72,7 +77,7 @@ def compare(
     else:
         raise InputError("One side is a folder and the other is not. Name two prediction files, or two runs.")
     swap |= dict(zip(ROLES, pair, strict=True))
-    return Result(cases=(saved.conclude(swap, _store(out, smoke=saved.smoke), name, seed),))
+    return Result(cases=(saved.conclude(swap, _store(out, smoke=saved.smoke), name, seed, sections),))
 
 
 def _store(out: str | Path | None, *, smoke: bool = False) -> Store | None:
@@ -100,6 +105,7 @@ def _of_tables(
     store: Store | None,
     name: str | None,
     seed: int,
+    sections: dict[str, Any],
 ) -> CaseResult:
     sides = dict(zip(ROLES, (incumbent, candidate), strict=True))
     in_memory = {role: storable(side) for role, side in sides.items() if not isinstance(side, str | Path)}
@@ -115,9 +121,11 @@ def _of_tables(
                 "data": {"predictions": files, **reading},
                 "swap": swap | {role: role for role in ROLES},
                 "resampling_seed": seed,
+                **sections,
             }
         )
         assert isinstance(case.data, Predictions) and case.swap is not None
         dataset = case.data.load(in_memory)
-        case.swap.validate_against(dataset)
+        for section in case.sections:
+            section.validate_against(dataset)
         return conclude_answered(case, dataset, store)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from validation_assets.capabilities.swap.limits import SWAP_LIMITS
 from validation_assets.case.translate import build_case
+from validation_assets.data.weights import column_named, row_weights
 from validation_assets.pipeline.assess import evidence_for
 from validation_assets.pipeline.conclude import conclude
 from validation_assets.records.cell import Cell
@@ -42,7 +43,14 @@ class SavedEvidence:
             run, run.case_settings, run.tables, (*result.cells, *result.extra_cells), run.models, result.smoke
         )
 
-    def conclude(self, swap: dict[str, Any], store: Store | None, name: str | None, seed: int) -> CaseResult:
+    def conclude(
+        self,
+        swap: dict[str, Any],
+        store: Store | None,
+        name: str | None,
+        seed: int,
+        sections: Mapping[str, Any],
+    ) -> CaseResult:
         """The run's own limits stand unless `swap` sets others. Its expectations do not: a leak that the
         case declared must still hold the swap back."""
         earlier = {
@@ -57,12 +65,21 @@ class SavedEvidence:
             "expect": [],
             "resampling_seed": seed or self.settings.get("resampling_seed", 0),
         }
+        own |= {key: self._laid_over(key, value) for key, value in sections.items()}
         case = build_case(
             self.settings | own | {"name": name or as_name(f"{self.settings['name'][:95]}-swap")}
         )
         assert case.swap is not None
-        case.swap.validate_against(Dataset(facts, self.tables["examples"], self.tables["rows"], self.tables))
-        evidence = evidence_for(case, facts, self.tables, self.cells)
+        tables = self.tables
+        if (weight := sections.get("weight", facts.weight)) != facts.weight:
+            weights, worth = row_weights(column_named(weight, "weight", tables["examples"], facts.left_out))
+            tables = {**tables, "rows": tables["rows"].assign(weight=weights)}
+            notes = (*facts.notes, f"{worth} The models were fitted without these weights.")
+            facts = facts.model_copy(update={"weight": weight, "notes": notes})
+        for key, section in case.sections_by_key.items():
+            if key == "swap" or key in sections:
+                section.validate_against(Dataset(facts, tables["examples"], tables["rows"], tables))
+        evidence = evidence_for(case, facts, tables, self.cells)
         return conclude(
             case,
             evidence,
@@ -71,6 +88,17 @@ class SavedEvidence:
             smoke=self.smoke,
             release=self.run.report.provenance.release,
         )
+
+    def _laid_over(self, key: str, value: Any) -> Any:
+        """A new threshold keeps the run's costs, and a new limit its other limits."""
+        if not isinstance(value, Mapping):
+            return value
+        earlier = dict(self.settings.get(key) or {})
+        if key == "decision" and {"threshold", "goal"} & value.keys():
+            earlier |= {"threshold": None, "goal": None}
+        if key == "require":
+            return earlier | {name: earlier.get(name, {}) | dict(own) for name, own in value.items()}
+        return earlier | dict(value)
 
 
 def backend_of(run: Run, name: str | None) -> str:

@@ -41,8 +41,8 @@ class Constant(Predictor):
     def of(cls, training: Training, **note: Any) -> "Constant":
         schema, y = training.schema, training.y
         if not schema.classes:
-            return cls(schema, np.asarray(y.mean()), note)
-        shares = np.bincount(y, minlength=len(schema.classes)) / len(y)
+            return cls(schema, np.asarray(np.average(y, weights=training.weights)), note)
+        shares = np.bincount(y, training.weights, len(schema.classes)) / len(y)
         return cls(schema, np.asarray(shares[1]) if schema.task == "binary" else shares, note)
 
     def predict(self, features: pd.DataFrame) -> Array:

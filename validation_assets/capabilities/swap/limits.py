@@ -30,7 +30,7 @@ QUALITY_DROP = SwapLimit(
     "quality_drop",
     "difference",
     "Max quality drop",
-    "How much worse the candidate may score; a share for RMSE and MAE. Negative demands a gain.",
+    "How much worse the candidate may score; a share for errors and costs. Negative demands a gain.",
     flag="--max-drop",
     on_the_metrics_scale=True,
 )

@@ -25,6 +25,8 @@ def drowning_rows(metric: Metric, pairing: Pairing) -> Array:
     incumbent_loss, candidate_loss = (
         np.abs(answers - pairing.y[rows]) ** metric.error_power for answers in (old, new)
     )
+    if (weights := pairing.weights(rows)) is not None:
+        incumbent_loss, candidate_loss = weights * incumbent_loss, weights * candidate_loss
     shared_loss = np.bincount(rows, np.minimum(incumbent_loss, candidate_loss))
     worst = np.argsort(-shared_loss)[: min(FEWEST_UNITS - 1, len(pairing.tested) // _ROWS_PER_OUTLIER)]
     enough = np.flatnonzero(np.cumsum(shared_loss[worst]) > incumbent_loss.sum() / 2)

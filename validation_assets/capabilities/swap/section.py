@@ -65,6 +65,7 @@ class Swap(Thresholds, Section):
         settings: dict[str, dict[str, Any]] = {
             "quality_drop": metric,
             "coverage": {},
+            "decision_drop": metric,
             "baseline_gain": metric | {"baseline": self.baseline},
             "worst_slice": {
                 **metric,
@@ -105,6 +106,7 @@ class Swap(Thresholds, Section):
         answers = dataset.tables.get("predictions")
         if (
             metric.needs_probabilities
+            and not metric.takes_labels  # a threshold may be set, which the case knows
             and answers is not None
             and not are_probabilities(answers[facts.prediction_columns].to_numpy())
         ):

@@ -33,6 +33,14 @@ def version_case(case: Case, watch: Watch, name: str, saved: Mapping[str, dict[s
         if when["backend"] and (when["backend"] == under_test or when["backend"] not in kept):
             when["backend"] = CANDIDATE
 
+    for bounds in settings["require"].values():
+        bounds["backends"] = []
+    if isinstance(cuts := (settings["decision"] or {}).get("threshold"), dict):
+        heirs = {CANDIDATE: under_test, incumbent: incumbent if incumbent in cuts else replaced}
+        owners = {name: name for name in kept} | heirs
+        settings["decision"]["threshold"] = {name: cuts[own] for name, own in owners.items() if own in cuts}
+        settings["decision"] = settings["decision"] if any(settings["decision"].values()) else None
+
     backends = [*(backend for backend in case.backends if backend.name in kept), *saved.values()]
     # What the case expects of its own backends must not excuse a new version.
     own = {"name": name, "backends": backends, "swap": swap, "watch": None, "expect": None}

@@ -1,4 +1,4 @@
-"""The metrics, one a file. `base` says what a metric declares, and `lookup` finds one by name."""
+"""The metrics. `base` says what a metric declares, and `lookup` finds one by name."""
 
 from validation_assets.stats.metrics.base import Metric, UndefinedError
 from validation_assets.stats.metrics.lookup import (
@@ -9,6 +9,7 @@ from validation_assets.stats.metrics.lookup import (
     metric_named,
     metrics_for,
     score,
+    unknown_metric,
 )
 from validation_assets.stats.predictions import are_probabilities, predicted_class
 
@@ -24,4 +25,5 @@ __all__ = [
     "metrics_for",
     "predicted_class",
     "score",
+    "unknown_metric",
 ]

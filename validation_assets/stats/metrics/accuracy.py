@@ -11,7 +11,7 @@ from validation_assets.stats.scorers import Mean, Scorer
 
 
 class AccuracyMetric(Metric):
-    """The share of rows whose likeliest class is the true one."""
+    """The share of rows whose decided class is the true one."""
 
     name: str = "accuracy"
     label: str = "accuracy"

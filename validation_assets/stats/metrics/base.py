@@ -8,22 +8,21 @@ import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
 from validation_assets.records.dataset import Array, Task
+from validation_assets.records.evidence import Fold
 from validation_assets.records.model import Model
-from validation_assets.stats.predictions import are_probabilities
+from validation_assets.stats.predictions import are_probabilities, as_certain
 from validation_assets.stats.scorers import Macro, Scorer
+from validation_assets.stats.scorers import UndefinedError as UndefinedError
 
 CLASSIFICATION: tuple[Task, ...] = ("binary", "multiclass")
 
-Allowance = Literal["any_unit", "agreeing_units", "rare_class_misses", "overconfidence", "none"]
+Allowance = Literal["any_unit", "agreeing_units", "rare_class_misses", "overconfidence", "flips", "none"]
 LimitingUnits = Literal["rarest_class", "minority_classes", "all"]
 PairedMethod = Literal["delong", "tango", "pearson_score"]
 
+LABELS_ONLY = "the model gives labels, not probabilities"
 _SHARE_OF_CONSTANT = 0.1
 """A default margin is at most this share of a constant answer's error. A policy, which no study set."""
-
-
-class UndefinedError(ValueError):
-    """A metric has no value on these rows. The message is the reason, as a clause."""
 
 
 class Metric(Model):
@@ -54,17 +53,22 @@ class Metric(Model):
     """The harm that a sample can have missed, for which the interval leaves room. `any_unit`: units as bad
     as can be. `agreeing_units`: the same, for a mean of scores, but fading as its units vary.
     `rare_class_misses`: misses in the rarer class, fading as some are seen. `overconfidence`: the log loss
-    of outcomes that a model all but rules out. `none`: the sample's own spread is enough."""
+    of outcomes that a model all but rules out. `flips`: a few rows decided the other way, each worth the
+    scorer's `step`. `none`: the sample's own spread is enough."""
     limiting_units: LimitingUnits = "rarest_class"
     """In classification, the units of which a PASS needs ten: those that hold the `rarest_class`, those
     that hold any of the `minority_classes`, or `all`."""
     paired_method: PairedMethod | None = None
     """A method for two fixed models that holds for one statistic only: `delong` for AUC, `tango` for the
     accuracy of the likeliest class, `pearson_score` for its F1."""
+    takes_labels: bool = False
+    """It judges the classes that a threshold decides. `build` gets them as probabilities of 0 and 1."""
+    resampled: bool = False
+    """Its scorer has no useful derivatives, so its variance comes from a bootstrap over units."""
+    optional: bool = False
+    """Unless it is named, a result leaves it out where no backend has a value."""
     ranks_only: bool = False
     """Predictions in the same order have the same value."""
-    takes_labels: bool = False
-    """It reads only the class decided on, so it can score a model that gives no probabilities."""
     error_power: float = 2
     """In regression, the power of a row's absolute error with which the row counts."""
     rewards_constant: bool = False
@@ -103,14 +107,45 @@ class Metric(Model):
     def on_classes(self) -> bool:
         return self.tasks[0] in CLASSIFICATION
 
-    def margin_for(self, y: Array) -> float:
+    @property
+    def allows_for_flips(self) -> bool:
+        return self.allowance == "flips" or (
+            self.allowance == "any_unit" and bool(np.isfinite(self.bounds).all())
+        )
+
+    def for_task(self, task: Task) -> "Metric":
+        """Itself, unless it must be told what kind of target it scores."""
+        return self
+
+    def margin_for(self, y: Array, weights: Array | None = None) -> float:
         """Where a class is rare, even a constant answer errs by less than the usual margin."""
         if not self.on_classes or not len(y):
             return self.margin
-        shares = np.bincount(y) / len(y)
+        sizes = np.bincount(y, weights)
+        shares = sizes / sizes.sum()
         if (error := self.constant_error(shares[shares > 0])) is None:
             return self.margin
         return min(self.margin, float(f"{_SHARE_OF_CONSTANT * error:.2g}")) or self.margin
+
+    def answers(self, fold: Fold, backend: str) -> Array:
+        """What it judges of the backend's answers in one fold. May raise `UndefinedError`."""
+        prediction = fold.predictions[backend]
+        if not self.takes_labels or not np.isfinite(prediction).all():
+            return prediction
+        if obstacle := fold.obstacle(backend):
+            raise UndefinedError(obstacle)
+        return as_certain(fold.decisions(backend), prediction)
+
+    def unweighted_in(self, fold: Fold, y: Array, backend: str) -> Scorer:
+        """Overridden by a metric that needs more of the fold than answers. `y` is that of its rows."""
+        return self.scorer(y, self.answers(fold, backend))
+
+    def scorer_in(self, fold: Fold, y: Array, backend: str) -> Scorer:
+        """Under the fold's weights, threshold and costs. `y` covers all rows of the dataset."""
+        if self.on_classes and not self.takes_labels and fold.rule(backend).source == "labels":
+            raise UndefinedError(LABELS_ONLY)
+        scorer, weights = self.unweighted_in(fold, y[fold.rows], backend), fold.weights
+        return scorer if weights is None else scorer.reweighted(weights / weights.mean())
 
     def scorer(self, y: Array, prediction: Array) -> Scorer:
         """Raises `UndefinedError` where these rows give the metric no value."""

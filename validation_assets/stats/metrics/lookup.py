@@ -1,6 +1,7 @@
-"""From a name, written `name` or `name@parameter`, to its metric."""
+"""From a name, written `name`, `name@parameter` or `module:object`, to its metric."""
 
-from collections.abc import Iterator, Mapping
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import Annotated
 
@@ -8,10 +9,11 @@ import numpy as np
 from pydantic import AfterValidator, ValidationError
 
 from validation_assets.records.dataset import Array, Task
-from validation_assets.records.errors import InputError, unknown_name
+from validation_assets.records.errors import InputError
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.registry import Registry
 from validation_assets.stats.metrics.base import Metric, UndefinedError
+from validation_assets.stats.metrics.imported import ImportedMetric, imported_metric
 
 METRIC_CLASSES = Registry(
     Metric,  # type: ignore[type-abstract]
@@ -28,10 +30,43 @@ _DEFAULTS: dict[Task, str] = {
 }
 
 
+_SYNONYMS = {
+    "auc": ("auroc", "roc_auc", "auc_roc", "roc_auc_score"),
+    "log_loss": ("logloss", "cross_entropy"),
+    "recall": ("sensitivity", "tpr"),
+    "precision": ("ppv",),
+    "specificity": ("tnr",),
+    "brier": ("brier_score", "brier_score_loss"),
+    "f1": ("f1_score",),
+    "mcc": ("matthews_corrcoef",),
+    "rmse": ("root_mean_squared_error",),
+    "mae": ("mean_absolute_error",),
+    "mape": ("mean_absolute_percentage_error",),
+    "wape": ("wmape",),
+    "r2": ("r2_score",),
+}
+_SHORTEST_MISSPELLING = 7
+"""Among abbreviations one letter makes another metric: MASE is not MAE, and MSE is not RMSE."""
+
+
+def unknown_metric(name: str, others: Iterable[str] = (), noun: str = "a metric") -> str:
+    """Suggests a name only if it is the same metric. `others` are valid names too."""
+    listed = [*others, *METRICS, *(f"{stem}@X" for stem in METRIC_CLASSES.classes if _needs_parameter(stem))]
+    stems, folded = [each.removesuffix("@X") for each in listed], name.casefold().replace("-", "_")
+    same = [stem for stem in stems if folded == stem or folded in _SYNONYMS.get(stem, ())]
+    if not same and len(folded) >= _SHORTEST_MISSPELLING:
+        same = difflib.get_close_matches(folded, stems, n=1, cutoff=0.9)
+    if same:
+        return f'"{name}" is not {noun}. Did you mean "{same[0]}"?'
+    return f'"{name}" is not {noun}. Choose from: {", ".join(listed)}; or name your own as module:function.'
+
+
 def metric_named(name: str) -> Metric:
+    if ":" in name:
+        return imported_metric(name)
     classes, stem = METRIC_CLASSES.classes, name.partition("@")[0]
     if stem not in classes:
-        raise InputError(unknown_name(stem, "a metric", [*METRICS, *filter(_needs_parameter, classes)]))
+        raise InputError(unknown_metric(stem))
     if "@" in name and "parameter" not in classes[stem].model_fields:
         raise InputError(f'"{name}" is not a metric: "{stem}" takes no parameter.')
     if "@" not in name and _needs_parameter(stem):
@@ -93,6 +128,13 @@ def default_metric(task: Task) -> str:
     return _DEFAULTS[task]
 
 
+def task_of(y: Array, prediction: Array) -> Task:
+    """For bare arrays, and a metric that could score any task."""
+    if prediction.shape[1:] not in ((), (2,)):
+        return "multiclass"
+    return "binary" if len(set(np.asarray(y).ravel().tolist())) <= 2 else "regression"
+
+
 def score(metric: str | Metric, y: Array, prediction: Array, weights: Array | None = None) -> Estimate:
     """The metric's value, without an interval; None with a `reason` where it is undefined.
 
@@ -101,6 +143,7 @@ def score(metric: str | Metric, y: Array, prediction: Array, weights: Array | No
     """
     chosen = metric_named(metric) if isinstance(metric, str) else metric
     prediction = np.asarray(prediction, dtype=np.float64)
+    chosen = chosen.for_task(task_of(y, prediction)) if isinstance(chosen, ImportedMetric) else chosen
     if "generation" not in chosen.tasks:
         y = np.asarray(y, dtype=np.int64 if chosen.on_classes else np.float64)
     weights = np.ones(len(prediction)) if weights is None else np.asarray(weights, dtype=np.float64)

@@ -31,7 +31,7 @@ class BaselineGain(QualityCheck):
         metric = self.chosen(evidence)
         if metric.rewards_constant:
             metric = METRICS[default_metric(evidence.facts.task)]
-        drop = gap_interval(metric, pairing_of(evidence, baseline, self.candidate))
+        drop = gap_interval(metric, pairing := pairing_of(evidence, baseline, self.candidate))
         if drop.value is None or drop.low is None or drop.high is None:
             message = f"{self.candidate} cannot be compared with {baseline}: {drop.reason}."
             yield self.finding(Verdict.NOT_CHECKED, message, required=asked)
@@ -49,4 +49,5 @@ class BaselineGain(QualityCheck):
             limit_source="user" if asked else "default",
             subject=(metric.name, baseline),
         )
-        yield finding.model_copy(update={"verdict": verdict})
+        finding = finding.model_copy(update={"verdict": verdict})
+        yield self.at_thresholds(finding, pairing) if metric.takes_labels else finding

@@ -33,7 +33,8 @@ class Calibration(SwapCheck):
         rows, *answers = pairing.stacked
         names = self.incumbent, self.candidate
         lines = {
-            name: calibration_line(pairing.y[rows], own) for name, own in zip(names, answers, strict=True)
+            name: calibration_line(pairing.y[rows], own, pairing.weights(rows))
+            for name, own in zip(names, answers, strict=True)
         }
         yield self.judged(
             rise,

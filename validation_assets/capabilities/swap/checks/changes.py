@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from validation_assets.records.dataset import Array, Task
-from validation_assets.stats.metrics import are_probabilities, predicted_class
+from validation_assets.stats.metrics import are_probabilities
 from validation_assets.stats.pairing import Pairing
+from validation_assets.stats.predictions import true_class_probability
 
 CONFIDENT_PROB = 0.9
 KINDS = ("fixed", "broken", "both wrong")
@@ -26,23 +27,40 @@ class Changes:
         return dict(zip(KINDS, np.bincount(self.kind[among], minlength=len(KINDS)).tolist(), strict=True))
 
 
-def differ(task: Task, old: Array, new: Array, tolerance: float) -> Array:
-    if task in ("binary", "multiclass"):
-        return np.asarray(predicted_class(old) != predicted_class(new))
-    return np.asarray(np.abs(new - old) > tolerance)
-
-
 def changes_in(pairing: Pairing, task: Task, tolerance: float = 0.0) -> Changes | None:
     """None where the answers are scores that name no class."""
     rows, old, new = pairing.stacked
-    y, differs = pairing.y[rows], differ(task, old, new, tolerance)
+    y = pairing.y[rows]
     if task in ("regression", "generation"):
         worse = new < old if task == "generation" else np.abs(new - y) > np.abs(old - y)
-        return Changes(differs, worse.astype(np.intp), np.abs(new - old))
-    if not (are_probabilities(old) and are_probabilities(new)):
+        return Changes(np.abs(new - old) > tolerance, worse.astype(np.intp), np.abs(new - old))
+    if pairing.obstacle:
         return None
-    kind = np.where(predicted_class(new) == y, 0, np.where(predicted_class(old) == y, 1, 2))
-    return Changes(differs, kind, np.minimum(top_two(old)[0], top_two(new)[0]))
+    before, after = pairing.stacked_decisions
+    kind = np.where(after == y, 0, np.where(before == y, 1, 2))
+    size = np.minimum(true_class_probability(before, old), true_class_probability(after, new))
+    return Changes(before != after, kind, size)
+
+
+def has_probabilities(pairing: Pairing) -> bool:
+    labels = any(
+        pairing.folds[0].rule(name).source == "labels" for name in (pairing.incumbent, pairing.candidate)
+    )
+    return not labels and all(map(are_probabilities, pairing.stacked[1:]))
+
+
+def near_boundary(pairing: Pairing, margin: float) -> Array:
+    """For either model, the two likeliest classes are within `margin`, or the threshold within half of it."""
+    parts = []
+    for fold in pairing.folds:
+        distances = [
+            np.subtract(*top_two(fold.predictions[name]))
+            if (threshold := fold.rule(name).threshold) is None
+            else 2 * np.abs(fold.predictions[name] - threshold)
+            for name in (pairing.incumbent, pairing.candidate)
+        ]
+        parts.append(np.minimum(*distances) < margin)
+    return np.concatenate(parts)
 
 
 def top_two(probabilities: Array) -> tuple[Array, Array]:

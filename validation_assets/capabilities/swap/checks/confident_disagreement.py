@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from validation_assets.capabilities.swap.checks.changes import CONFIDENT_PROB, changes_in
+from validation_assets.capabilities.swap.checks.changes import CONFIDENT_PROB, changes_in, has_probabilities
 from validation_assets.checks.base import Output
 from validation_assets.checks.paired import Share, SwapCheck, with_interval
 from validation_assets.records.evidence import Evidence
@@ -24,12 +24,13 @@ class ConfidentDisagreement(SwapCheck):
         if not pairing.folds:
             yield self.unpaired(asked=self.limit is not None)
             return
-        if not evidence.facts.classes or (changes := changes_in(pairing, evidence.facts.task)) is None:
+        applies = evidence.facts.classes and has_probabilities(pairing)
+        if not applies or (changes := changes_in(pairing, evidence.facts.task)) is None:
             yield self.inapplicable("Confidence needs class probabilities", self.limit)
             return
         sure = changes.differs & (changes.size >= self.confident_prob)
         rate = pairing.rate(sure, "share of answers that change confidently")
-        yield self.judged(
+        finding = self.judged(
             rate,
             self.limit,
             f"In {with_interval(rate, share=True)} of answers the two name different classes, "
@@ -38,3 +39,4 @@ class ConfidentDisagreement(SwapCheck):
             noun=pairing.unit_noun,
             details={kind.replace(" ", "_"): count for kind, count in changes.counts(sure).items()},
         )
+        yield self.at_thresholds(finding, pairing)

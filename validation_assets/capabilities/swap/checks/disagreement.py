@@ -8,18 +8,23 @@ from validation_assets.capabilities.swap.checks.changes import (
     KINDS,
     Changes,
     changes_in,
-    differ,
-    top_two,
+    has_probabilities,
+    near_boundary,
 )
 from validation_assets.checks.base import Output
 from validation_assets.checks.paired import Positive, Share, SwapCheck, shown, with_interval
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Export, Table
-from validation_assets.stats.metrics import predicted_class
 from validation_assets.stats.pairing import Pairing
+from validation_assets.stats.predictions import true_class_probability
 
 _MOST_EXPORTED, _MOST_SHOWN = 100_000, 10
+
+
+def _target_spread(pairing: Pairing) -> float:
+    y, weights = pairing.y[pairing.tested], pairing.weights(pairing.tested)
+    return float(np.sqrt(np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)))
 
 
 class Disagreement(SwapCheck):
@@ -44,11 +49,12 @@ class Disagreement(SwapCheck):
         if not pairing.folds:
             yield self.unpaired(asked=self.limit is not None)
             return
-        tolerance = self.regression_gap_std * pairing.y[pairing.tested].std() if task == "regression" else 0.0
+        tolerance = self.regression_gap_std * _target_spread(pairing) if task == "regression" else 0.0
         if (changes := changes_in(pairing, task, tolerance)) is None:
-            yield self.inapplicable("The predictions are scores, which name no class", self.limit)
+            yield self.inapplicable(f"No class is decided: {pairing.obstacle}", self.limit)
             return
-        rows, old, new = pairing.stacked
+        rows = pairing.stacked[0]
+        old = pairing.stacked_decisions[0] if evidence.facts.classes else pairing.stacked[1]
         rate = pairing.rate(changes.differs, "share of answers that change")
         counts: dict[str, float] = dict(changes.counts(changes.differs))
         split = ", ".join(f"{count:,} {kind}" for kind, count in counts.items() if count)
@@ -60,16 +66,17 @@ class Disagreement(SwapCheck):
             len(again := np.flatnonzero(np.diff(rows[order]) == 0))
             and self.incumbent not in evidence.fixed_backends
         ):
-            churn = counts["retraining churn"] = differ(
-                task, old[order[again]], old[order[again + 1]], tolerance
-            ).mean()
+            changed = np.abs(old[order[again]] - old[order[again + 1]]) > tolerance
+            churn = float(np.average(changed, weights=pairing.weights(rows[order[again]])))
+            counts["retraining churn"] = churn
             said += f"; retraining {self.incumbent} alone changes {shown(churn, share=True)}"
         near = None
-        if evidence.facts.classes:
-            near = np.minimum(np.subtract(*top_two(old)), np.subtract(*top_two(new))) < self.near_margin
+        if evidence.facts.classes and has_probabilities(pairing):
+            near = near_boundary(pairing, self.near_margin)
             counts["near the boundary"] = int((near & changes.differs).sum())
         details = {key.replace(" ", "_"): value for key, value in counts.items()}
-        yield self.judged(rate, self.limit, said, share=True, noun=pairing.unit_noun, details=details)
+        finding = self.judged(rate, self.limit, said, share=True, noun=pairing.unit_noun, details=details)
+        yield self.at_thresholds(finding, pairing) if evidence.facts.classes else finding
         if changes.differs.any():
             yield from self._examples(evidence, pairing, changes, near)
 
@@ -78,7 +85,9 @@ class Disagreement(SwapCheck):
     ) -> Iterator[Output]:
         rows, *answers = pairing.stacked
         changed = np.flatnonzero(changes.differs)
-        boldness = changes.size[changed] if near is None else sum(top_two(own[changed])[0] for own in answers)
+        decisions = pairing.stacked_decisions if evidence.facts.classes else ()
+        sureness = [true_class_probability(*side) for side in zip(decisions, answers, strict=False)]
+        boldness = changes.size[changed] if near is None else sum(own[changed] for own in sureness)
         kept = changed[np.argsort(-boldness, kind="stable")[:_MOST_EXPORTED]]
         unused = "y" if evidence.facts.task == "generation" else None
         keys = [key for key in ("id", "group", "y") if key in evidence.rows and key != unused]
@@ -89,12 +98,12 @@ class Disagreement(SwapCheck):
             )
             table["split"] = np.array([fold.split for fold in pairing.folds])[fold_of]
             table["seed"] = np.array([fold.seed for fold in pairing.folds])[fold_of]
-        for role, own in zip(("incumbent", "candidate"), answers, strict=True):
-            if near is None:
-                table[role] = own[kept]
-            else:
-                table[role] = np.array(evidence.facts.classes)[predicted_class(own[kept])]
-                table[f"{role}_probability"] = top_two(own[kept])[0]
+        for side, role in enumerate(("incumbent", "candidate")):
+            table[role] = (
+                np.array(evidence.facts.classes)[decisions[side][kept]] if decisions else answers[side][kept]
+            )
+            if near is not None:
+                table[f"{role}_probability"] = sureness[side][kept]
         table["change"] = np.array(KINDS)[changes.kind[kept]]
         if near is not None:
             table["confident"], table["near_boundary"] = changes.size[kept] >= self.confident_prob, near[kept]

@@ -33,7 +33,7 @@ class QualityDrop(QualityCheck):
 
     check: str = "quality_drop"
     limit: Limit | None = None
-    """A share of the incumbent's value for `rmse` and `mae`. Negative demands a gain."""
+    """A share of the incumbent's value for regression errors and `expected_cost`. Negative demands a gain."""
 
     def evaluate(self, evidence: Evidence) -> Iterator[Output]:
         metric, pairing = self.chosen(evidence), self.pairing(evidence)
@@ -46,19 +46,22 @@ class QualityDrop(QualityCheck):
             drop,
             self.limit,
             f"From {self.incumbent} to {self.candidate}, the drop in quality by {metric.label} is {size}",
-            default=metric.margin_for(pairing.y[pairing.tested]),
+            default=pairing.margin(metric),
             required=True,
             share=metric.relative,
             noun=pairing.unit_noun,
             subject=(metric.name,),
             details={"incumbent": self.incumbent, "cells": len(pairing.folds)},
         )
+        finding = self.at_thresholds(finding, pairing) if metric.takes_labels else finding
         yield self._qualified(finding, evidence) if finding.verdict is Verdict.PASS else finding
 
     def _qualified(self, passed: Finding, evidence: Evidence) -> Finding:
         """Some passes say little: the same answers twice, a constant answer, and wild targets."""
         metric, pairing = self.chosen(evidence), self.pairing(evidence)
         if np.array_equal(*pairing.stacked[1:]):
+            if evidence.facts.classes and not np.array_equal(*pairing.stacked_decisions):
+                return passed
             unseen = shown(unseen_share(passed.details["units"]), share=True)
             noun = pairing.unit_noun
             said = f"Their answers are identical here, but may differ on up to {unseen} of new {noun}."

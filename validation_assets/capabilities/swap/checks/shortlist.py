@@ -36,7 +36,7 @@ class Shortlist(QualityCheck):
         for name in others:
             pairing = pairing_of(evidence, self.incumbent, name)
             drop = gap_interval(metric, pairing)
-            margin = metric.margin_for(pairing.y[pairing.tested])
+            margin = pairing.margin(metric)
             verdict = gap_verdict(drop, margin if self.limit is None else self.limit)
             ratios = [cost_ratio(evidence, self.incumbent, name, read) for read in (latency_of, memory_of)]
             gains = [

@@ -18,6 +18,8 @@ from validation_assets.stats.slices import MISSING, RARE, Cut, SliceDrop, cut, s
 FEWEST_ROWS = 30
 _EXTRA_MARGINS = 4
 _MOST_EXPLORED, _MOST_QUANTITIES, _MOST_SHOWN = 120, 8, 15
+_MOST_RESAMPLED = 8
+"""Slices explored for a metric that needs a bootstrap in each."""
 _ROWS_TO_RANK = 20_000
 _URGENCY = (Verdict.FAIL, Verdict.INCONCLUSIVE, Verdict.PASS)
 
@@ -50,11 +52,12 @@ class WorstSlice(QualityCheck):
             message = f"No value of {listed(empty)} has {self.min_slice_n} rows."
             yield self.finding(Verdict.NOT_CHECKED, message, subject=tuple(empty))
             declared = [each for each in declared if each.column not in empty]
-        margin = metric.margin_for(pairing.y[pairing.tested])
+        margin = pairing.margin(metric)
         default = round(max(self.overall_limit or 0, margin) + _EXTRA_MARGINS * margin, 12)
         limit = default if self.limit is None else self.limit
+        room = _MOST_RESAMPLED if metric.resampled else _MOST_EXPLORED
         findings, lines, family = [], [], 0
-        for cuts, exploratory in ((declared, False), (self._explore(evidence, pairing), True)):
+        for cuts, exploratory in ((declared, False), (self._explore(evidence, pairing, room), True)):
             family += sum(len(each.labels) for each in cuts)
             drops = sorted(slice_drops(metric, pairing, cuts, family), key=lambda each: _rank(each, limit))
             if drops := [each for each in drops if not exploratory or each.drop.low is not None]:
@@ -103,12 +106,13 @@ class WorstSlice(QualityCheck):
             subject=(worst.column, worst.label),
             details={"exploratory": exploratory, "slices": len(drops), "rows_in_no_slice": left_out},
         )
+        finding = self.at_thresholds(finding, pairing) if metric.takes_labels else finding
         if not left_out:
             return finding
         unjudged = f"Rows in no slice of {self.min_slice_n} were not judged: {listed(left_out)}."
         return finding.model_copy(update={"message": f"{finding.message} {unjudged}"})
 
-    def _explore(self, evidence: Evidence, pairing: Pairing) -> list[Cut]:
+    def _explore(self, evidence: Evidence, pairing: Pairing, room: int) -> list[Cut]:
         """Gaps and categories, and quarters of the quantities that the answers follow most.
 
         The choice never looks at the labels, or the bounds would have to cover the slices passed over too.
@@ -133,7 +137,7 @@ class WorstSlice(QualityCheck):
             for name, kind in evidence.facts.features.items()
             if kind != "text" and name not in self.slices
         ]
-        cuts, room, quantities = [], _MOST_EXPLORED, 0
+        cuts, quantities = [], 0
         for name in sorted(names, key=importance, reverse=True):
             found = cut(evidence.examples[name], pairing.tested, self.min_slice_n)
             quantities += found.by_quantile

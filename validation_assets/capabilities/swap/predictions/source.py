@@ -15,6 +15,7 @@ from validation_assets.capabilities.swap.predictions.guesses import (
 from validation_assets.capabilities.swap.predictions.table import KEYS, PredictionTable
 from validation_assets.data.base import Source
 from validation_assets.data.labels import Labels, labels_of
+from validation_assets.data.weights import column_named, row_weights, unused_weight_notes
 from validation_assets.records.dataset import Array, ColumnKind, Dataset, Facts, splits_table
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.grouping import derive_group
@@ -45,6 +46,8 @@ class Predictions(Source):
     """The class whose probability `prediction` is."""
     categorical: tuple[str, ...] = ()
     """Columns to slice by value, even where they look like numbers."""
+    weight: str | None = None
+    """The column that says how much each row counts."""
     read: ReadOptions = ReadOptions()
 
     def own_backends(self) -> tuple[str, ...]:
@@ -82,7 +85,9 @@ class Predictions(Source):
         first = np.unique(row, return_index=True)[1]
         examples, left_out = _shared_columns(old, new, row, first)
         labels = self._labels(examples["y"], old, new)
-        kinds = {name: _kind(column) for name, column in examples.items() if name not in (*KEYS, "y")}
+        kinds = {
+            name: _kind(column) for name, column in examples.items() if name not in (*KEYS, "y", self.weight)
+        }
         notes = [note for frame in frames for note in frame.attrs.get("notes", ())] + list(labels.notes)
         facts = Facts(
             target="y",
@@ -90,9 +95,13 @@ class Predictions(Source):
             classes=labels.classes,
             features=kinds,
             group="group" if "group" in examples else None,
+            weight=self.weight,
             left_out=left_out,
         )
         rows = examples[[key for key in ("id", "group") if key in examples]].assign(y=labels.y)
+        if self.weight:
+            rows["weight"], worth = row_weights(column_named(self.weight, "weight", examples, left_out))
+        notes += [worth] if self.weight else unused_weight_notes(examples)
         answers = [_answers(side, facts) for side in (old, new)]
         if facts.task == "binary" and self.positive is None:
             bare = [own for side, own in zip((old, new), answers, strict=True) if len(side.answers) == 1]

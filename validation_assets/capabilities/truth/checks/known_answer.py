@@ -11,7 +11,7 @@ from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.grouping import derive_group, spelled
 from validation_assets.records.verdict import Verdict
-from validation_assets.stats.metrics import METRICS
+from validation_assets.stats.metrics import METRICS, unknown_metric
 
 _STATISTICS = ("rows", "sum", "mean", "min", "max")
 _ROUNDING = 1e-9
@@ -43,7 +43,7 @@ class KnownAnswer(Check):
     @model_validator(mode="after")
     def _names_one_number(self) -> Self:
         if self.of not in _STATISTICS and self.of not in METRICS:
-            raise ValueError(unknown_name(self.of, "a statistic or a metric", (*_STATISTICS, *METRICS)))
+            raise ValueError(unknown_metric(self.of, _STATISTICS, "a statistic or a metric"))
         unused = ("column", "where") if self.of in METRICS else ("backend", *["column"] * (self.of == "rows"))
         if idle := [name for name in unused if getattr(self, name)]:
             raise ValueError(f'"{idle[0]}" would do nothing for "{self.of}".')

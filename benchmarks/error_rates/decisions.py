@@ -1,0 +1,149 @@
+"""Weights, thresholds other than 0.5, costs and forecasts: the drop in each metric, and a floor on it."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from scipy.special import logit
+
+from benchmarks.error_rates.fixed import population
+from validation_assets.records.decision import DecisionRule, Stakes
+from validation_assets.records.evidence import Fold
+from validation_assets.records.hashing import stream
+from validation_assets.records.verdict import decide
+from validation_assets.stats.gap import gap_interval
+from validation_assets.stats.metrics import METRICS
+from validation_assets.stats.pairing import Pairing
+from validation_assets.stats.single import deciding_interval
+
+OF_DECISIONS = [
+    "accuracy",
+    "f1",
+    "precision",
+    "recall",
+    "specificity",
+    "balanced_accuracy",
+    "mcc",
+    "expected_cost",
+]
+OF_SCORES = ["log_loss", "auc", "average_precision", "brier", "ece", "ks", "lift@0.1"]
+OF_FORECASTS = ["rmse", "mae", "r2", "mape", "wape", "rmsle", "poisson_deviance", "tweedie_deviance@1.5"]
+OF_FORECASTS += ["pinball@0.9", "interval_coverage", "interval_score@0.9"]
+OWN = f"{__name__}:root_mean_error"
+WORLDS = {
+    "balanced": OF_DECISIONS + OF_SCORES,
+    "rare": OF_DECISIONS + OF_SCORES,
+    "multiclass": OF_DECISIONS,
+    "demand": OF_FORECASTS,
+}
+THRESHOLDS = {"balanced": (0.3, 0.35), "rare": (0.1, 0.1)}
+WEIGHT_SPREADS = {"none": 0.0, "heavy": 1.5}
+"""Of the weights' logarithm. Heavy ones leave a tenth of the rows' worth; 1% hold a fifth of the weight."""
+
+
+def root_mean_error(y, prediction, sample_weight=None):
+    """Stands for a user's own function."""
+    return np.average(np.abs(y - prediction) ** 0.5, weights=sample_weight) ** 2
+
+
+@dataclass(frozen=True)
+class Setting:
+    world: str
+    rows: int
+    grouped: bool
+    weights: str
+
+
+@cache
+def everyone(world, grouped, weights):
+    """The whole population as one pairing. A row's weight follows the incumbent's answer a little."""
+    base = population("regression" if world == "demand" else world, grouped)
+    rng, rows = stream(0, "stakes", world, grouped), len(base.y)
+    y, answers, intervals, costs = base.y, {"old": base.incumbent, "new": base.candidate}, {}, None
+    if world == "demand":
+        y, answers = 20 * np.exp(y / 5), {name: 20 * np.exp(own / 5) for name, own in answers.items()}
+        intervals = {name: np.outer(own, [0.67, 1.5]) for name, own in answers.items()}
+        lead = np.log(answers["old"])
+    elif world == "multiclass":
+        costs, lead = np.array([[0, 1, 2], [3, 0, 1], [8, 4, 0]])[y], logit(answers["old"][:, 0])
+    else:
+        amount = rng.lognormal(1 if world == "balanced" else 2, 0.6, rows)
+        costs, lead = np.column_stack([amount * y, 1 - y]), logit(answers["old"])
+    noise = 0.3 * (lead - lead.mean()) / lead.std() + np.sqrt(0.91) * rng.normal(size=rows)
+    row_weights = np.exp(WEIGHT_SPREADS[weights] * noise) if WEIGHT_SPREADS[weights] else None
+    rules = {
+        name: DecisionRule(cut, "set") for name, cut in zip(answers, THRESHOLDS.get(world, ()), strict=False)
+    }
+    fold = Fold("all", 0, np.arange(rows), 0, answers, rules, Stakes(row_weights, costs), intervals)
+    return replace(base, y=np.arange(rows)), y, fold
+
+
+def sample(setting, rng):
+    numbered, y, whole = everyone(setting.world, setting.grouped, setting.weights)
+    drawn = numbered.sample(setting.rows, rng)
+    taken = drawn.y
+    fold = replace(
+        whole.take(taken),
+        rows=np.arange(len(taken)),
+        stakes=Stakes(*(None if part is None else part[taken] for part in vars(whole.stakes).values())),
+        intervals={name: ends[taken] for name, ends in whole.intervals.items()},
+    )
+    return Pairing(y[taken], [fold], "old", "new", drawn.groups)
+
+
+@cache
+def truths(world, grouped, weights, name):
+    """The true drop, and the candidate's true value."""
+    _, y, whole = everyone(world, grouped, weights)
+    metric = metric_of(world, name)
+    scorers = [metric.scorer_in(whole, y, side) for side in ("old", "new")]
+    old, new = (
+        np.abs(each.gaps).sum() / len(y) if name == "ece" else each.linearised()[0] for each in scorers
+    )
+    return new / old - 1 if metric.relative else old - new if metric.higher_is_better else new - old, new
+
+
+def metric_of(world, name):
+    return METRICS[name].for_task({"demand": "regression", "multiclass": "multiclass"}.get(world, "binary"))
+
+
+def measure_decisions(setting, names, trials, seed=0):
+    """Two records a metric. Each limit is the truth, so each wrong verdict should come 2.5% of the time."""
+    rng, metrics = stream(seed, "trials", setting), {name: metric_of(setting.world, name) for name in names}
+    found = {(name, check): [] for name in names for check in ("drop", "floor")}
+    for _ in range(trials):
+        pairing = sample(setting, rng)
+        for name, metric in metrics.items():
+            found[name, "drop"].append(gap_interval(metric, pairing))
+            found[name, "floor"].append(deciding_interval(metric, pairing))
+    records = []
+    for (name, check), estimates in found.items():
+        truth = truths(setting.world, setting.grouped, setting.weights, name)[check == "floor"]
+        at_least = check == "floor" and metrics[name].higher_is_better
+        records.append(vars(setting) | {"metric": name, "check": check} | _tally(estimates, truth, at_least))
+    return records
+
+
+def _tally(estimates, truth, at_least):
+    bounded = [(each.value, each.low, each.high) for each in estimates if each.low is not None]
+    value, low, high = np.array(bounded).T
+    error = value.std(ddof=1)
+
+    def share(verdict, limit):
+        return np.mean(
+            [
+                decide(each.low, each.high, limit, at_least=at_least) == verdict
+                and not (each.reason and verdict == "PASS")
+                for each in estimates
+            ]
+        )
+
+    return {
+        "trials": len(estimates),
+        "false_pass": share("PASS", truth),
+        "false_fail": share("FAIL", truth),
+        "coverage": np.mean((low <= truth) & (truth <= high)),
+        "power": share("PASS", truth + 2.8 * error * (-1 if at_least else 1)),
+        "width": np.mean(high - low) / (3.92 * error),
+        "too_few": np.mean([bool(each.reason) for each in estimates]),
+    }

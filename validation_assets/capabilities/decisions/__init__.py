@@ -1,0 +1,1 @@
+"""Thresholds, the costs of errors, and absolute limits on metrics."""

@@ -1,0 +1,1 @@
+"""Checks of thresholds and of absolute limits."""

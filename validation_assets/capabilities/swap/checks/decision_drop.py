@@ -1,0 +1,45 @@
+from collections.abc import Iterator
+
+from validation_assets.checks.base import Output
+from validation_assets.checks.paired import QualityCheck, with_interval
+from validation_assets.records.evidence import Evidence
+from validation_assets.records.verdict import Verdict
+from validation_assets.stats.gap import gap_interval
+from validation_assets.stats.metrics import METRICS
+
+
+class DecisionDrop(QualityCheck):
+    """Detects a candidate that decides clearly worse, while the deciding metric reads only probabilities.
+
+    Log loss and AUC cannot see a threshold. With costs, a clear rise in expected cost fails. Without them, a
+    clear loss of balanced accuracy at another threshold is a question. Let a metric of decisions decide.
+    """
+
+    check: str = "decision_drop"
+
+    def evaluate(self, evidence: Evidence) -> Iterator[Output]:
+        pairing, priced = self.pairing(evidence), evidence.stakes.costs is not None
+        cut_apart = any(
+            fold.rule(self.incumbent).threshold != fold.rule(self.candidate).threshold
+            for fold in pairing.folds
+        )
+        if not (priced or cut_apart) or self.chosen(evidence).takes_labels:
+            yield self.inapplicable("No threshold or cost is beyond the deciding metric's sight", None)
+            return
+        metric = METRICS["expected_cost" if priced else "balanced_accuracy"]
+        drop = gap_interval(metric, pairing)
+        size = "undefined" if drop.value is None else with_interval(drop, share=metric.relative)
+        finding = self.judged(
+            drop,
+            None,
+            f"The {'rise' if priced else 'drop'} in {metric.label} is {size}",
+            default=pairing.margin(metric),
+            share=metric.relative,
+            subject=(metric.name,),
+        )
+        if finding.verdict is Verdict.FAIL and not priced:
+            advice = "If that trade is intended, give its costs, or name a metric of decisions with --metric."
+            finding = finding.model_copy(
+                update={"verdict": Verdict.INCONCLUSIVE, "message": f"{finding.message} {advice}"}
+            )
+        yield self.at_thresholds(finding, pairing)
