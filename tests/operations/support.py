@@ -9,15 +9,20 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
+import dagster as dg
 import psutil
 import requests
 from sklearn.linear_model import LogisticRegression
 
 from tests.support import small_table
+from validation_assets.assets.location import location
 from validation_assets.config.bundled import PACKAGE
+from validation_assets.store.run import Run
 
 ASSAY = [sys.executable, "-m", "validation_assets"]
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def environment(**more):
@@ -75,13 +80,20 @@ def graphql(url, query):
 
 
 @contextmanager
-def webhook():
+def webhook(status=lambda payload: 204):
+    """`calls` holds the payloads that it accepted."""
     calls = []
 
     class Hook(BaseHTTPRequestHandler):
         def do_POST(self):
-            calls.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(204)
+            payload = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            calls.extend([payload] if (code := status(payload)) < 300 else [])
+            self.send_response(code)
+            self.send_header("Location", "/login")
+            self.end_headers()
+
+        def do_GET(self):
+            self.send_response(200)
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Hook) as server:
@@ -94,3 +106,23 @@ def model(seed, *, worse=False):
     """Trained on other rows than `small_table` gives by default."""
     table = small_table(4000, seed)
     return LogisticRegression(C=1e-5 if worse else 1).fit(table[["a", "b"]], table["label"])
+
+
+def tick(definitions, sensor, instance):
+    context = dg.build_sensor_context(instance, definitions=definitions)
+    return definitions.resolve_sensor_def(sensor).evaluate_tick(context)
+
+
+def validate_pending(case, execution):
+    """Does what the daemon would for one tick of the case's sensor, and gives the results."""
+    definitions, results = location([str(case.loaded_from)], execution), []
+    with dg.instance_for_test({"telemetry": {"enabled": False}}) as instance:
+        for request in tick(definitions, f"new_versions_of_{case.name}", instance).run_requests:
+            instance.add_dynamic_partitions("model_versions", [request.partition_key])
+            ended = definitions.resolve_job_def("validate_version").execute_in_process(
+                QUIET, instance, request.partition_key, raise_on_error=False, tags=request.tags
+            )
+            reports = ended.asset_materializations_for_node("versions__report")
+            assert reports, [event.step_failure_data.error for event in ended.get_step_failure_events()]
+            results.append(Run.open(Path(reports[0].metadata["run_dir"].value)).result)
+    return results

@@ -10,11 +10,11 @@ from tests.support import small_table
 from validation_assets import audit
 from validation_assets.assets.location import location
 from validation_assets.case.translate import build_case
+from validation_assets.operations.alerts import turned_bad
 from validation_assets.operations.versions.folder import Folder
-from validation_assets.operations.webhook import turned_bad
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
-from validation_assets.records.result import CaseResult
+from validation_assets.records.verdict import Verdict
 from validation_assets.resources import device
 
 
@@ -29,18 +29,21 @@ def test_the_graph_loads_beside_a_malformed_case(tmp_path):
         for node in graph.asset_nodes
     }
     prepared = {"data", "split", "screen"}
-    assert parents == {
-        "data": set(),
-        "split": {"data"},
-        "screen": {"data", "split"},
-        "fit/linear": prepared,
-        "predict": prepared | {"fit/linear"},
-        "bootstrap": prepared | {"predict"},
-        "contrast": prepared | {"predict"},
-        "assert": prepared | {"predict", "bootstrap", "contrast"},
-        "report": prepared | {"predict", "contrast", "assert"},
-        "malformed_cases": set(),
+    cells = prepared | {"case/settings", "all_cells", "predict"}
+    assert {name: each for name, each in parents.items() if each and "versions" not in name} == {
+        "data": {"case/data"},
+        "split": {"case/data", "data"},
+        "screen": {"case/settings", "data", "split"},
+        "all_cells": prepared | {"case/backends"},
+        "fit/linear": prepared | {"case/backends"},
+        "predict": prepared | {"case/backends", "fit/linear"},
+        "bootstrap": cells,
+        "contrast": cells,
+        "assert": cells | {"bootstrap", "contrast"},
+        "report": cells | {"contrast", "assert"},
+        "verdict": {"case/settings", "report"},
     }
+    assert {"cases/good", "hub", "versions/verdict"} < parents.keys()
     assert graph.get(dg.AssetKey("predict")).partitions_def.get_partition_keys() == [
         "good/r0f0/s0",
         "good/r0f1/s0",
@@ -86,8 +89,7 @@ def test_a_watch_that_could_not_judge_a_version_is_refused(settings, message):
     ],
 )
 def test_the_webhook_is_for_a_turn_to_the_worse(before, now, calls):
-    earlier, latest = (verdict and CaseResult(case="c", rows=1, verdict=verdict) for verdict in (before, now))
-    assert turned_bad(latest, earlier) is calls
+    assert turned_bad(Verdict(now), before and Verdict(before)) is calls
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_no_name_setting_or_stored_case_takes_the_location_down(pack, tmp_path):
     definitions = loaded(pack, nightly="at night")
     errors = definitions.resolve_asset_graph().get(dg.AssetKey("malformed_cases")).description
     assert all(f'"{text}"' in errors for text in ("a...b", "x-y", "x__y", "at night"))
-    assert [sensor.name for sensor in definitions.sensors] == ["new_versions_of_good"]
+    assert [each.name for each in definitions.sensors if "versions" in each.name] == ["new_versions_of_good"]
 
 
 def test_the_ui_refuses_a_profile_that_could_not_work(tmp_path):
@@ -63,7 +63,11 @@ def test_the_nightly_job_skips_no_case_and_loses_no_alert(pack, tmp_path, monkey
         for night in range(3):
             monkeypatch.setenv("HOOK", url if night else "")  # the first night's calls fail
             assert not nightly.execute_in_process(QUIET, raise_on_error=False).success
-    assert [(call["case"], call["verdict"]) for call in calls] == [("gone", "INCONCLUSIVE"), ("pair", "FAIL")]
+    assert sorted((call["case"], call["verdict"]) for call in calls) == [
+        ("gone", "INCONCLUSIVE"),
+        ("pair", "FAIL"),
+    ]
+    assert any("gone.csv" in call["text"] for call in calls)
     assert "pair" in (tmp_path / "store" / "hub" / "index.html").read_text()
 
 
@@ -97,9 +101,10 @@ def test_nothing_is_concluded_from_code_or_data_that_has_changed(pack, tmp_path,
     with pytest.raises(SystemExit, match="4"):
         main(["backfill", str(pack), "--split", "r0f0", "--out", str(store.root)])
     assert outcomes() == ["ok", "missing"]
-    conclude()
-    assert (len(store.runs()), outcomes()) == (3, ["ok", "missing"])
+    with pytest.raises(InputError, match="have not run"):
+        conclude()
+    assert len(store.runs()) == 2
 
     small_table(seed=1).to_csv(pack / "rows.csv", index=False)
-    with pytest.raises(InputError, match=r"rows\.csv changed"):
+    with pytest.raises(InputError, match="data is missing or stale"):
         conclude()

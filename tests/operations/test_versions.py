@@ -9,10 +9,10 @@ import joblib
 import pytest
 import yaml
 
-from tests.operations.support import model
+from tests.operations.support import model, validate_pending, webhook
 from tests.support import findings, small_table
-from validation_assets.assets.launch import launch
 from validation_assets.case.pack import load_cases
+from validation_assets.operations.alerts import Alerts
 from validation_assets.operations.versions import folder
 from validation_assets.operations.versions.version import Version
 from validation_assets.operations.versions.version_case import version_case
@@ -46,12 +46,6 @@ def watched(pack, **more):
     return load_cases([pack]).or_raise()[0]
 
 
-def validate(watcher, execution, told):
-    (version,) = watcher.pending()
-    execution = execution.model_copy(update={"release": version.label})
-    return watcher.validate(version, lambda case: launch([case], execution).cases[0], told.append)
-
-
 def test_what_is_aimed_at_a_backend_is_put_to_the_new_version(tmp_path):
     when = {"metric": "auc", "above": 0.6, "backend": "production"}
     checks = [{"check": "rule_holds", "domain": DOMAIN, "backends": ["production"], "when": when}]
@@ -66,12 +60,12 @@ def test_what_is_aimed_at_a_backend_is_put_to_the_new_version(tmp_path):
 def test_a_version_that_breaks_a_rule_fails_and_is_replayed_against_the_next(tmp_path):
     case = watched(tmp_path / "pack", rules={"domain": DOMAIN, "backends": ["production"], "seed_size": 20})
     execution = Execution(out=tmp_path / "store")
-    watcher, backwards = Watcher(case, case.watch, Store.of(execution)), model(2)
+    backwards = model(2)
     backwards.coef_[0, 0] *= -1
     outcomes = []
     for name, each in {"backwards.joblib": backwards, "good.joblib": model(3)}.items():
         joblib.dump(each, case.watch.folder / name)
-        result = validate(watcher, execution, [])
+        (result,) = validate_pending(case, execution)
         outcomes += [(rule.backend, rule.verdict) for rule in findings(result, "rule_holds")]
     assert outcomes == [("new_version", "FAIL"), ("new_version", "PASS")]
     details = findings(result, "rule_holds")[0].details
@@ -79,27 +73,30 @@ def test_a_version_that_breaks_a_rule_fails_and_is_replayed_against_the_next(tmp
 
 
 @pytest.mark.e2e
-def test_a_version_is_done_only_on_a_whole_run_of_its_own_pack(tmp_path):
-    case, told = watched(tmp_path / "pack"), []
-    execution = Execution(out=tmp_path / "store", remote={"url": f"file://{tmp_path}/remote"})
-    watcher = Watcher(case, case.watch, Store.of(execution))
+def test_a_version_is_done_only_on_a_whole_run_of_its_own_pack(tmp_path, monkeypatch):
+    case = watched(tmp_path / "pack")
+    remote = {"url": f"file://{tmp_path}/remote"}
+    execution = Execution(out=tmp_path / "store", remote=remote, webhook_env="HOOK")
+    watcher, alerts = Watcher(case, case.watch, Store.of(execution)), Alerts.of(execution)
     joblib.dump(model(2, worse=True), case.watch.folder / "new.joblib")
-    with pytest.raises(RuntimeError, match="tried again"):
-        validate(watcher, execution.model_copy(update={"timeout": 1e-6}), told)
-    result = validate(watcher, execution, told)
-    assert [(each.verdict, each.complete) for each in told] == [("FAIL", True)]
+    with webhook() as (url, told):
+        monkeypatch.setenv("HOOK", url)
+        validate_pending(case, execution.model_copy(update={"timeout": 1e-6}))
+        (result,) = validate_pending(case, execution)
+    assert [(each["verdict"], each["complete"]) for each in told] == [("FAIL", True)]
 
     (version,) = watcher.shelf.versions()
+    assert watcher.freeze_once(version, pytest.fail).result == result
     namesake = replace(watcher, case=case.model_copy(update={"pack": "other"}))
-    assert (namesake.pending(), namesake._earlier_results(version)) == ([version], [])
+    assert (namesake.pending(alerts), namesake._earlier_runs(version)) == ([version], [])
 
     report = json.loads((path := result.run_dir / "dossier.json").read_text())
     path.chmod(0o644)
     path.write_text(json.dumps(report | {"result": report["result"] | {"verdict": "PASS"}}))
-    assert [each.verdict for each in watcher._earlier_results(version)] == ["INCONCLUSIVE"]
+    assert [each.result.verdict for each in watcher._earlier_runs(version)] == ["INCONCLUSIVE"]
 
     shutil.rmtree(execution.out)
-    assert watcher.pending() == []
+    assert watcher.pending(alerts) == []
 
 
 @dataclass
@@ -110,6 +107,9 @@ class Promoting:
     def versions(self):
         return [version for version in self.held if version != self.champion]
 
+    def faults(self):
+        return {}
+
     def incumbent(self):
         return self.champion
 
@@ -117,12 +117,15 @@ class Promoting:
 def test_a_version_in_use_is_not_new_and_is_not_compared_with_itself(tmp_path):
     case, (first, second) = watched(tmp_path), Promoting.held
     watcher, shelf = Watcher(case, case.watch, Store(tmp_path / "store")), Promoting(first)
-    vars(watcher)["shelf"] = shelf
-    assert watcher.pending() == [second]
+    vars(watcher)["shelf"], alerts = shelf, Alerts(watcher.store)
+    assert watcher.pending(alerts) == [second]
     shelf.champion = second
     with pytest.raises(InputError, match="with itself"):
-        watcher.validate(second, pytest.fail, pytest.fail)
-    assert watcher.pending() == []
+        watcher.case_for(second)
+    assert watcher.pending(alerts) == []
+    assert [(each.subject, "before it was validated" in each.cause) for each in alerts.troubles()] == [
+        ("2@b", True)
+    ]
 
 
 def test_a_missing_folder_is_an_error_and_an_unreadable_file_holds_up_no_other(tmp_path, monkeypatch):

@@ -2,25 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import dagster as dg
 
-from validation_assets.assets.cells import fit_key
-from validation_assets.assets.graph import build_definitions, range_tags
+from validation_assets.assets.graph import build_definitions
+from validation_assets.assets.verdict import NotPassed
 from validation_assets.case.case import Case
-from validation_assets.config.files import write_atomically
+from validation_assets.operations.remembered import remember
 from validation_assets.operations.selection import Selection
-from validation_assets.pipeline.plan import planned_slots
 from validation_assets.pipeline.prepare import Prepared, preflight
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.records.result import CaseResult, Result
-from validation_assets.resources.catalog import Catalog, cell_key
+from validation_assets.resources.catalog import Catalog
 from validation_assets.resources.device import DevicePolicy
-from validation_assets.resources.instance import open_instance
+from validation_assets.resources.instance import naming_damage, open_instance
+from validation_assets.resources.liveness import LANE_TAG
 from validation_assets.store.run import Run
 from validation_assets.workers.progress import Progress, announce
 
@@ -36,11 +34,11 @@ def run_cases(
     """Bad input in any case raises `InputError` before anything is written."""
     prepared, selection = _preflight(cases, execution), selection or Selection()
     results = []
-    with nullcontext(instance) if instance else open_instance(execution) as opened:
+    with nullcontext(instance) if instance else open_instance(execution) as opened, naming_damage(execution):
         for case in cases:
             preloaded = {case.name: prepared.pop(case.name)}
-            catalog = Catalog([case], execution, preloaded, selection.missing_only, is_command=True)
-            results.append(_run_case(catalog, selection, opened))
+            catalog = Catalog([case], execution, preloaded, selection, is_command=True)
+            results.append(_run_case(catalog, opened))
     return Result(cases=tuple(results))
 
 
@@ -60,27 +58,18 @@ def _preflight(cases: Sequence[Case], execution: Execution) -> dict[str, Prepare
     return prepared
 
 
-def _run_case(catalog: Catalog, selection: Selection, instance: dg.DagsterInstance) -> CaseResult:
+def _run_case(catalog: Catalog, instance: dg.DagsterInstance) -> CaseResult:
     (case,), store = catalog.cases, catalog.store
     store.sweep()
-    write_atomically(store.root / "cases" / f"{case.name}.json", case.model_dump_json(indent=1))
-    definitions = build_definitions(catalog)
-
-    def execute(job: str, tags: dict[str, str], **scope: Any) -> dg.ExecuteInProcessResult:
-        tags = {"assay/case": case.name, **tags}
-        try:
-            return definitions.resolve_job_def(job).execute_in_process(_QUIET, instance, tags=tags, **scope)
-        except dg.DagsterExecutionInterruptedError:
-            raise KeyboardInterrupt from None
-
-    execute("prepare", {}, partition_key=case.name)
-    chosen = (
-        [*map(fit_key, selection.backends_of(case)), dg.AssetKey("predict")] if selection.backends else None
-    )
-    for selected, slots in groupby(planned_slots(case, smoke=catalog.execution.smoke), selection.covers):
-        if selected:
-            execute(
-                "cells", range_tags([cell_key(case.name, slot) for slot in slots]), asset_selection=chosen
-            )
-    (report,) = execute("conclude", {}, partition_key=case.name).asset_materializations_for_node("report")
-    return Run.open(Path(str(report.metadata["run_dir"].value))).result
+    remember(case, store)
+    job = build_definitions(catalog).resolve_job_def("validate")
+    # In a lane of its own, since a command neither waits in the queue nor should hold it up.
+    tags = {"assay/case": case.name, LANE_TAG: "commands"}
+    try:
+        ended = job.execute_in_process(_QUIET, instance, partition_key=case.name, tags=tags)
+    except NotPassed as ending:
+        return ending.run.result
+    except dg.DagsterExecutionInterruptedError:
+        raise KeyboardInterrupt from None
+    (verdict,) = ended.asset_materializations_for_node("verdict")
+    return Run.open(Path(str(verdict.metadata["run_dir"].value))).result

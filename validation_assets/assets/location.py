@@ -1,39 +1,75 @@
 """The code location: the graph for every case that loads, and an error for every one that does not."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 
 import dagster as dg
 
+from validation_assets.assets.case_index import case_index
 from validation_assets.assets.graph import build_definitions
+from validation_assets.assets.hub import hub_definitions
+from validation_assets.assets.malformed import flag_malformed, malformed_definitions
 from validation_assets.assets.metadata import dagster_name
-from validation_assets.assets.nightly import nightly_definitions, schedule_problems
-from validation_assets.assets.sensors import sensor_definitions
+from validation_assets.assets.nightly import nightly_by_hand, nightly_definitions, schedule_problems
+from validation_assets.assets.upkeep import upkeep_definitions
+from validation_assets.assets.versions import version_definitions
 from validation_assets.case.case import Case
-from validation_assets.case.pack import Loaded, bundled_packs, load_cases
-from validation_assets.case.translate import build_case
+from validation_assets.case.pack import Loaded, bundled_packs, load_cases, locate, read_pack
+from validation_assets.operations.alerts import Alerts
+from validation_assets.operations.remembered import origins, remembered
+from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.resources.catalog import Catalog
+from validation_assets.resources.version_catalog import VersionCatalog
+from validation_assets.store.store import Store
 
 
-def location(packs: Sequence[str], execution: Execution) -> dg.Definitions:
-    """Without `packs`, the bundled ones are shown, and nothing runs by itself."""
+def location(packs: Sequence[str], execution: Execution, *, shared_cells: bool = False) -> dg.Definitions:
+    """Without `packs`, the bundled ones are shown, and no case runs by itself."""
     loaded = load_cases(packs or bundled_packs())
     unfit = {case.name: fault for case in loaded.cases if (fault := _name_fault(case, loaded.cases))}
-    loaded = Loaded(
-        [case for case in loaded.cases if case.name not in unfit], [*loaded.problems, *unfit.values()]
-    )
-    own, earlier = {case.name: case for case in loaded.cases}, _cases_run_earlier(execution)
-    cases = earlier | own if packs else own | earlier
-    problems = [*loaded.problems, *schedule_problems(execution)]
+    own = {case.name: case for case in loaded.cases if case.name not in unfit}
+    earlier = _run_earlier(Store.of(execution), packs)
+    others = {case.name: case for case in earlier.cases if case.name not in unfit}
+    cases = list((others | own if packs else own | others).values())
+    problems = [*loaded.problems, *unfit.values(), *earlier.problems, *schedule_problems(execution)]
+    # Without a backend there are no cells, and the graph would conclude from none.
+    fitted = Catalog([case for case in cases if case.backends], execution)
+
+    def run_all(instance: dg.DagsterInstance) -> None:
+        flag_malformed(problems, Alerts.of(execution))
+        nightly_by_hand(list(own.values()), problems, execution, instance)
+
     return dg.Definitions.merge(
-        # Without a backend there are no cells, and the graph would conclude from none.
-        build_definitions(Catalog([case for case in cases.values() if case.backends], execution)),
-        nightly_definitions(loaded, execution, running=bool(packs)),
-        sensor_definitions(Catalog(loaded.cases, execution)),
-        dg.Definitions(assets=[_errors(problems)] if problems else []),
+        build_definitions(fitted, shared_cells=shared_cells, run_all=run_all),
+        case_index([case for case in cases if case.backends or case.name in own], fitted.store),
+        nightly_definitions(list(own.values()), execution, running=bool(packs)),
+        version_definitions(VersionCatalog(list(own.values()), execution)),
+        hub_definitions(execution, running=bool(packs)),
+        upkeep_definitions(cases, execution),
+        malformed_definitions(list(dict.fromkeys(problems)), Alerts.of(execution)),
     )
+
+
+def _run_earlier(store: Store, packs: Sequence[str]) -> Loaded:
+    """Of a pack that is being served only the files count, also for a copy that does not know its file."""
+    found = remembered(store)
+    served = {_pack_name(pack) for pack in packs} - {None}
+    cases = [
+        case
+        for case in found.cases
+        if (case.pack not in served or case.name in {origin.case for origin in origins(store)})
+        and not case.name.endswith(".versions")
+        and not _name_fault(case, ())
+    ]
+    return Loaded(cases, [problem for _, problems in found.broken for problem in problems])
+
+
+def _pack_name(place: str) -> str | None:
+    with suppress(InputError):
+        path = locate(place)
+        return read_pack(path if path.is_dir() else path.parent)[0].name
+    return None
 
 
 def _name_fault(case: Case, cases: Sequence[Case]) -> str | None:
@@ -46,23 +82,3 @@ def _name_fault(case: Case, cases: Sequence[Case]) -> str | None:
             f'{case.origin.split("  ")[0]}  "{case.name}" would share a sensor with another case. Rename it.'
         )
     return None
-
-
-def _cases_run_earlier(execution: Execution) -> dict[str, Case]:
-    cases = {}
-    for path in sorted((execution.out / "cases").glob("*.json")):
-        with suppress(Exception):  # such as one whose plugin is gone; its runs stay readable
-            case = build_case(json.loads(path.read_bytes()))
-            if case.name == path.stem and not _name_fault(case, ()):
-                cases[case.name] = case
-    return cases
-
-
-def _errors(problems: Sequence[str]) -> dg.AssetsDefinition:
-    listing = "\n".join(f"    {line}" for problem in problems for line in problem.splitlines())
-
-    @dg.asset(group_name="errors", description=f"These have errors, and were left out.\n\n{listing}")
-    def malformed_cases() -> None:
-        raise dg.Failure(listing)
-
-    return malformed_cases

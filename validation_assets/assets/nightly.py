@@ -1,88 +1,95 @@
-"""The nightly schedule: every configured case, then the hub."""
+"""The nightly schedule: one run for each case of the configured packs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
+from validation_assets.assets.cells import NIGHTLY
+from validation_assets.assets.graph import CASE_LANE, WHOLE_CASE
 from validation_assets.assets.launch import launch
-from validation_assets.case.pack import Loaded
+from validation_assets.assets.verdict import UNATTENDED_TAG, predictions_asset
+from validation_assets.case.case import Case
+from validation_assets.operations.alerts import Alerts
 from validation_assets.operations.publish import publish
-from validation_assets.operations.webhook import call_webhook, turned_bad
 from validation_assets.records.execution import Execution
-from validation_assets.records.hashing import fingerprint
-from validation_assets.records.result import CaseResult
-from validation_assets.records.verdict import Verdict
-from validation_assets.store.store import Store
+from validation_assets.records.trouble import Trouble
 
-MALFORMED = "malformed_cases"
+UNFINISHED = [
+    dg.DagsterRunStatus.QUEUED,
+    dg.DagsterRunStatus.NOT_STARTED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+]
 
 
-def nightly_definitions(packs: Loaded, execution: Execution, *, running: bool) -> dg.Definitions:
-    store = Store.of(execution)
+def nightly_definitions(cases: Sequence[Case], execution: Execution, *, running: bool) -> dg.Definitions:
+    about = "What the schedule runs for each case: the job validate, with alerts."
+    tags = CASE_LANE | {UNATTENDED_TAG: "true"}
+    jobs = [dg.define_asset_job(NIGHTLY, WHOLE_CASE, description=about, run_tags=tags)]
+    fitted = [case.name for case in cases if case.backends]
+    schedules, assets = nightly_schedule("nightly_schedule", NIGHTLY, fitted, execution, running=running), []
+    if unfitted := [case for case in cases if not case.backends and not case.watch]:
+        assets.append(predictions_asset(unfitted, execution))
+        about = "A case that brings its own predictions, from its files to its verdict."
+        jobs.append(
+            dg.define_asset_job("validate_predictions", assets, description=about, run_tags=CASE_LANE)
+        )
+        names = [case.name for case in unfitted]
+        schedules += nightly_schedule("nightly_predictions", jobs[-1].name, names, execution, running=running)
+    return dg.Definitions(assets=assets, jobs=jobs, schedules=schedules)
 
-    def tell(pack: str | None, result: CaseResult) -> None:
-        """Compares with what was last told, so neither a run by hand nor a failed call swallows an alert."""
-        note = store.root / "nightly" / f"{fingerprint(pack, result.case)[:16]}.txt"
-        before = None
-        with suppress(OSError):  # an object store that is down is a reason to call, too
-            before = store.read_note(note)
-        if turned_bad(result, _bare(result.case, Verdict(before)) if before else None):
-            call_webhook(execution.webhook_env, result, execution.release)
-        store.write_note(note, result.standing.value)
 
-    # Each case is its usual three runs. One process starts them all, which saves a chain of sensors.
-    @dg.op
-    def run_cases_and_rebuild_hub(context: dg.OpExecutionContext) -> None:
-        """A case that cannot run fails this step, but only after the other cases and the hub."""
-        problems = list(packs.problems)
-
-        @contextmanager
-        def noting(name: str) -> Iterator[None]:
-            try:
-                yield
-            except Exception as error:
-                context.log.exception(f"{name} broke")
-                problems.append(f"{name}: {error}")
-
-        for case in (case for case in packs.cases if case.backends or not case.watch):
-            result = _bare(case.name, Verdict.INCONCLUSIVE)
-            with noting(case.name):
-                result = launch([case], execution, instance=context.instance).cases[0]
-                context.log.info(f"{case.name}: {result.standing}. {result.dossier}")
-            with noting(case.name):
-                tell(case.pack, result)
-        with noting(MALFORMED):
-            tell(None, _bare(MALFORMED, Verdict.INCONCLUSIVE if packs.problems else Verdict.PASS))
-        with noting("The hub"):
-            if store.runs():
-                publish(store.root, store.root / "hub")
-                context.add_output_metadata({"hub": dg.MetadataValue.path(store.root / "hub" / "index.html")})
-        if problems:
-            raise dg.Failure("\n".join(problems))
-
-    @dg.job(executor_def=dg.in_process_executor)
-    def nightly() -> None:
-        """Runs every case of the configured packs, then rebuilds the hub."""
-        run_cases_and_rebuild_hub()
-
+def nightly_schedule(
+    name: str, job: str, cases: Sequence[str], execution: Execution, *, running: bool
+) -> list[dg.ScheduleDefinition]:
+    """A run of `job` for each case, whose name is its partition. None if the profile's cron line is wrong."""
     if schedule_problems(execution):
-        return dg.Definitions(jobs=[nightly])
-    status = dg.DefaultScheduleStatus.RUNNING if running else dg.DefaultScheduleStatus.STOPPED
-    schedule = dg.ScheduleDefinition(
-        job=nightly, cron_schedule=execution.nightly, execution_timezone="UTC", default_status=status
+        return []
+
+    @dg.schedule(
+        execution.nightly,
+        name=name,
+        job_name=job,
+        description=f"Runs the job {job} for every case of the packs.",
+        execution_timezone="UTC",
+        default_status=dg.DefaultScheduleStatus.RUNNING if running else dg.DefaultScheduleStatus.STOPPED,
     )
-    return dg.Definitions(jobs=[nightly], schedules=[schedule])
+    def schedule(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest]:
+        waiting = context.instance.get_runs(
+            dg.RunsFilter(job_name=job, statuses=[dg.DagsterRunStatus.QUEUED])
+        )
+        for case in cases:
+            if all(run.tags.get("dagster/partition") != case for run in waiting):
+                yield dg.RunRequest(
+                    case, partition_key=case, tags={"assay/case": case, UNATTENDED_TAG: "true"}
+                )
+
+    return [schedule]
+
+
+def nightly_by_hand(
+    cases: Sequence[Case], problems: Sequence[str], execution: Execution, instance: dg.DagsterInstance
+) -> None:
+    """`dagster job execute -j nightly` names no case and may have no daemon: every case, then the hub."""
+    alerts, problems = Alerts.of(execution), list(problems)
+    for case in (case for case in cases if case.backends or not case.watch):
+        try:
+            (result,) = launch([case], execution, instance=instance).cases
+            alerts.clear(case.pack, case.name)
+            alerts.nightly_result(case.pack, result, execution.release)
+        except Exception as error:  # the other cases must still run
+            alerts.trouble(Trouble(case=case.name, pack=case.pack, cause=str(error)))
+            problems.append(f"{case.name}: {error}")
+    if alerts.store.runs():
+        publish(alerts.store.root, alerts.store.root / "hub")
+    alerts.deliver()
+    if problems:
+        raise dg.Failure("\n".join(problems))
 
 
 def schedule_problems(execution: Execution) -> list[str]:
     try:
-        dg.ScheduleDefinition(job_name="nightly", cron_schedule=execution.nightly)
+        dg.ScheduleDefinition(job_name=NIGHTLY, cron_schedule=execution.nightly)
     except dg.DagsterInvalidDefinitionError:
         return [f'The profile\'s nightly, "{execution.nightly}", is not a cron line such as "30 1 * * *".']
     return []
-
-
-def _bare(case: str, verdict: Verdict) -> CaseResult:
-    """The standing of a case without a run."""
-    return CaseResult(case=case, verdict=verdict, complete=False, rows=0)

@@ -2,45 +2,63 @@
 
 import dagster as dg
 
-from validation_assets.assets.metadata import findings_metadata
-from validation_assets.assets.partitions import Partitions
+from validation_assets.assets.metadata import findings_metadata, versioned
+from validation_assets.assets.track import Track
+from validation_assets.case.case import Case
 from validation_assets.pipeline import plan, prepare
 from validation_assets.pipeline.history import runs_to_recall
 from validation_assets.resources.catalog import Catalog
 from validation_assets.resources.device import DevicePolicy
+from validation_assets.resources.refusal import plainly
 from validation_assets.store.entry import Bundle, Entry, dataset_of
 from validation_assets.workers.progress import Progress, announce
 
 
-def prepare_assets(catalog: Catalog, partitions: Partitions) -> list[dg.AssetsDefinition]:
-    by_case = dg.asset(partitions_def=partitions.cases, group_name="prepare")
-    smoke = catalog.execution.smoke
+def prepare_assets(track: Track) -> list[dg.AssetsDefinition]:
+    catalog = track.catalog
 
-    @by_case
-    def data(context: dg.AssetExecutionContext) -> Bundle:
+    @track.asset("data", "prepare", {}, "data")
+    def data(context: dg.AssetExecutionContext) -> dg.Output[Bundle]:
         """The case's examples, loaded or generated."""
         case = catalog[context.partition_key]
         ready = catalog.preloaded.get(case.name)
-        dataset = ready.dataset if ready else prepare.load_dataset(case, smoke=smoke)
-        context.add_output_metadata({"dagster/row_count": len(dataset.rows), "task": dataset.facts.task})
-        return prepare.data_bundle(dataset)
+        with plainly():
+            dataset = ready.dataset if ready else prepare.load_dataset(case, smoke=catalog.execution.smoke)
+        shown = {"dagster/row_count": len(dataset.rows), "task": dataset.facts.task}
+        return versioned(prepare.data_bundle(dataset), shown)
 
-    @by_case
-    def split(context: dg.AssetExecutionContext, data: Entry) -> Bundle:
+    @track.asset("split", "prepare", track.inputs("data"), "data")
+    def split(context: dg.AssetExecutionContext, data: Entry) -> dg.Output[Bundle]:
         """Which rows train and which test, in each split."""
         case = catalog[context.partition_key]
         ready = catalog.preloaded.pop(case.name, None)
-        splits = ready.splits if ready else prepare.assign_splits(case, dataset_of(data))
-        return prepare.split_bundle(data, splits)
+        with plainly():
+            splits = ready.splits if ready else prepare.assign_splits(case, dataset_of(data))
+        return versioned(prepare.split_bundle(data, splits))
 
-    @by_case
-    def screen(context: dg.AssetExecutionContext, data: Entry, split: Entry, device: DevicePolicy) -> Bundle:
+    @track.asset("screen", "prepare", track.inputs("data", "split"))
+    def screen(
+        context: dg.AssetExecutionContext, data: Entry, split: Entry, device: DevicePolicy
+    ) -> dg.Output[Bundle]:
         """The checks that need no model. One of them may halt the case."""
-        case = catalog[context.partition_key]
-        announce(Progress(case.name, "screen"))
-        earlier = runs_to_recall(case, catalog.store)
-        bundle = plan.screen(case, data, split, device.resolve(case), smoke=smoke, earlier=earlier)
-        context.add_output_metadata(findings_metadata(bundle.record["findings"]))
-        return bundle
+        with plainly():
+            bundle = _screened(catalog, catalog[context.partition_key], data, split, device)
+        return versioned(bundle, findings_metadata(bundle.record["findings"]))
 
     return [data, split, screen]
+
+
+def plan_afresh(catalog: Catalog, case: Case, device: DevicePolicy) -> plan.Plan:
+    """The three stages in one, for a cell that is asked for while they are missing or stale."""
+    prepared, store = prepare.preflight(case), catalog.store
+    data = store.save(prepare.data_bundle(prepared.dataset))
+    split = store.save(prepare.split_bundle(data, prepared.splits))
+    return plan.Plan(case, data, split, store.save(_screened(catalog, case, data, split, device)))
+
+
+def _screened(catalog: Catalog, case: Case, data: Entry, split: Entry, device: DevicePolicy) -> Bundle:
+    announce(Progress(case.name, "screen"))
+    earlier = runs_to_recall(case, catalog.store)
+    return plan.screen(
+        case, data, split, device.resolve(case), smoke=catalog.execution.smoke, earlier=earlier
+    )

@@ -56,7 +56,7 @@ def load_cases(places: Sequence[str | Path], overrides: Overrides | None = None)
                 has_documents = True
                 seen += _load_batteries(DocumentPack(path), overrides, loaded)
                 continue
-            pack, pack_file = _pack(path if path.is_dir() else path.parent)
+            pack, pack_file = read_pack(path if path.is_dir() else path.parent)
             files = _case_files(path, loaded.problems) if path.is_dir() else [read_yaml(path)]
         except InputError as error:
             loaded.problems += error.problems
@@ -115,7 +115,7 @@ def _battery_case(pack: DocumentPack, battery: str, overrides: Overrides) -> Cas
         raise InputError(*(f"{pack.origin(battery)}: {problem}" for problem in error.problems)) from None
 
 
-def _pack(folder: Path) -> tuple[Pack, YamlFile]:
+def read_pack(folder: Path) -> tuple[Pack, YamlFile]:
     found = [folder / name for name in _PACK_FILES if (folder / name).exists()]
     if len(found) > 1:
         raise InputError(f"{shown_path(folder)} holds both {' and '.join(_PACK_FILES)}. Keep one.")

@@ -20,9 +20,10 @@ def command(
     profile: options.Profile = None,
 ) -> None:
     """Start Dagster's UI and daemon on this machine."""
-    from validation_assets.assets.server import HOST, serve
+    from validation_assets.assets.server import serve
     from validation_assets.case.pack import locate
     from validation_assets.case.profile import load_execution
+    from validation_assets.operations.page_server import HOST
 
     places = [locate(pack) for pack in packs or os.environ.get("ASSAY_PACKS", "").split(os.pathsep) if pack]
     execution = load_execution(profile, out=out)

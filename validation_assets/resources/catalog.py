@@ -1,15 +1,16 @@
-"""The cases that a set of definitions serves, and their partition keys."""
+"""The cases that a set of assets serves, and their partition keys."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from validation_assets.case.case import Case
+from validation_assets.operations.selection import Selection
 from validation_assets.pipeline.plan import Slot, planned_slots
 from validation_assets.pipeline.prepare import Prepared
 from validation_assets.records.execution import Execution
-from validation_assets.records.hashing import fingerprint
+from validation_assets.resources.refusal import StageRefusal
+from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
 
@@ -31,13 +32,16 @@ class Catalog:
     execution: Execution
     preloaded: dict[str, Prepared] = field(default_factory=dict)
     """Data that a command has already read and split, to refuse bad input before it writes anything."""
-    missing_only: bool = False
-    """Run only cells that have no outcome on record."""
+    selection: Selection = field(default_factory=Selection)
+    """The cells that a backfill asks for."""
     is_command: bool = False
     """One process runs every stage, whereas in the UI days may lie between them."""
 
-    def __getitem__(self, name: str) -> Case:
-        return next(case for case in self.cases if case.name == name)
+    def __getitem__(self, key: str) -> Case:
+        for case in self.cases:
+            if case.name == key:
+                return case
+        raise StageRefusal(f"The case {key} is gone, or no longer loads. See the asset malformed_cases.")
 
     @property
     def store(self) -> Store:
@@ -46,8 +50,6 @@ class Catalog:
     def cell_keys(self, case: Case) -> list[str]:
         return [cell_key(case.name, slot) for slot in planned_slots(case, smoke=self.execution.smoke)]
 
-    @cached_property
-    def versions(self) -> dict[str, str]:
-        """Tells apart two definitions of a case that share a name and a store."""
-        device = self.execution.device
-        return {case.name: fingerprint(case.model_dump(mode="json"), device)[:16] for case in self.cases}
+    def frozen(self, key: str, freeze: Callable[[str | None], Run]) -> Run:
+        """The partition's run. `freeze` makes one under the release that it is given."""
+        return freeze(self.execution.release)

@@ -2,69 +2,111 @@
 
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import dagster as dg
+import pandas as pd
 
+from validation_assets.case.stamps import case_stamps
 from validation_assets.config.files import write_atomically
 from validation_assets.config.user_code import code_identity
-from validation_assets.records.errors import InputError
+from validation_assets.records.hashing import fingerprint
 from validation_assets.resources.catalog import Catalog
+from validation_assets.resources.refusal import StageRefusal
 from validation_assets.store.entry import Bundle, Entry
 
 CellEntries = dict[str, list[Entry]]
 """Entries by partition key."""
 
 
-class ParquetIOManager(dg.IOManager):
-    """A case asset gives a `Bundle` and is loaded as an `Entry`.
+@dataclass(frozen=True)
+class CellOutput:
+    """What workers answered, by asset and partition. Each saved its own tables, so that a kill loses none."""
 
-    A cell asset covers a range of partitions, and its workers have saved their own results, so it gives
-    and is loaded as `CellEntries`. A cell that has not run is left out, and later reported as missing.
+    entries: dict[dg.AssetKey, CellEntries]
+
+
+class ParquetIOManager(dg.IOManager):
+    """A stage of a case gives a `Bundle`, and is loaded as an `Entry`.
+
+    Cells give a `CellOutput`. They are loaded as `CellEntries`, in which a cell that has not run is empty,
+    or as a `DataFrame` of their predictions.
     """
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog, self.store = catalog, catalog.store
-        self._written: set[Path] = set()
+        # Held in memory, since another run may be writing the notes of a case with the same name.
+        self._own: dict[tuple[dg.AssetKey, str], list[Entry]] = {}
 
-    def handle_output(self, context: dg.OutputContext, obj: Bundle | CellEntries) -> None:
-        if isinstance(obj, Bundle):
-            entry = self.store.save(obj)
-            context.add_output_metadata(
-                {"fingerprint": entry.fingerprint, "path": dg.MetadataValue.path(entry.path)}
-            )
-            obj = {context.asset_partition_key: [entry]}
-        for key, entries in obj.items():
-            noted = [[self.store.name_of(entry.path), entry.reused] for entry in entries]
-            write_atomically(self._note(context.asset_key, key), json.dumps(noted))
-            self._written.add(self._note(context.asset_key, key))
+    def handle_output(self, context: dg.OutputContext, obj: Bundle | CellOutput) -> None:
+        if isinstance(obj, CellOutput):
+            self.save_cells(obj)
+            return
+        entry, asset, key = self.store.save(obj), context.asset_key, context.asset_partition_key
+        context.add_output_metadata(
+            {"fingerprint": entry.fingerprint, "path": dg.MetadataValue.path(entry.path)}
+        )
+        self._write(asset, key, [entry], self._stamp(asset, key))
 
-    def load_input(self, context: dg.InputContext) -> Entry | CellEntries:
-        loaded = {key: self.read(context.asset_key, key) for key in context.asset_partition_keys}
-        if context.dagster_type.typing_type is not Entry:
+    def save_cells(self, output: CellOutput) -> None:
+        for asset, partitions in output.entries.items():
+            for key, entries in partitions.items():
+                self._write(asset, key, entries, None)
+
+    def load_input(self, context: dg.InputContext) -> Entry | CellEntries | pd.DataFrame:
+        loaded = {key: self._read(context.asset_key, key) for key in context.asset_partition_keys}
+        wanted = context.dagster_type.typing_type
+        if wanted is pd.DataFrame:
+            return _predictions(loaded)
+        if wanted is not Entry:
             return loaded
         ((key, entries),) = loaded.items()
         if not entries:
-            raise InputError(f"Materialize {context.asset_key.to_user_string()} for {key} first.")
+            stage = context.asset_key.to_user_string()
+            raise StageRefusal(f"{stage} is missing or stale for {key}. Run the job validate for it.")
         return entries[0]
 
-    def read(self, asset: dg.AssetKey, key: str) -> list[Entry]:
-        note = self._note(asset, key)
-        is_own = note in self._written
+    def _write(self, asset: dg.AssetKey, key: str, entries: list[Entry], stamp: str | None) -> None:
+        self._own[asset, key] = entries
+        noted = [[self.store.name_of(entry.path), entry.reused] for entry in entries]
+        write_atomically(self._note(asset, key), json.dumps({"stamp": stamp, "entries": noted}))
+
+    def _read(self, asset: dg.AssetKey, key: str) -> list[Entry]:
         # A command takes the cells that it skipped from the store, which checks that they are current.
-        if self.catalog.is_command and not is_own:
-            return []
+        if (asset, key) in self._own or self.catalog.is_command:
+            return self._own.get((asset, key), [])
         try:
-            noted = json.loads(note.read_bytes())
-            entries = [Entry.open(self.store.root / path, reused=reused) for path, reused in noted]
+            note = json.loads(self._note(asset, key).read_bytes())
+            entries = [Entry.open(self.store.root / path, reused=reused) for path, reused in note["entries"]]
         except FileNotFoundError:
             return []
-        return [entry for entry in entries if is_own or not _code_has_changed(entry)]
+        if note["stamp"]:
+            return entries if note["stamp"] == self._stamp(asset, key) else []
+        # A cell may have been fitted again since, and only its latest attempt counts.
+        latest = (self.store.find(entry.fingerprint) for entry in entries)
+        return [entry for entry in latest if entry and not _code_has_changed(entry)]
+
+    def _stamp(self, asset: dg.AssetKey, key: str) -> str:
+        stamps = case_stamps(self.catalog[key])
+        if asset.path[-1] in ("data", "split"):
+            return stamps["data"]
+        return fingerprint(stamps["settings"], self.catalog.execution.device)
 
     def _note(self, asset: dg.AssetKey, key: str) -> Path:
-        case, *slot = key.split("/")
-        folder = self.store.root / "current" / case / self.catalog.versions[case]
-        return folder / ".".join([*asset.path, *slot, "json"])
+        return self.store.root.joinpath("current", *asset.path, f"{fingerprint(key)[:32]}.json")
+
+
+def _predictions(cells: CellEntries) -> pd.DataFrame:
+    tables = [
+        entry.tables["predictions"].assign(cell=key, backend=entry.record["cell"]["backend"])
+        for key, entries in cells.items()
+        for entry in entries
+        if "predictions" in entry.tables
+    ]
+    if not tables:
+        raise StageRefusal(f"There are no predictions for {', '.join(cells)}.")
+    return pd.concat(tables, ignore_index=True)
 
 
 def _code_has_changed(entry: Entry) -> bool:
@@ -74,3 +116,8 @@ def _code_has_changed(entry: Entry) -> bool:
             if known != code_identity(module):
                 return True
     return False
+
+
+def parquet_io(catalog: Catalog) -> dg.IOManagerDefinition:
+    """One for each run. Every step has an IO manager, so every run holds the lock `alive`."""
+    return dg.IOManagerDefinition(lambda _: ParquetIOManager(catalog), required_resource_keys={"alive"})

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import joblib
@@ -23,6 +23,10 @@ class Workers:
 
     execution: Execution
     missing_only: bool = False
+
+    def retrying(self) -> "Workers":
+        """Whoever materializes a failed cell by hand wants it fitted again."""
+        return replace(self, execution=self.execution.model_copy(update={"retry_failed": True}))
 
     def run(self, jobs: Sequence[Job], *, case: str, stage: str) -> list[Entry]:
         store, retry = Store.of(self.execution), self.execution.retry_failed

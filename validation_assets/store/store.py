@@ -8,6 +8,8 @@ journal/<fingerprint>/           partial work that a killed worker resumes from
 cases/                           cases that commands ran, for the Dagster UI
 watched/                         model versions that a sensor has finished with
 nightly/                         how each case stood after its last nightly run
+troubles/, outbox/               what keeps unattended work from a verdict; alerts not yet delivered
+running/                         a lock for each Dagster run that is alive
 smoke/                           a store of its own, for smoke runs
 """
 

@@ -39,6 +39,12 @@ class Folder:
                 logging.getLogger("assay").warning("%s waits, since it cannot be read: %s", path, error)
         return [Version(name, digest) for _, name, digest in sorted(found)]
 
+    def faults(self) -> dict[str, str]:
+        return {}
+
+    def ignored(self) -> list[str]:
+        return []
+
     def copy(self, version: Version, path: Path) -> None:
         shutil.copyfile(self.path / version.name, path)
         if file_hash(path) != version.content:

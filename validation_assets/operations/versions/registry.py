@@ -48,6 +48,12 @@ class ModelRegistry:
         versions = [_version(each) for each in sorted(found, key=lambda each: int(each.version))]
         return [version for version in versions if version != in_use]
 
+    def faults(self) -> dict[str, str]:
+        return {}
+
+    def ignored(self) -> list[str]:
+        return []
+
     def copy(self, version: Version, path: Path) -> None:
         with tempfile.TemporaryDirectory() as folder:
             source = self._client.get_model_version_download_uri(self.name, version.name)

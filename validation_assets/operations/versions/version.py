@@ -28,6 +28,12 @@ class Shelf(Protocol):
     def versions(self) -> list[Version]:
         """Those that are ready to be validated, oldest first."""
 
+    def faults(self) -> dict[str, str]:
+        """By name, why each thing that arrived as a version cannot be validated."""
+
+    def ignored(self) -> list[str]:
+        """The names of things that are there, and are no versions."""
+
     def copy(self, version: Version, path: Path) -> None:
         """Write the model to `path`, as a file that the `saved` backend reads."""
 

@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from validation_assets.case.case import Case
 from validation_assets.case.watch import Watch
+from validation_assets.operations.alerts import Alerts
 from validation_assets.operations.versions.folder import Folder
 from validation_assets.operations.versions.registry import ModelRegistry
 from validation_assets.operations.versions.version import Shelf, Version
@@ -18,6 +19,7 @@ from validation_assets.operations.versions.version_case import CANDIDATE, IN_USE
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import CaseResult
+from validation_assets.records.trouble import Trouble
 from validation_assets.records.verdict import Verdict
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
@@ -38,40 +40,63 @@ class Watcher:
             return Folder(self.watch.folder, self.watch.settle_seconds)
         return ModelRegistry(str(self.watch.registry), self.watch.tracking_uri, self.watch.alias)
 
-    def pending(self) -> list[Version]:
-        # Or it would count as new on the day that another version takes its place.
-        if (in_use := self.shelf.incumbent()) and not self._is_done(in_use):
-            self.store.write_note(self._note(in_use), f"{in_use.label} was in use\n")
-        return [version for version in self.shelf.versions() if not self._is_done(version)]
+    @property
+    def name(self) -> str:
+        """Of the case whose runs are the versions'."""
+        return f"{self.case.name[:90]}.versions"
 
-    def is_busy_with(self, version: Version) -> bool:
+    def pending(self, alerts: Alerts) -> list[Version]:
+        """Raises if the shelf cannot be read. Whatever else keeps a version from a verdict is an alert."""
         try:
-            with self._lock(version).acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
+            self._note_incumbent(alerts)
+            versions = [version for version in self.shelf.versions() if not self._is_done(version)]
+            faults = self.shelf.faults()
+        except Exception as error:  # each registry has errors of its own
+            alerts.trouble(self.trouble("", str(error) or type(error).__name__))
+            raise
+        for subject, cause in faults.items():
+            alerts.trouble(self.trouble(subject, cause))
+        still_open = {*faults, *(version.label for version in (*versions, self.shelf.incumbent()) if version)}
+        for each in alerts.troubles():
+            if (each.pack, each.case) == (self.case.pack, self.name) and each.subject not in still_open:
+                alerts.clear(each.pack, each.case, each.subject)
+        return versions
 
-    def validate(
-        self, version: Version, run: Callable[[Case], CaseResult], notify: Callable[[CaseResult], None]
-    ) -> CaseResult:
-        """`run` must freeze its run with the version's label as the release: that run is the record."""
+    def trouble(self, subject: str, cause: str) -> Trouble:
+        return Trouble(case=self.name, pack=self.case.pack, subject=subject, cause=cause)
+
+    def freeze_once(self, version: Version, freeze: Callable[[], Run]) -> Run:
+        """`freeze` must give the version's label as the release: that run is the record."""
         with self._lock(version):
-            results = self._earlier_results(version)
-            if not self._is_settled(results):
-                results.append(run(self._case_for(version)))
-            if not self._is_settled(results):
-                raise RuntimeError(f"Cells of {version.label} were lost, so it will be tried again.")
-            result = results[-1]
+            runs = self._earlier_runs(version)
+            return runs[-1] if self._is_settled([run.result for run in runs]) else freeze()
+
+    def finish(self, version: Version, alerts: Alerts) -> Run | None:
+        """Tell the shelf and the team, once. None while the version is to be tried again."""
+        with self._lock(version):
+            runs = self._earlier_runs(version)
+            if not self._is_settled([run.result for run in runs]):
+                return None
+            result = runs[-1].result
             if not self._is_done(version):
                 self.shelf.report(version, result)
-                notify(result)
-                note = f"{version.label} {result.verdict} {result.run_id}\n"
-                self.store.write_note(self._note(version), note)
-        return result
+                if result.standing is not Verdict.PASS:
+                    alerts.result(result, version.label)
+                self.store.write_note(
+                    self._note(version), f"{version.label} {result.verdict} {result.run_id}\n"
+                )
+            alerts.clear(self.case.pack, self.name, version.label)
+        return runs[-1]
 
-    @property
-    def _name(self) -> str:
-        return f"{self.case.name[:90]}.versions"
+    def _note_incumbent(self, alerts: Alerts) -> None:
+        """Or it would count as new on the day that another version takes its place."""
+        if not (in_use := self.shelf.incumbent()) or self._is_done(in_use):
+            return
+        if any(
+            self._note(in_use).parent.glob("*.txt")
+        ):  # the first incumbent had nothing to be compared with
+            alerts.trouble(self.trouble(in_use.label, "It was put to use before it was validated."))
+        self.store.write_note(self._note(in_use), f"{in_use.label} was in use\n")
 
     def _is_done(self, version: Version) -> bool:
         return self._note(version).exists() or self.store.read_note(self._note(version)) is not None
@@ -84,21 +109,21 @@ class Watcher:
         entries = (self.store.find(cell.fingerprint) for cell in cells if cell.failed)
         return all(entry is None or entry.record["reusable"] for entry in entries)
 
-    def _earlier_results(self, version: Version) -> list[CaseResult]:
+    def _earlier_runs(self, version: Version) -> list[Run]:
         """A damaged or edited run vouches for nothing, and does not hold up other versions."""
-        results = []
-        for run in map(Run, self.store.runs(self._name)):
+        runs = []
+        for run in map(Run, self.store.runs(self.name)):
             with suppress(OSError, ValueError):
                 own = (run.report.pack, run.report.provenance.release) == (self.case.pack, version.label)
-                results += [run.result] if own and not run.changes() else []
-        return results
+                runs += [run] if own and not run.changes() else []
+        return runs
 
-    def _case_for(self, version: Version) -> Case:
+    def case_for(self, version: Version) -> Case:
         if (in_use := self.shelf.incumbent()) == version:
             raise InputError(f"Version {version.name} is now in use, and cannot be compared with itself.")
         roles = {IN_USE: in_use, CANDIDATE: version}
         saved = {name: self._saved(name, each) for name, each in roles.items() if each}
-        return version_case(self.case, self.watch, self._name, saved)
+        return version_case(self.case, self.watch, self.name, saved)
 
     def _saved(self, name: str, version: Version) -> dict[str, Any]:
         """The model is copied, so that a file replaced meanwhile cannot change what is being judged."""
