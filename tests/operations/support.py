@@ -109,7 +109,7 @@ def model(seed, *, worse=False):
 
 
 def tick(definitions, sensor, instance):
-    context = dg.build_sensor_context(instance, definitions=definitions)
+    context = dg.build_sensor_context(instance, definitions=definitions, instance_ref=instance.get_ref())
     return definitions.resolve_sensor_def(sensor).evaluate_tick(context)
 
 

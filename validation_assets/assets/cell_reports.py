@@ -99,7 +99,7 @@ def run_fits(
 def run_probes(
     plan: Plan, workers: Workers, fits: Sequence[CellReport], slots: Sequence[Slot]
 ) -> list[CellReport]:
-    cells, entries = defaultdict(list), defaultdict(list)
+    cells, entries = defaultdict[str, list[Cell]](list), defaultdict[str, list[Entry]](list)
     for fit in fits:
         cells[fit.key] += fit.cells
         entries[fit.key] += fit.entries

@@ -1,7 +1,7 @@
 """The assets partitioned by case, split and seed, and the one that runs all of a case's cells at once."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -116,7 +116,7 @@ def _fit_asset(catalog: Catalog, partitions: Partitions, name: str) -> dg.Assets
 
 def _by_cell(
     key: dg.AssetKey, about: str, partitions: Partitions, backend: str | None, more: dict[str, dg.AssetIn]
-) -> Any:
+) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
     cells, mapping = partitions.cells(backend), partitions.case_to_cells(backend)
     check = dg.AssetCheckSpec(
         OUTCOME_CHECK,

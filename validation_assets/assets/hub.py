@@ -29,8 +29,8 @@ def hub_definitions(execution: Execution, *, running: bool) -> dg.Definitions:
         with plainly():
             flags = publish(store.root, site).flags
         link = dg.MetadataValue.url(page_url(store.root, "hub/index.html"))
-        shown = {"open the hub": link, "hub": dg.MetadataValue.path(site / "index.html"), "flags": len(flags)}
-        return dg.MaterializeResult(metadata=shown)
+        path = dg.MetadataValue.path(site / "index.html")
+        return dg.MaterializeResult(metadata={"open the hub": link, "hub": path, "flags": len(flags)})
 
     @dg.sensor(
         job_name=_JOB,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from validation_assets.dossier.blocks import Card, ListEntry
-from validation_assets.dossier.hub.history import Failure, case_page, dossier_page
+from validation_assets.dossier.hub.history import FailureStreak, case_page, dossier_page
 from validation_assets.dossier.hub.listing import Listing
 from validation_assets.dossier.metrics import label
 from validation_assets.dossier.wording import ABSENT, counted, interval, moment, number
@@ -52,7 +52,7 @@ def quality(run: Listing) -> ListEntry:
     return ListEntry(f"{label(run.best.metric)} {number(run.best.value)}", note, "number", href=link(run))
 
 
-def failure_card(failure: Failure) -> Card:
+def failure_card(failure: FailureStreak) -> Card:
     first, last = failure.runs[0], failure.runs[-1]
     claims = [told.resolved_in for told in failure.disclosures if told.resolved_in]
     if not failure.disclosures:
@@ -75,7 +75,7 @@ def failure_card(failure: Failure) -> Card:
     )
 
 
-def _account(failure: Failure) -> Iterator[tuple[str, ListEntry]]:
+def _account(failure: FailureStreak) -> Iterator[tuple[str, ListEntry]]:
     yield "Run", run_link(failure.runs[-1])
     for run in failure.runs[:-1]:
         if run.evidence == "removed":

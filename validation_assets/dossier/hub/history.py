@@ -11,7 +11,7 @@ from validation_assets.records.model import as_name
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailureStreak:
     """Runs of one case that failed the same checks, with no pass between them."""
 
     runs: Sequence[Listing]
@@ -51,7 +51,7 @@ class History:
         return self.runs[-1]
 
     @cached_property
-    def failures(self) -> list[Failure]:
+    def failures(self) -> list[FailureStreak]:
         streaks: list[list[int]] = []
         current: object = None
         for position, run in enumerate(self.runs):
@@ -66,9 +66,9 @@ class History:
                 current = None
         return [self._failure([self.runs[at] for at in streak], streak[-1]) for streak in streaks]
 
-    def _failure(self, runs: list[Listing], last: int) -> Failure:
+    def _failure(self, runs: list[Listing], last: int) -> FailureStreak:
         told = dict.fromkeys(self.disclosures[run.folder] for run in runs if run.folder in self.disclosures)
-        return Failure(runs, self.runs[last + 1 :], list(told))
+        return FailureStreak(runs, self.runs[last + 1 :], list(told))
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Hub:
         return _by_time(run for case in self.cases for run in case.runs)
 
     @cached_property
-    def failures(self) -> list[Failure]:
+    def failures(self) -> list[FailureStreak]:
         """Newest first."""
         failures = (failure for case in self.cases for failure in case.failures)
         return sorted(failures, key=lambda failure: failure.runs[-1].created, reverse=True)

@@ -17,7 +17,7 @@ from validation_assets.dossier.blocks import (
 )
 from validation_assets.dossier.hub import entries
 from validation_assets.dossier.hub.entries import NO_RELEASE, case_link, marks, rate, run_link, status
-from validation_assets.dossier.hub.history import Failure, History, Hub, by_release, case_page
+from validation_assets.dossier.hub.history import FailureStreak, History, Hub, by_release, case_page
 from validation_assets.dossier.hub.listing import Listing
 from validation_assets.dossier.pages import page
 from validation_assets.dossier.wording import Decision, counted, moment
@@ -81,7 +81,7 @@ def _index(hub: Hub) -> str:
     return _page("Validation results", parts, decision=standing(hub), flags=[*hub.flags[:_FLAGS], *more])
 
 
-def _failures(failures: Sequence[Failure]) -> Iterator[Block]:
+def _failures(failures: Sequence[FailureStreak]) -> Iterator[Block]:
     yield Block(text="" if failures else "No run has failed.")
     yield Cards(cards=[entries.failure_card(failure) for failure in failures], boxed=True)
 
