@@ -16,11 +16,12 @@ from validation_assets.operations.versions.folder import Folder
 from validation_assets.operations.versions.registry import ModelRegistry
 from validation_assets.operations.versions.version import Shelf, Version
 from validation_assets.operations.versions.version_case import CANDIDATE, IN_USE, version_case
+from validation_assets.records.cell import Cell
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import CaseResult
 from validation_assets.records.trouble import Trouble
-from validation_assets.records.verdict import Verdict
+from validation_assets.records.verdict import Outcome, Verdict
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
@@ -106,8 +107,13 @@ class Watcher:
         if not results or len(results) >= _MOST_RUNS or results[-1].verdict is Verdict.FAIL:
             return bool(results)
         cells = (cell for cell in (*results[-1].cells, *results[-1].extra_cells) if cell.step != "contrast")
-        entries = (self.store.find(cell.fingerprint) for cell in cells if cell.failed)
-        return all(entry is None or entry.record["reusable"] for entry in entries)
+        return not any(self._was_lost(cell) for cell in cells if cell.failed)
+
+    def _was_lost(self, cell: Cell) -> bool:
+        entry = self.store.find(cell.fingerprint)
+        if entry is None:
+            return cell.outcome not in (Outcome.ERROR, Outcome.UNSUPPORTED)
+        return not entry.record["reusable"] or entry.record["cell"]["outcome"] != cell.outcome
 
     def _earlier_runs(self, version: Version) -> list[Run]:
         """A damaged or edited run vouches for nothing, and does not hold up other versions."""
