@@ -69,7 +69,7 @@ def study(half, blind, verbose):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--half", choices=["held_out", "tuning"], default="held_out")
+    parser.add_argument("--half", choices=["held_out", "first_held_out", "tuning"], default="held_out")
     parser.add_argument("--blind", action="store_true", help="hide the columns' names from the audit")
     parser.add_argument("--verbose", action="store_true", help="list each miss and each false alarm")
     arguments = parser.parse_args()

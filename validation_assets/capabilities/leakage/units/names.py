@@ -14,9 +14,11 @@ _PLACES = (
     "country|state|province|county|district|municipality|commune|community|city|town|village|site|location"
 )
 _SUFFIXES = "id|code|key|nr|nbr|no|num|number|name"
-_UNIT = re.compile(rf"({_UNITS})( ?({_SUFFIXES}))?|({_PLACES}) ?id")
+_ENDS_IN_ID = "aid|acid|bid|brid|covid|fluid|grid|humid|lid|mid|oid|pid|quid|rigid"
+"""As paid, valid and thyroid do."""
+_UNIT = re.compile(rf"({_UNITS})( ?({_SUFFIXES}))?|({_PLACES})id|(?!.*({_ENDS_IN_ID})$)\w+id")
 _LABEL = re.compile(
-    rf"({_PLACES}|class|group|cluster|unit)|id\w+|.*(id|code|name)|(.* )?({_SUFFIXES})|\w+(nr|num)"
+    rf"({_PLACES}|class|group|cluster|unit)|id\w+|.*(code|name)|(.* )?({_SUFFIXES})|\w+(nr|num)"
 )
 _TIME = re.compile(r"(.* )?(year|yr|quarter|month|week|day|date|hour|time|period|wave|age|trend)s?( .*)?")
 

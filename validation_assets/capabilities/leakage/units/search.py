@@ -22,7 +22,7 @@ _CELLS = 3_000_000
 _FEWEST_GROUPS = 10
 _MOST_REPORTED = 3
 _LEAST_OVERLAP = 0.05
-_LEAST_LIKENESS = 0.02
+_LEAST_LIKENESS = 0.01
 _NESTED = 0.95
 
 
@@ -128,7 +128,9 @@ def _judged(evidence: Evidence, columns: Columns, y: Array, name: str, pattern: 
     if numbers is not None and naming < Naming.ID and (naming is Naming.TIME or (numbers % 1).any()):
         return None
     outcome = y[:, None] == np.argsort(-np.bincount(y))[:10] if evidence.facts.classes else ranks(y)[:, None]
-    candidate = Candidate(name, columns, rows, codes_of(codes[rows]), outcome.astype(np.float64))
+    listed_rows = evidence.examples[name].head(_ROWS)
+    listed_rows = derive_group(listed_rows, pattern) if pattern else listed_rows
+    candidate = Candidate(name, columns, rows, codes_of(codes[rows]), outcome.astype(np.float64), listed_rows)
     is_numbered = numbers is not None and naming < Naming.ID
     if is_numbered and not candidate.is_code(np.asarray(numbers)[codes[rows]], named=naming > Naming.NEUTRAL):
         return None
@@ -157,6 +159,8 @@ def _by_its_signs(
     elif naming is Naming.LABEL or (naming is Naming.NEUTRAL and is_design):
         if candidate.occasion:
             reason = f"each with one row for a value of {candidate.occasion}"
+        elif candidate.lies_in_runs:
+            reason = "each with its rows listed together"
         elif len(candidate.attributes) >= (1 if naming is Naming.LABEL else 2 if is_text else 3):
             # Ordinary categories have attributes too, as a state has its region.
             reason, least = f"each with its own fixed {listed(candidate.attributes, 3)}", 0.1

@@ -13,6 +13,7 @@ from validation_assets.records.dataset import Array
 _COLUMNS_COMPARED = 30
 _BINS = 16
 _FEWEST_CHANCE_REPEATS = 15
+_FEWEST_RUNS = 20
 _LEAST_KAPPA = 0.95
 _MOST_COUNTS = 30
 """A column named `school` or `family` with fewer values than this may count years or members."""
@@ -64,6 +65,8 @@ class Candidate:
     """Codes without holes."""
     outcome: Array
     """The target's ranks, or an indicator for each class, as columns."""
+    in_file_order: pd.Series
+    """The column's first rows as the table has them."""
 
     @property
     def others(self) -> list[str]:
@@ -130,6 +133,13 @@ class Candidate:
         return None
 
     @cached_property
+    def lies_in_runs(self) -> bool:
+        """Whether the table lists each value's rows together, as data that was collected by unit does."""
+        codes = codes_of(self.in_file_order.dropna())
+        values = int(codes.max(initial=0)) + 1
+        return values >= _FEWEST_RUNS and bool((np.diff(codes) == 0).sum() > 0.8 * (len(codes) - values))
+
+    @cached_property
     def feature_likeness(self) -> float:
         """The median intraclass correlation of the features."""
         varying = (x for name in self.others if np.ptp(x := self.columns.numbers[name][self.rows]))
@@ -140,10 +150,12 @@ class Candidate:
         """Whether whole numbers stand for units, and measure or count nothing. `named`: the name says so."""
         distinct, level, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
         if not named and np.median(np.diff(distinct)) > 2:
-            return False
+            return self.in_file_order.is_monotonic_increasing and len(self.attributes) >= 3
         # A quantity has a histogram: some values are common, and so are their neighbours.
         if sizes.std() > sizes.mean() / 2 and _is_smooth(np.log(sizes)[:, None]):
             return named and len(distinct) > _MOST_COUNTS
+        if len(distinct) <= _MOST_COUNTS and sizes.std() > 0.75 * sizes.mean() and not self.attributes:
+            return False
         if not _is_smooth(np.column_stack([np.bincount(level, y) / sizes for y in self.outcome.T])):
             return True
         # Units are often numbered by size or by region. In a panel they outnumber the occasions.
@@ -154,4 +166,5 @@ class Candidate:
 
 def _is_smooth(series: Array) -> bool:
     """Whether neighbours are alike, by von Neumann's (1941) ratio, which is 2 for independent values."""
-    return bool((np.diff(series, axis=0) ** 2).mean(axis=0).sum() < series.var(axis=0).sum())
+    limit = max(1, 2 - 8 / np.sqrt(len(series)))  # four standard errors, in a long series
+    return bool((np.diff(series, axis=0) ** 2).mean(axis=0).sum() < limit * series.var(axis=0).sum())
