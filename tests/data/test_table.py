@@ -87,7 +87,7 @@ def test_two_spellings_of_a_label_are_both_shown(tmp_path, stray):
 
 def test_every_unknown_column_is_named_at_once(tmp_path):
     with pytest.raises(InputError, match=r'(?s)target: .*Did you mean "churn".*drop: .*Did you mean "city"'):
-        load(tmp_path, TABLE, target="Churn", drop=["ctiy"])
+        load(tmp_path, TABLE, target="churm", drop=["ctiy"])
 
 
 @pytest.mark.parametrize(

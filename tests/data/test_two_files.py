@@ -19,6 +19,6 @@ def test_rows_numbered_in_each_file_are_no_feature(tmp_path):
 
 
 def test_labels_spelled_differently_in_each_file_are_not_four_classes(tmp_path):
-    test = small_table(seed=1).assign(label=[0, 1] * 120)
-    with pytest.raises(InputError, match=r"no, yes in train\.csv, but 0, 1 in test\.csv"):
+    test = small_table(seed=1).assign(label=[2, 4] * 120)
+    with pytest.raises(InputError, match=r"no, yes in train\.csv, but 2, 4 in test\.csv"):
         loaded(tmp_path, small_table(), test, index=False)

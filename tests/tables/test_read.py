@@ -11,7 +11,7 @@ from tests.data.tables import assert_same, customers, dataset_of, load, saved
 from validation_assets.data.table import TableFile
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError
-from validation_assets.tables.read import ReadOptions, read_table, storable
+from validation_assets.tables.read import ReadOptions, read_source, read_table, storable
 
 TABLE = customers()
 CLEAN = TABLE.to_csv(index=False)
@@ -49,20 +49,48 @@ SAME = {
     "trailing minus": respelled(lambda x: f"{-x}-" if x < 0 else x),
 }
 
-NEEDS_AN_OPTION = {
-    "title": (text("Churn report", "", CLEAN), "--skip-rows 2", {"skip_rows": 2}),
-    "padded title": (text("Churn report,,,", ",,,", CLEAN), "--skip-rows 2", {"skip_rows": 2}),
-    "sep line": (text("sep=,", CLEAN), "--skip-rows 1", {"skip_rows": 1}),
-    "decimal comma": (TABLE.to_csv(index=False, sep=";", decimal=","), '--decimal ","', {"decimal": ","}),
-    "thousands": (respelled("{:,}".format), '--thousands ","', {"thousands": ","}),
-    "both marks": (respelled(german), '--decimal "," --thousands "."', {"thousands": "."}),
-    "spaced thousands": (
-        respelled(lambda x: f"{x:,}".replace(",", "\xa0")),
-        '--thousands " "',
-        {"thousands": " "},
+TOTAL = f"Total,{TABLE['amount'].sum():.2f},{TABLE['visits'].sum()},"
+READ_WITH_A_NOTE = {
+    "title": (text("Churn report", "", CLEAN), "line 3 as the header", {"skip_rows": 2}),
+    "padded title": (text("Churn report,,,", ",,,", CLEAN), '"Churn report"', {"skip_rows": 2}),
+    "comments": (text("# a, b, c, d", *["# more"] * 70, CLEAN), "line 72 as the header", {"skip_rows": 71}),
+    "export details": (text("Source,CRM", "Rows,60", CLEAN), "line 3 as the header", {"skip_rows": 2}),
+    "headings": (text("Who,What,,", CLEAN), "line 2 as the header", {"skip_rows": 1}),
+    "code fence": (text("```csv", CLEAN, "```"), "footnote", {"skip_rows": 1, "skip_footer": 1}),
+    "sep line": (text("sep=^", TABLE.to_csv(index=False, sep="^")), "sep=^", {"skip_rows": 1}),
+    "decimal comma": (TABLE.to_csv(index=False, sep=";", decimal=","), "in amount", {"decimal": ","}),
+    "thousands": (respelled("{:,}".format), '"1,081.65" as 1081.65', {"thousands": ","}),
+    "both marks": (respelled(german), '"1.081,65" as 1081.65', {"thousands": "."}),
+    "spaces": (respelled(lambda x: f"{x:,}".replace(",", "\xa0")), "in amount", {"thousands": " "}),
+    "marks shown by another column": (
+        respelled(german).assign(visits=TABLE["visits"].map(german)),
+        "in amount, visits",
+        {"thousands": "."},
     ),
-    "units": (text(HEADER, ",USD,count,", *LINES), "--units-rows 1", {"units_rows": 1}),
-    "total": (text(HEADER, *LINES, "Total,1,2,", ""), "--skip-footer 1", {"skip_footer": 1}),
+    "reais": (respelled(lambda x: f"R$ {x}"), '"R$ -519.24" as -519.24', {}),
+    "won": (respelled(lambda x: f"₩{x}"), "₩", {}),
+    "kroner": (respelled(lambda x: f"{german(x)} kr"), "kr", {}),
+    "accounting": (respelled(lambda x: f"(${-x:,})" if x < 0 else f"${x:,}"), "($519.24)", {}),
+    "one unit": (respelled(lambda x: f"{x} kg"), "kg", {}),
+    "units": (text(HEADER, ",USD,count,", *LINES), "units", {"units_rows": 1}),
+    "total": (text(HEADER, *LINES, "Total,1,2,", ""), "summary row (Total, 1, 2)", {"skip_footer": 1}),
+    "total and mean": (text(HEADER, *LINES, TOTAL, "Average,1,2,"), "(Average", {"skip_footer": 2}),
+    "total among numbers": (text(HEADER, *LINES, ",Total:,2,"), "summary row", {"skip_footer": 1}),
+    "letter case": (CLEAN.replace("churn", "CHURN"), '"CHURN" as "churn"', {}),
+}
+
+NEEDS_AN_OPTION = {
+    "units beside a value": (text(HEADER, "name,USD,count,", *LINES), "--units-rows 1", {"units_rows": 1}),
+    "total or data": (
+        text(HEADER, *LINES, "Total,1,2,no"),
+        "--skip-footer 1.*--keep-last-row",
+        {"skip_footer": 1},
+    ),
+    "subtotals": (text(HEADER, "Bern total,1,2,", *LINES, "Total,1,2,"), "subtotals", None),
+    "commas alone": (text("n,churn", '"1,234",no', '"2,500",yes'), '--decimal "," or --thousands ","', None),
+    "points among semicolons": (text("n;churn", "1.234;no", "2.500;yes"), '--decimal "." or', None),
+    "two decimal marks": (respelled(lambda x: german(x) if x > 1500 else x), "one way", None),
+    "lists": (TABLE.assign(visits=["1,2", "1,3", "2"] * 20), "a number or a list", None),
     "unlabelled total": (
         text(HEADER, *LINES, f",{TABLE['amount'].sum():.2f},{TABLE['visits'].sum()},"),
         "--skip-footer 1",
@@ -79,7 +107,7 @@ NEEDS_AN_OPTION = {
         '"pending".*--missing',
         None,
     ),
-    "units in cells": (respelled(lambda x: f"{x} kg"), "numbers with units", None),
+    "two units": (respelled(lambda x: f"{x} {'kg' if x > 1500 else 'lb'}"), "numbers with units", None),
     "two currencies": (
         respelled(lambda x: f"{'$' if x > 1500 else '€'}{abs(x)}"),
         "numbers with units",
@@ -117,6 +145,49 @@ NEEDS_AN_OPTION = {
 @pytest.mark.parametrize("name", SAME)
 def test_a_variant_gives_the_clean_table(tmp_path, name):
     assert_same(load(tmp_path, SAME[name]), dataset_of(TABLE))
+
+
+@pytest.mark.parametrize("name", READ_WITH_A_NOTE)
+def test_a_file_with_one_reading_is_read_with_a_note_or_with_the_options(tmp_path, name):
+    content, note, options = READ_WITH_A_NOTE[name]
+    dataset = load(tmp_path, content)
+    assert_same(dataset, dataset_of(TABLE))
+    assert note in " ".join(dataset.facts.reading_notes)
+    assert set(dataset.facts.reading_notes) <= set(dataset.facts.notes)
+    assert_same(load(tmp_path, content, read=options), dataset)
+
+
+def test_ids_that_passed_through_floats_are_whole(tmp_path):
+    frame = read_table(saved(tmp_path, "id,release\n10.0,1.0\n2.0,2.0\n"), text_columns=["id", "release"])
+    assert frame.to_dict("list") == {"id": ["10", "2"], "release": ["1.0", "2.0"]}
+
+
+def test_a_clean_file_has_no_notes(tmp_path):
+    assert load(tmp_path, CLEAN).facts.reading_notes == ()
+
+
+def test_rows_that_only_resemble_a_total_or_a_title_are_kept(tmp_path):
+    rated = TABLE.assign(city=["good", "average"] * 30)
+    assert_same(load(tmp_path, rated), dataset_of(rated))
+    kept = load(tmp_path, text(HEADER, *LINES, "Total,1,2,no"), read={"keep_last_row": True})
+    assert kept.examples["city"].iloc[-1] == "Total"
+    assert read_table(saved(tmp_path, "# n,x\n1,2\n3,4\n")).to_dict("list") == {"# n": [1, 3], "x": [2, 4]}
+    with pytest.raises(InputError, match="may be a title, or a header that lacks names"):
+        read_table(saved(tmp_path, text("colour,,", *["red,big,old", "blue,big,new"] * 3)))
+
+
+def test_columns_that_differ_only_in_case_are_not_chosen_between(tmp_path):
+    with pytest.raises(InputError, match='"churn" is not a column'):
+        load(tmp_path, CLEAN.replace("churn", "CHURN").replace("city", "Churn"))
+
+
+def test_the_table_as_given_is_what_pandas_reads(tmp_path):
+    frame = TABLE.assign(zip="01234", flag=[True, False] * 30, price="$5", note=["None", ""] * 30)
+    clean = frame.rename(columns={"city": " City"})
+    content = text("Report", clean.to_csv(index=False, sep=";", decimal=","), "Total;1;2;;;;;")
+    reading = read_source(saved(tmp_path, content), text_columns=["zip", "city"])
+    pd.testing.assert_frame_equal(reading.given, pd.read_csv(saved(tmp_path, clean, "clean.csv")))
+    assert (reading.table["zip"][0], reading.table.columns[0]) == ("01234", "city")
 
 
 @pytest.mark.parametrize("name", NEEDS_AN_OPTION)
@@ -169,7 +240,7 @@ def test_percentages_long_integers_and_codes_keep_their_value(tmp_path):
 def test_rows_that_leave_out_their_last_gaps_are_read_with_a_note(tmp_path):
     dataset = load(tmp_path, text("churn,a,b", *["yes,1,2", "no,3"] * 3))
     assert dataset.examples["b"].isna().tolist() == [False, True] * 3
-    assert "3 rows of table.csv end before the header does" in " ".join(dataset.facts.notes)
+    assert "table.csv: 3 rows end before the header does" in " ".join(dataset.facts.notes)
 
 
 def test_years_as_names_are_a_header(tmp_path):
@@ -193,7 +264,7 @@ def test_files_that_cannot_be_tables_are_named(tmp_path, monkeypatch):
     for name, message in (
         ("t.parquet", "as Parquet"),
         ("t.xlsx", "as an Excel"),
-        ("t.xls", "Save the table as"),
+        ("t.xls", "as an Excel 97"),
     ):
         with pytest.raises(InputError, match=message):
             read_table(saved(tmp_path, CLEAN, name))

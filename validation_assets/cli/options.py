@@ -19,8 +19,8 @@ def _running(text: str, *flags: str, **more: Any) -> Any:
     return Option(*flags, help=text, rich_help_panel="Running", **more)
 
 
-def _reading(text: str, **more: Any) -> Any:
-    return Option(help=text, rich_help_panel="Reading the file", **more)
+def _reading(text: str, *flags: str, **more: Any) -> Any:
+    return Option(*flags, help=text, rich_help_panel="Reading the file", **more)
 
 
 Smoke = Annotated[bool | None, _running("A quick trial, stored apart, that approves nothing.", "--smoke")]
@@ -52,9 +52,12 @@ class RunOptions(WorkerOptions):
 class LayoutOptions(OptionGroup):
     separator: Annotated[str | None, _reading("What parts the columns.")] = None
     encoding: Annotated[str | None, _reading("Such as cp1252 or utf-16.", show_default="utf-8")] = None
-    skip_rows: Annotated[int | None, _reading("Lines above the header.")] = None
+    skip_rows: Annotated[int | None, _reading("Lines above the header.", show_default="found")] = None
     units_rows: Annotated[int | None, _reading("Rows of units below the header.")] = None
     skip_footer: Annotated[int | None, _reading("Rows to leave out at the end, such as a total.")] = None
+    keep_last_row: Annotated[
+        bool | None, _reading("The last row is data, not a total.", "--keep-last-row")
+    ] = None
 
     def settings(self) -> dict[str, Any]:
         """The `read` section of a case, as far as it was given."""
@@ -64,12 +67,23 @@ class LayoutOptions(OptionGroup):
 
 @dataclass(frozen=True)
 class ReadingOptions(LayoutOptions):
-    decimal: Annotated[str | None, _reading("The decimal mark.")] = None
+    decimal: Annotated[str | None, _reading("The decimal mark.", show_default="found")] = None
     thousands: Annotated[str | None, _reading("The mark between thousands.")] = None
     columns: Annotated[str | None, _reading("Names for a file without a header.", metavar="A,B")] = None
     sheet: Annotated[str | None, _reading("The sheet of a workbook.")] = None
     date_format: Annotated[str | None, _reading("Such as %d/%m/%Y.")] = None
     missing: Annotated[str | None, _reading("More spellings of a missing value.", metavar="A,B")] = None
+    latest_year: Annotated[int | None, _reading("The last that a two-digit year can be.", metavar="YEAR")] = (
+        None
+    )
+    database: Annotated[
+        str | None,
+        _reading(
+            "For a .sql file: a URL without a password, or the variable that holds one.",
+            metavar="URL",
+            show_default="ASSAY_DATABASE_URL",
+        ),
+    ] = None
 
 
 def comma_list(text: str | None) -> list[str] | None:

@@ -11,6 +11,7 @@ from validation_assets.records import limits
 from validation_assets.records.dataset import Array, Task
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.grouping import derive_group, spelled
+from validation_assets.tables.numerals import FEW_LEVELS
 
 DeclaredTask = Literal["binary", "multiclass", "classification", "regression"]
 
@@ -19,6 +20,7 @@ _AFFIRMATIVE = frozenset(
     ("true", "t", "yes", "y", "ja", "oui", "positive", "pos", "+", "fraud", "spam", "churn", "malignant")
 )
 _NEGATIVE = frozenset(("false", "f", "no", "n", "nein", "non", "negative", "neg", "none"))
+_SYNONYMS = (("yes", "true", "y", "t", "1"), ("no", "false", "n", "f", "0"))
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ def unlabelled(column: pd.Series) -> Array:
 def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None) -> Labels:
     """`column` has no gaps. A single class is let through, so that a check can report it."""
     name, notes = column.name, []
+    if task is None and column.dtype == object:
+        _refuse_numbers_kept_as_text(column)
     if column.dtype.kind in "mM":
         raise InputError(f'The target "{name}" holds dates or durations. Turn them into numbers or classes.')
     if task is None:
@@ -55,6 +59,8 @@ def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None
     text = derive_group(column, None)
     counts = text.value_counts()
     classes = _in_order(list(counts.index))
+    if task != "multiclass":
+        _refuse_synonyms(counts, name)
     if len(classes) > 2 and (task == "binary" or positive is not None):
         setting = "a binary task" if task == "binary" else "a positive class"
         raise InputError(f'"{name}" has {len(classes)} classes ({listed(classes)}), but {setting} needs two.')
@@ -104,12 +110,43 @@ def _refuse_near_spellings(column: pd.Series) -> None:
         )
 
 
+def _refuse_synonyms(counts: pd.Series, name: object) -> None:
+    """Such as "yes" beside "Y". Among many letters or digits, Y and 1 are classes of their own."""
+    kinds = [[label for label in counts.index if label.casefold() in words] for words in _SYNONYMS]
+    known = [label for kind in kinds for label in kind]
+    others_allowed = 2 if any(len(label) > 1 for label in known) else 0
+    if (
+        len(counts) > 2
+        and len(counts) - len(known) <= others_allowed
+        and len(alike := max(kinds, key=len)) > 1
+    ):
+        shown = " and ".join(f'"{label}" ({counts[label]:,})' for label in alike)
+        raise InputError(
+            f'The target "{name}" holds {shown}, which may be one label. If they are, use one spelling. If '
+            "they are not, say so with --task multiclass."
+        )
+
+
+def _refuse_numbers_kept_as_text(column: pd.Series) -> None:
+    """The reader keeps 1.1 and 1.10 apart, but many such values may as well be one quantity."""
+    labels = [str(label).strip() for label in column.unique()]
+    if (
+        len(labels) > FEW_LEVELS
+        and all(map(_is_number, labels))
+        and len(set(map(float, labels))) < len(labels)
+    ):
+        raise InputError(
+            f'The target "{column.name}" writes some of its {len(labels)} numbers in two ways, as 1.1 and '
+            "1.10 are. Say what they are with --task regression or --task classification."
+        )
+
+
 def _is_number(label: str) -> bool:
     return bool(re.fullmatch(r"[-+]?\d+(\.\d+)?", label))
 
 
 def _in_order(labels: list[str]) -> list[str]:
-    return sorted(labels, key=float) if all(map(_is_number, labels)) else sorted(labels)
+    return sorted(sorted(labels), key=float) if all(map(_is_number, labels)) else sorted(labels)
 
 
 def _likely_positive(classes: list[str], counts: pd.Series) -> str:
@@ -127,7 +164,7 @@ def _likely_positive(classes: list[str], counts: pd.Series) -> str:
 
 
 def _named(positive: str, classes: list[str], target: object) -> str:
-    for label in classes:
+    for label in sorted(classes, key=lambda label: label != positive):
         same_number = _is_number(label) and _is_number(positive) and float(label) == float(positive)
         if same_number or label.casefold() == positive.strip().casefold():
             return label

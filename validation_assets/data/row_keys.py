@@ -7,6 +7,7 @@ from validation_assets.records.errors import InputError, listed
 from validation_assets.records.grouping import GroupPattern, derive_group
 from validation_assets.records.model import Model
 from validation_assets.tables.dates import as_dates
+from validation_assets.tables.digit_dates import dates_in_digits
 
 
 class Group(Model):
@@ -47,11 +48,9 @@ def times(column: pd.Series, date_format: str | None) -> pd.Series:
     if column.dtype.kind == "m":
         return column.dt.total_seconds()
     if column.dtype.kind in "iuf":
-        if date_format is None or not all(mark in ("%", *"YymdHMSj") for mark in date_format):
-            _refuse_gaps(column.mask(np.isinf(column.astype(np.float64))), "time")
-            return column.astype(np.float64)
-        # As a number, 01022024 has lost its first digit.
-        column = derive_group(column, None).str.zfill(len(pd.Timestamp(2000, 1, 1).strftime(date_format)))
+        _refuse_gaps(column.mask(np.isinf(column.astype(np.float64))), "time")
+        dates = dates_in_digits(column, date_format)
+        return column.astype(np.float64) if dates is None else dates
     return as_dates(column, date_format)
 
 

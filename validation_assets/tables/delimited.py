@@ -4,8 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
-from pathlib import Path
+from itertools import count, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,58 +12,74 @@ import pyarrow.csv
 
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError
-from validation_assets.tables.layout import CellGrid, column_names, refuse_title_rows
+from validation_assets.tables.contents import CellGrid, NoRowsError
+from validation_assets.tables.footer import SUMMARY, is_footnote, without_totals
+from validation_assets.tables.layout import HEAD_RECORDS, column_names, data_cells, find_header
 from validation_assets.tables.read_options import ReadOptions
 
 _SEPARATORS = ",;\t|"
-_HEAD_RECORDS = 50
+_SEPARATOR_LINE = re.compile(r'(?i)"?sep=([\t!#-~])"?[,;\t ]*\n')
 _QUOTED_CELL = r'(?<![^{0}\n]) *"(?:[^"]++|"")*+"(?= *(?:[{0}\n]|\Z))'
 _HABIT = 3
 _LONGEST_CELL = 1 << 24
 
 
-def read_delimited(path: Path, options: ReadOptions) -> CellGrid:
+def delimited_grid(text: str, options: ReadOptions) -> CellGrid:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    text = _text(path, options)
-    limits.refuse_above(limits.ROWS, text.count("\n") - 1, f"rows in {path.name}")
-    head, outline = _head(text, options)
-    separator = options.separator or max(_SEPARATORS, key=lambda mark: _evenness(outline, mark))
-    records = list(_records(head, separator, options.skip_rows))
+    limits.refuse_above(limits.ROWS, text.count("\n") - 1, "rows")
+    notes: tuple[str, ...] = ()
+    skipped, separator = options.skip_rows, options.separator
+    if declared := _SEPARATOR_LINE.match(text):
+        skipped, separator = max(skipped, 1), separator or declared[1]
+        notes += (f'left out the line "{declared[0].strip()}", which names the separator.',)
+    head, outline = _head(text, separator, skipped)
+    separator = separator or max(_SEPARATORS, key=lambda mark: _evenness(outline, mark))
+    records = list(_records(head, separator, skipped))
     if not records:
-        raise InputError("has no rows." if not options.skip_rows else "has no rows below the skipped ones.")
-    refuse_title_rows([(first, cells) for first, _, cells in records], options)
+        raise NoRowsError("has no rows." if not options.skip_rows else "has no rows below the skipped ones.")
+    at, above = find_header([(first, cells) for first, _, cells in records], options)
+    records = records[at:]
     first, last, header = records[0]
-    _refuse_text_after_quotes(
-        head[first - 1 - options.skip_rows : last - options.skip_rows], separator, first
-    )
-    names = column_names(header, options)
+    lines = head[first - 1 - skipped : last - skipped]
+    _refuse_text_after_quotes(lines, separator, first)
+    # With the spaces before them, under which a model that was fitted on pandas' table knows its columns.
+    spaced = next(csv.reader(lines, delimiter=separator))
+    names = column_names(spaced if [name.lstrip(" ") for name in spaced] == header else header, options)
     body_starts = first - 1 if options.columns else last
     if options.units_rows:
         body_starts = records[min(options.units_rows - bool(options.columns), len(records) - 1)][1]
     start = sum(map(len, islice(_lines(text), body_starts)))
-    end = len(text)
-    for _ in range(options.skip_footer):
-        end = text.rfind("\n", start, start + len(text[start:end].rstrip(f" \n{separator}"))) + 1
-        if end <= start:
+    end, footnotes = _end_of_rows(text, start, separator, len(names), options)
+    columns, short = _cells(text[start:end], separator, len(names), body_starts)
+    if short:
+        notes += (f"{short:,} rows end before the header does. Their last cells count as gaps.",)
+    table, units = data_cells(names, columns, options)
+    table, totals = without_totals(table, options)
+    return CellGrid(table, (*notes, *above, *units, *totals, *footnotes), doubt_points=separator != ",")
+
+
+def _end_of_rows(
+    text: str, start: int, separator: str, width: int, options: ReadOptions
+) -> tuple[int, list[str]]:
+    """Where the rows end and the footer begins, and a note for each footnote in it."""
+    end, notes = len(text), []
+    for dropped in count():
+        last = end
+        while last > start and text[last - 1] in f" \n{separator}":
+            last -= 1
+        begins = max(text.rfind("\n", start, last) + 1, start)
+        line = text[begins:last]
+        if last <= start:
             break
-    body = text[start:end]
-    del text
-    columns, short = _cells(body, separator, len(names), body_starts)
-    note = f"{short:,} rows of {path.name} end before the header does. Their last cells count as gaps."
-    return CellGrid(names, columns, notes=(note,) if short else ())
-
-
-def _text(path: Path, options: ReadOptions) -> str:
-    try:
-        text = path.read_text(encoding=options.encoding or "utf-8").removeprefix("\ufeff")
-    except UnicodeError as error:
-        raise InputError(
-            f"is not {options.encoding or 'UTF-8'} text ({error}). Name its encoding with --encoding: Excel "
-            "on Windows saves CSV as cp1252 and Unicode text as utf-16."
-        ) from error
-    if "\0" in text:
-        raise InputError("holds NUL bytes. If it is text, name its encoding, such as --encoding utf-16-le.")
-    return text
+        if dropped >= options.skip_footer:
+            # An odd quote may close a cell that began on an earlier line.
+            if width < 2 or options.keep_last_row or line.count('"') % 2:
+                break
+            if not is_footnote(cells := next(csv.reader([line], delimiter=separator))):
+                break
+            notes.append(f'left out the footnote "{"".join(cells)[:60]}".')
+        end = begins
+    return end, notes
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -76,16 +91,17 @@ def _lines(text: str) -> Iterator[str]:
         start = end
 
 
-def _head(text: str, options: ReadOptions) -> tuple[list[str], list[str]]:
+def _head(text: str, separator: str | None, skipped: int) -> tuple[list[str], list[str]]:
     """The lines of the first records, and those records with a letter in place of each quoted cell.
 
     Prose in a quoted cell may run over many lines, and its commas say nothing about the separator.
     """
-    quoted = _QUOTED_CELL.format(re.escape(options.separator or _SEPARATORS))
-    start = sum(map(len, islice(_lines(text), options.skip_rows)))
+    quoted = _QUOTED_CELL.format(re.escape(separator or _SEPARATORS))
+    start = sum(map(len, islice(_lines(text), skipped)))
     found = re.compile(rf"(?:{quoted}|.)*+\n?").finditer(text, start)
-    records = [match[0] for match in islice(found, _HEAD_RECORDS)]
-    return list(_lines("".join(records))), [re.sub(quoted, "x", record) for record in records]
+    records = [match[0] for match in islice(found, HEAD_RECORDS)]
+    outline = [re.sub(quoted, "x", record) for record in records]
+    return list(_lines("".join(records))), [each for each in outline if not each.startswith("# ")] or outline
 
 
 def _records(lines: list[str], separator: str, skipped: int) -> Iterator[tuple[int, int, list[str]]]:
@@ -112,7 +128,7 @@ def _refuse_text_after_quotes(lines: list[str], separator: str, first: int) -> N
 def _cells(body: str, separator: str, width: int, skipped: int) -> tuple[list[pa.ChunkedArray], int]:
     """The columns, and how many rows ended early."""
     if not body or body.isspace():
-        raise InputError("has a header but no rows.")
+        raise NoRowsError("has a header but no rows.")
     positions = [str(position) for position in range(width)]
     with suppress(pa.ArrowInvalid):
         columns = pyarrow.csv.read_csv(
@@ -147,7 +163,7 @@ def _cells_line_by_line(
                 continue
             if any(map(str.strip, cells[width:])) or len(cells) == 1 < width - 1:
                 raise _wrong_width(body, separator, width, line, len(cells), skipped)
-            if len(cells) < width:
+            if len(cells) < width and not SUMMARY.match(cells[0]):
                 short.append((line, len(cells)))
             rows.append(cells[:width] + [""] * (width - len(cells)))
     except csv.Error as error:
@@ -164,9 +180,9 @@ def _broken_quoting(line: int, how: str) -> InputError:
     )
 
 
-def _wrong_width(body: str, separator: str, width: int, line: int, count: int, skipped: int) -> InputError:
+def _wrong_width(body: str, separator: str, width: int, line: int, cells: int, skipped: int) -> InputError:
     advice = f"Look for broken quoting, a lost cell, or a {separator!r} in a value that is not in quotes."
     below = islice(_lines(body), line - skipped - 1, None)
     if (remaining := sum(1 for text in below if text.strip(f" \n{separator}"))) <= 5:
         advice += f" If it is a note below the table, use --skip-footer {remaining}."
-    return InputError(f"line {line} has {count} cells where the header has {width}. {advice}")
+    return InputError(f"line {line} has {cells} cells where the header has {width}. {advice}")

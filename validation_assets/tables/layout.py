@@ -1,62 +1,89 @@
-"""Tells a table's rows from what people put around them: titles, units, totals, repeated headers."""
+"""Finds a table's header among what people put above and below it: titles, comments, units."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from validation_assets.records import limits
 from validation_assets.records.errors import InputError, listed
 from validation_assets.tables.cells import GAPS
+from validation_assets.tables.contents import NoRowsError
 from validation_assets.tables.read_options import ReadOptions
 
 UNNAMED = "Unnamed: 0"
 """The name of a first column that has none, which is how pandas and R save row labels."""
+HEAD_RECORDS = 200
+"""How far down a header is looked for."""
 
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean)( ?\(.*\))?:?", re.IGNORECASE)
+Record = tuple[int, list[str]]
+"""A row that is not blank, with its line number."""
 
-
-@dataclass(frozen=True)
-class CellGrid:
-    """A file's cells as text, a column at a time."""
-
-    names: list[str]
-    columns: list[pa.ChunkedArray]
-    notes: tuple[str, ...] = ()
+_NUMBER = re.compile(r"[-+−(]?[$€£]?-?(\d[\d.,'\s]*|[.,]\d+)([eE][-+]?\d+)?[-)%]?")
+_NO_VALUE = re.compile(r"[-–—=]*|\[.*\]|\(.*\)")
 
 
-def refuse_title_rows(records: Sequence[tuple[int, list[str]]], options: ReadOptions) -> None:
-    """`records` are the first that are not blank, each with its line number."""
-    if options.columns:
-        return
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in records]
-    usual = float(np.median(filled))
-    if filled[0] + (not records[0][1][0].strip()) > max(usual / 2, 1) or filled[0] >= usual:
-        return
-    fullest = max(filled[:20])
-    header = next(
-        line for (line, _), count in zip(records, filled, strict=True) if count >= fullest - (fullest > 3)
-    )
-    line, cells = records[0]
+def tidy_name(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip()
+
+
+def find_header(records: Sequence[Record], options: ReadOptions) -> tuple[int, tuple[str, ...]]:
+    """Which of the first records is the header, and a note if others stand above it."""
+    rows = [[cell.strip() for cell in cells] for _, cells in records]
+    if options.columns or len(rows) < 2:
+        return 0, ()
+    lower = rows[len(rows) // 2 :]
+    filled = Counter(at for row in lower for at, cell in enumerate(row) if cell)
+    used = {at for at, count in filled.items() if count > len(lower) / 2}
+    full = [at for at, row in enumerate(rows) if _could_name(row, used, max(map(len, lower)))]
+    # A header may itself begin with "#", so a comment gives way only to a row that is surely one.
+    plain = next((at for at in full if not rows[at][0].startswith("#")), None)
+    at = plain if plain is not None and _heads_numbers(rows[plain:]) else next(iter(full), 0)
+    if not at:
+        return 0, ()
+    titles = all(sum(map(bool, row)) == 1 or row[0].startswith("#") for row in rows[:at])
+    line, title = records[at][0], " ".join(filter(None, rows[0]))[:60]
+    if not options.skip_rows and (_heads_numbers(rows[at:]) or (titles and not _recurs(rows[at:]))):
+        return at, (f'took line {line} as the header, and left out what is above it ("{title}").',)
+    if sum(map(bool, rows[0])) > max(len(used) / 2, 1):
+        return 0, ()
     raise InputError(
-        f'line {line} ("{" ".join(cells).strip()[:60]}") looks like a title and not a header. '
-        f"If the header is on line {header}, use --skip-rows {header - 1}."
+        f'line {records[0][0]} ("{title}") may be a title, or a header that lacks names. If the header is on '
+        f"line {line}, use --skip-rows {line - 1}. Otherwise name every column."
     )
+
+
+def _could_name(row: list[str], used: set[int], width: int) -> bool:
+    named = {at for at, cell in enumerate(row) if cell}
+    return used - {0} <= named and not (row[0].startswith("#") and max(named) >= width)
+
+
+def _columns_below(rows: list[list[str]]) -> list[tuple[str, list[str]]]:
+    return [(name, [row[at] for row in rows[1:31] if at < len(row)]) for at, name in enumerate(rows[0])]
+
+
+def _heads_numbers(rows: list[list[str]]) -> bool:
+    """Whether the first row has a word above every column of numbers, as no row of data has."""
+    above = [name for name, cells in _columns_below(rows) if name and _holds_numbers(cells)]
+    return bool(above) and not any(_NUMBER.fullmatch(name) or name.lower() in GAPS for name in above)
+
+
+def _recurs(rows: list[list[str]]) -> bool:
+    """Whether a cell of the first row is also a value below it. A repeat of the whole row is no sign."""
+    rows = [rows[0], *(row for row in rows[1:] if row != rows[0])]
+    return any(name in cells for name, cells in _columns_below(rows) if name)
 
 
 def column_names(first_row: list[str], options: ReadOptions) -> list[str]:
     limits.refuse_above(limits.COLUMNS, len(first_row), "columns")
     if options.columns and len(options.columns) != len(first_row):
         raise InputError(f"has {len(first_row)} columns, but --columns names {len(options.columns)}.")
-    return [unicodedata.normalize("NFC", name).strip() for name in options.columns or first_row]
+    return list(options.columns or first_row)
 
 
 def refuse_repeated_names(names: Sequence[str]) -> None:
@@ -64,18 +91,20 @@ def refuse_repeated_names(names: Sequence[str]) -> None:
         raise InputError(f"has more than one column named {listed(repeated)}. Give each its own name.")
 
 
-def data_cells(grid: CellGrid, options: ReadOptions) -> pa.Table:
-    """The named columns, without blank rows or repeats of the header."""
+def data_cells(
+    header: Sequence[str], columns: Sequence[pa.ChunkedArray], options: ReadOptions
+) -> tuple[pa.Table, tuple[str, ...]]:
+    """The named columns, without blank rows, units or repeats of the header. Also the notes."""
     named = [
         (name, cells)
-        for name, cells in zip(grid.names, grid.columns, strict=True)
-        if name or _has_values(cells)
+        for name, cells in zip(header, columns, strict=True)
+        if name.strip() or _has_values(cells)
     ]
-    names = [name for name, _ in named]
-    table = pa.table([cells for _, cells in named], names=names)
+    names = [tidy_name(name) for name, _ in named]
+    table = pa.table([cells for _, cells in named], [name if name.strip() else UNNAMED for name, _ in named])
     table = _without_rows(_without_rows(table, [""] * len(names)), names)
     if not table.num_rows:
-        raise InputError("has a header but no rows.")
+        raise NoRowsError("has a header but no rows.")
     head = [[cell.strip() for cell in cells[:30].to_pylist()] for cells in table.columns]
     if not options.columns:
         _refuse_missing_header(names, head)
@@ -85,31 +114,10 @@ def data_cells(grid: CellGrid, options: ReadOptions) -> pa.Table:
             "header is further down."
         )
     refuse_repeated_names(names)
-    _refuse_units_row(head, options)
-    return table.rename_columns([name or UNNAMED for name in names])
-
-
-def refuse_total_row(frame: pd.DataFrame, options: ReadOptions) -> None:
-    """A last row that is labelled as a summary, or that is the sum of the rows above it."""
-    if len(frame) < 3:
-        return
-    labelled, sums = False, []
-    for _, column in frame.items():
-        last, above = column.iloc[-1], column.iloc[:-1]
-        if isinstance(last, str):
-            labelled |= bool(_SUMMARY.fullmatch(last.strip())) and not _has_summaries(above)
-        elif column.dtype.kind in "if" and np.isfinite(last):
-            sums.append(bool(last > above.max() and np.isclose(last, above.sum(), rtol=1e-4)))
-    if labelled or (len(frame) > 10 and sum(sums) > len(sums) / 2):
-        raise InputError(
-            f"the last row ({listed(frame.iloc[-1].dropna(), 4)}) looks like a total. "
-            f"Leave it out with --skip-footer {options.skip_footer + 1}."
-        )
-
-
-def _has_summaries(column: pd.Series) -> bool:
-    """Whether words such as "average" are ordinary values here."""
-    return bool(column.tail(5000).astype(str).str.strip().str.fullmatch(_SUMMARY).sum() > 1)
+    if _begins_with_units(head, options):
+        units = listed(cells[0] for cells in head if cells[0])
+        return table.slice(1), (f"left out the row of units below the header ({units}).",)
+    return table, ()
 
 
 def _has_values(cells: pa.ChunkedArray) -> bool:
@@ -126,7 +134,7 @@ def _without_rows(table: pa.Table, unwanted: list[str]) -> pa.Table:
 
 
 def _holds_numbers(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
+    filled = [cell for cell in cells if cell.lower() not in GAPS]
     return bool(filled) and all(map(_NUMBER.fullmatch, filled))
 
 
@@ -135,22 +143,35 @@ def _refuse_missing_header(names: list[str], head: list[list[str]]) -> None:
     if not _holds_numbers(above_numbers):
         return
     # Years, wavelengths and pandas' 0, 1, 2 are real headers. They rise, and a named column stands by them.
-    values = [float(name.replace(",", ".")) for name in above_numbers]
+    are_plain = all(re.fullmatch(r"[-+]?\d+([.,]\d+)?", name) for name in above_numbers)
+    values = [float(name.replace(",", ".")) for name in above_numbers] if are_plain else []
     has_a_name = any(
         name not in cells and not re.search(r"\d", name) for name, cells in zip(names, head, strict=True)
     )
-    if not (has_a_name and all(low < high for low, high in pairwise(values))):
+    if not (has_a_name and values and all(low < high for low, high in pairwise(values))):
         raise InputError(
             f"seems to have no header: its first row is {listed(names)}. Name the columns with --columns."
         )
 
 
-def _refuse_units_row(head: list[list[str]], options: ReadOptions) -> None:
-    firsts = [cells[0] for cells in head if len(cells) > 3 and _holds_numbers(cells[1:])]
+def _begins_with_units(head: list[list[str]], options: ReadOptions) -> bool:
+    """Whether the first row has no number and no value. Refuses one that has values but words for numbers."""
+    numeric = [len(cells) > 3 and _holds_numbers(cells[1:]) for cells in head]
     gaps = {*GAPS, *(text.lower() for text in options.missing)}
+    firsts = [cells[0] for cells, is_numeric in zip(head, numeric, strict=True) if is_numeric]
+    others = [cells[0] for cells, is_numeric in zip(head, numeric, strict=True) if not is_numeric]
     words = [cell for cell in firsts if cell.lower() not in gaps]
-    if any(not re.search(r"\d", cell) for cell in words) and not any(map(_NUMBER.fullmatch, words)):
+    if not firsts or any(map(_NUMBER.fullmatch, words)):
+        return False
+    has_units = any(not re.search(r"\d", cell) for cell in words)
+    # Words in every cell may be the real header, below a row of headings.
+    is_sure = all(map(_NO_VALUE.fullmatch, firsts)) or (has_units and len(words) < len(head))
+    if is_sure and all(map(_NO_VALUE.fullmatch, others)) and not options.units_rows:
+        return True
+    if has_units:
         raise InputError(
             f"the first row holds {listed(words)} where the others hold numbers. If it gives units or "
-            f"descriptions, leave it out with --units-rows {options.units_rows + 1}."
+            f"descriptions, leave it out with --units-rows {options.units_rows + 1}. If it is the header, "
+            "leave out the lines above it with --skip-rows."
         )
+    return False

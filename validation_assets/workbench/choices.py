@@ -18,7 +18,7 @@ from validation_assets.workbench.form import Form, as_number, filled
 from validation_assets.workbench.shelf import ShelvedTable
 
 _MARKS = ("separator", "encoding", "decimal", "thousands", "sheet", "date_format")
-_SKIPS = ("skip_rows", "units_rows", "skip_footer")
+_SKIPS = ("skip_rows", "units_rows", "skip_footer", "latest_year")
 _LISTS = ("columns", "missing")
 _ROLES = ("target", "task", "positive", "group", "time")
 _USES = ("drop", "categorical", "keep")
@@ -46,6 +46,7 @@ def offered_backends() -> dict[str, type[Backend]]:
 def reading(form: Form) -> dict[str, Any]:
     marks = {name: form[name] for name in _MARKS}
     skips = {name: as_number(form[name]) or None for name in _SKIPS}
+    skips["keep_last_row"] = bool(form["keep_last_row"]) or None
     return filled(marks | skips | {name: comma_list(form[name]) for name in _LISTS})
 
 

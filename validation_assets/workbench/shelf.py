@@ -14,11 +14,12 @@ from validation_assets.records.errors import InputError, listed
 from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.records.model import as_name
 from validation_assets.store.store import Store
+from validation_assets.tables.formats import TABLE_SUFFIXES
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.visit import folders_in, not_found
 
 FOLDER = "datasets"
-SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xlsm")
+SUFFIXES = TABLE_SUFFIXES
 _WHERE_FROM = ("file", "described_by", "synthetic")
 
 
@@ -82,7 +83,9 @@ def keep_upload(store: Path, filename: str, content: BinaryIO) -> str:
     """Its key. The same file uploaded again is the same dataset."""
     given = PureWindowsPath(filename)  # takes both kinds of slash
     if (suffix := given.suffix.lower()) not in SUFFIXES:
-        raise InputError(f'"{given.name}" is not a table that can be read. Use {listed(SUFFIXES, 9)}.')
+        raise InputError(
+            f'"{given.name}" is not a table that can be read. Use {listed(SUFFIXES, len(SUFFIXES))}.'
+        )
     stem = as_name(given.stem)[:60]
     with Store(store).staging() as staged:
         with (file := staged / f"{stem}{suffix}").open("wb") as copy:
@@ -117,6 +120,7 @@ def _in_folder(folder: Path) -> ShelvedTable:
         about = "Scenario · synthetic" if source.get("synthetic") else "Dataset folder"
         return ShelvedTable(folder.name, folder.name, about, source, usual, folder)
     files = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.is_file()]
+    files = [path for path in files if path.suffix != ".json"] or files  # such as generation.json
     if len(files) != 1:
         raise InputError(f"{folder.name} should hold one table, or a dataset.json that names one.")
     source = {"file": str(files[0])} | ({"synthetic": True} if (folder / GENERATION).is_file() else {})

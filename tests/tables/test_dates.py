@@ -1,0 +1,89 @@
+"""A time column is put in the right order, or its order or century is asked for."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.data.tables import customers, load
+from validation_assets.records.errors import InputError
+
+TABLE = customers()
+DAYS = pd.Series(pd.date_range("2023-01-03", periods=len(TABLE), freq="11D"))
+
+
+def times(folder, written, **read):
+    return load(folder, TABLE.assign(day=list(written)), time="day", read=read).rows["time"].tolist()
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("%Y-%m-%d %H:%M:%S UTC", "%d%b%Y", "%d%b%Y:%H:%M:%S", "%a, %d %b %Y %H:%M:%S GMT", "%d %b %y"),
+        *("%B %dth, %Y", "%Y年%m月%d日", "%d/%m/%Y, %H:%M", "%Y-%m-%d %H:%M:%S +0000 UTC"),
+    ],
+)
+def test_a_common_spelling_is_a_time_and_a_feature(tmp_path, form):
+    written = DAYS.dt.strftime(form)
+    dataset = load(tmp_path, TABLE.assign(day=written, joined=written), time="day")
+    assert dataset.rows["time"].tolist() == dataset.examples["joined"].tolist() == DAYS.tolist()
+
+
+@pytest.mark.parametrize("form", ["%d%m%Y", "%m%d%Y", "%Y%m%d", "%d%m%Y%H%M"])
+def test_digits_with_one_reading_are_dates(tmp_path, form):
+    assert times(tmp_path, DAYS.dt.strftime(form)) == DAYS.tolist()
+
+
+@pytest.mark.parametrize(
+    "form", ["%y-%m-%d", "%d-%m-%y", "%y/%m/%d", "%d.%m.%y", "%y-%b-%d", "%d%m%y", "%y%m%d"]
+)
+def test_a_year_that_may_be_a_day_is_asked_for(tmp_path, form):
+    with pytest.raises(InputError, match=f"may be .* or .*--date-format {form}"):
+        times(tmp_path, DAYS.dt.strftime(form))
+    assert times(tmp_path, DAYS.dt.strftime(form), date_format=form) == DAYS.tolist()
+
+
+@pytest.mark.parametrize("form", ["%m%Y", "%m.%Y"])
+def test_a_month_before_its_year_is_not_ordered_as_a_number(tmp_path, form):
+    with pytest.raises(InputError, match=f"--date-format {form}"):
+        times(tmp_path, DAYS.dt.strftime(form))
+    assert times(tmp_path, DAYS.dt.strftime(form), date_format=form) == [day.replace(day=1) for day in DAYS]
+
+
+def test_one_impossible_day_does_not_turn_dates_into_numbers(tmp_path):
+    with pytest.raises(InputError, match=r"31022024.*rows 60"):
+        times(tmp_path, [*DAYS.dt.strftime("%d%m%Y")[:-1], "31022024"])
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        np.arange(1961, 2021),
+        np.arange(60) * 7 + 44929,
+        np.arange(60) * 86400 + 1_700_000_000,
+        np.arange(60) / 4,
+        np.tile([201011, 201012, 201101], 20),
+    ],
+)
+def test_numbers_in_their_own_order_stay_numbers(tmp_path, numbers):
+    assert times(tmp_path, numbers) == numbers.tolist()
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%y", "%d%m%y"])
+def test_a_century_is_asked_for(tmp_path, form):
+    born = pd.to_datetime(["1968-03-13", "2005-01-30", "1999-12-01"] * 20)
+    with pytest.raises(InputError, match=r"may be in 1968 or 2068.*--latest-year"):
+        times(tmp_path, born.strftime(form), date_format=form)
+    assert times(tmp_path, born.strftime(form), date_format=form, latest_year=2020) == born.tolist()
+
+
+@pytest.mark.parametrize(("form", "never"), [("%Y-%m-%d", "9999-12-31"), ("%d.%m.%Y", "31.12.9999")])
+def test_the_date_that_stands_for_never_is_read(tmp_path, form, never):
+    dataset = load(tmp_path, TABLE.assign(ends=[never, *DAYS.dt.strftime(form)[1:]]))
+    assert dataset.examples["ends"].dt.year.tolist() == [9999, *DAYS.dt.year[1:]]
+
+
+def test_the_order_that_was_found_is_noted(tmp_path):
+    dataset = load(tmp_path, TABLE.assign(day=DAYS.dt.strftime("%d/%m/%Y")), time="day")
+    assert dataset.facts.reading_notes == (
+        'table.csv: read dates such as "14/01/2023" as 2023-01-14 in day.',
+    )
