@@ -68,6 +68,13 @@ def test_numbers_in_their_own_order_stay_numbers(tmp_path, numbers):
     assert times(tmp_path, numbers) == numbers.tolist()
 
 
+def test_numbers_that_look_like_dates_can_be_declared_numbers(tmp_path):
+    serials = [40101, 40130, 40205, 41201] * 15
+    with pytest.raises(InputError, match="--date-format number"):
+        times(tmp_path, serials)
+    assert times(tmp_path, serials, date_format="number") == serials
+
+
 @pytest.mark.parametrize("form", ["%d/%m/%y", "%d%m%y"])
 def test_a_century_is_asked_for(tmp_path, form):
     born = pd.to_datetime(["1968-03-13", "2005-01-30", "1999-12-01"] * 20)
@@ -83,6 +90,8 @@ def test_the_date_that_stands_for_never_is_read(tmp_path, form, never):
 
 
 def test_the_order_that_was_found_is_noted(tmp_path):
+    dataset = load(tmp_path, TABLE.assign(day=DAYS.dt.strftime("%d%m%Y")), time="day")
+    assert '"14012023" as 2023-01-14' in dataset.facts.reading_notes[0]
     dataset = load(tmp_path, TABLE.assign(day=DAYS.dt.strftime("%d/%m/%Y")), time="day")
     assert dataset.facts.reading_notes == (
         'table.csv: read dates such as "14/01/2023" as 2023-01-14 in day.',

@@ -162,6 +162,11 @@ def test_ids_that_passed_through_floats_are_whole(tmp_path):
     assert frame.to_dict("list") == {"id": ["10", "2"], "release": ["1.0", "2.0"]}
 
 
+def test_a_test_file_may_write_its_header_in_another_case(tmp_path):
+    test_file = saved(tmp_path, TABLE[40:].rename(columns=str.upper), "test.csv")
+    assert_same(load(tmp_path, TABLE[:40], test_file=test_file), dataset_of(TABLE))
+
+
 def test_a_clean_file_has_no_notes(tmp_path):
     assert load(tmp_path, CLEAN).facts.reading_notes == ()
 

@@ -17,11 +17,12 @@ from validation_assets.config.messages import Location, argument_error, dotted, 
 from validation_assets.config.yaml_file import YamlFile, read_yaml, shown_path
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.model import Model, as_name
+from validation_assets.tables.formats import TABLE_SUFFIXES
 
 _PACK_FILES = ("pack.yaml", "pack.yml")
 _NOT_CASES = {*_PACK_FILES, "disclosures.yaml"}
 _MERGED_BY_KEY = ("data", "split")
-_TABLES = (".csv", ".tsv", ".parquet", ".xlsx")
+_TABLES = {*TABLE_SUFFIXES, ".sql"} - {".json", ".txt"}
 
 
 class Pack(Model):

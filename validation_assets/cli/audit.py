@@ -26,7 +26,7 @@ good. To decide between two, add --incumbent A --candidate B."""
 
 
 def command(
-    table: Annotated[Path, Argument(help="CSV, TSV, Parquet, Excel, or a dataset.json folder.")],
+    table: Annotated[Path, Argument(help="A file such as CSV, Parquet or Excel, a folder, or a .sql query.")],
     target: Annotated[str | None, Option(metavar=_COLUMN, help="The column to predict.")] = None,
     task: Annotated[str | None, Option(help="binary, multiclass, classification or regression.")] = None,
     positive: Annotated[str | None, Option(metavar="LABEL", help="The positive class.")] = None,

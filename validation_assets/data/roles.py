@@ -15,6 +15,7 @@ from validation_assets.data.weights import row_weights, unused_weight_notes
 from validation_assets.records.dataset import ColumnKind, Dataset, Facts
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.model import Label
+from validation_assets.tables.dates import reading_note
 
 Columns = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -84,6 +85,8 @@ class TableSettings(Source):
             rows["group"] = group_names(frame, self.grouping)
         if self.time:
             columns[self.time] = rows["time"] = times(frame[self.time], self.date_format)
+            if frame[self.time].dtype.kind in "iuf" and rows["time"].dtype.kind == "M":
+                reading = (*reading, f"The time: {reading_note(frame[self.time], rows['time'])}")
         if self.weight:
             rows["weight"], worth = row_weights(frame[self.weight])
             notes.append(worth)

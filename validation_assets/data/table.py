@@ -19,6 +19,7 @@ from validation_assets.records.hashing import file_hash
 from validation_assets.records.model import UserPath
 from validation_assets.tables.cells import as_values
 from validation_assets.tables.read import Reading, ReadOptions, read_source, storable
+from validation_assets.tables.read_options import AS_NUMBERS
 
 
 class TableFile(TableSettings):
@@ -58,11 +59,13 @@ class TableFile(TableSettings):
         return replace(dataset, given=given if labelled.all() else given.take(np.flatnonzero(labelled)))
 
     def _readings(self) -> list[Reading]:
-        return [self._read(path) for path in (self.file, self.test_file) if path]
+        first = self._read(self.file)
+        return [first, self._read(self.test_file, also=list(first.table))] if self.test_file else [first]
 
     def _dataset_from(self, readings: Sequence[Reading]) -> Dataset:
         dataset = self._train_and_test(*readings) if self.test_file else self.dataset(readings[0].table)
-        if self.date_format and not any(dtype.kind == "M" for dtype in dataset.examples.dtypes):
+        has_dates = any(dtype.kind == "M" for dtype in dataset.examples.dtypes)
+        if self.date_format and not (has_dates or (self.time and self.date_format == AS_NUMBERS)):
             raise InputError(
                 f"--date-format would do nothing: {self.file.name} has no column of dates in use."
             )
@@ -82,7 +85,7 @@ class TableFile(TableSettings):
             )
         # A column of codes can look like numbers in one file alone, and must be the same text in both.
         if mixed := [name for name in train if (train[name].dtype == object) != (test[name].dtype == object)]:
-            train, test = self._read(self.file, mixed).table, self._read(test_file, mixed).table
+            train, test = (self._read(path, mixed, list(train)).table for path in (self.file, test_file))
         # Joined as they are, truth values or dates beside a column of gaps would lose their type.
         frame = storable(
             pd.concat(
@@ -111,11 +114,11 @@ class TableFile(TableSettings):
         splits = splits_table({"holdout": (np.flatnonzero(~is_test), np.flatnonzero(is_test))})
         return replace(dataset, tables={"splits": splits})
 
-    def _read(self, path: Path, as_text: Sequence[str] = ()) -> Reading:
+    def _read(self, path: Path, as_text: Sequence[str] = (), also: Sequence[str] = ()) -> Reading:
         roles = self._roles()
         text = {*as_text, *roles["id"], *roles["group"], *self.categorical}
         text -= {*roles["time"], *(set(self.keep) - {*self.categorical, *as_text})}
-        names = [name for named in roles.values() for name in named]
+        names = [name for named in (*roles.values(), also) for name in named]
         reading = read_source(path, self.read, text, untrimmed=[self.target], unused=self.drop, names=names)
         self.require_columns(reading.table, path.name)
         return reading

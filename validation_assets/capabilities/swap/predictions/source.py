@@ -61,8 +61,10 @@ class Predictions(Source):
             for role, frame in (in_memory or {}).items()
         }
         paths = {role: path for role, path in self.predictions if role not in frames}
-        names = ("y", "prediction")
-        readings = {role: read_source(path, self.read, text, names=names) for role, path in paths.items()}
+        readings = {
+            role: read_source(path, self.read, text, untrimmed=["y"], names=["prediction"])
+            for role, path in paths.items()
+        }
         frames |= {role: reading.table for role, reading in readings.items()}
         columns = {*frames["incumbent"], *frames["candidate"]}
         if absent := [name for name in self.categorical if name not in columns]:
