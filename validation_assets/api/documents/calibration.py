@@ -10,10 +10,12 @@ from pathlib import Path
 import pandas as pd
 
 from validation_assets.capabilities.documents.checks.agreement import KAPPA_MIN, JudgeAgreement
+from validation_assets.capabilities.documents.checks.human_sample import draw_of, places_in_draw
+from validation_assets.capabilities.documents.checks.scores import every_grade
 from validation_assets.capabilities.documents.grading.grade_book import GradeBook
 from validation_assets.capabilities.documents.grading.human_grade import HumanGrade, human_grades_table
 from validation_assets.capabilities.documents.grading.material import Material, materials
-from validation_assets.capabilities.documents.grading.sample import sample_size, stratified
+from validation_assets.capabilities.documents.grading.sample import sample_size
 from validation_assets.capabilities.documents.rubric import RubricItem
 from validation_assets.checks.base import Output
 from validation_assets.llm.chat import now
@@ -54,7 +56,7 @@ class Round:
 
     def sample(self, size: int | None = None) -> list[Material]:
         """The same for every grader. By default it is large enough to decide, as far as the run allows."""
-        return [self._materials[key] for key in stratified(self._graded, size or self._wanted)]
+        return [self._materials[key] for key in draw_of(self._evidence).sample(size or self._wanted)]
 
     def shortfall(self) -> str:
         """Why even perfect grades may leave the verdict open; empty if there is no such reason."""
@@ -103,6 +105,7 @@ class Round:
         grades = [
             HumanGrade(
                 **self._judged[place],
+                **self._places_in_draw.get(place[0], {}),
                 output=place[0],
                 item=place[1],
                 grader=grader,
@@ -178,13 +181,13 @@ class Round:
     def _wanted(self) -> int:
         return sample_size(self._graded, self._kappa_min, self._grading.judge.calibration_fraction)
 
-    @cached_property
+    @property
     def _graded(self) -> pd.DataFrame:
-        grades = self._evidence.tables["grades"]
-        graded = grades[grades["status"] == "graded"].join(self._evidence.examples["case"], on="row")
-        return graded.assign(
-            share=graded["score"] / graded["max_score"], backend=graded["backend"].astype(str)
-        )
+        return every_grade(self._evidence)
+
+    @cached_property
+    def _places_in_draw(self) -> dict[str, dict[str, object]]:
+        return places_in_draw(self._evidence, self._wanted)
 
     @cached_property
     def _judged(self) -> dict[Place, dict[str, object]]:

@@ -5,6 +5,7 @@ import pandas as pd
 from pydantic import Field
 
 from validation_assets.capabilities.documents.checks import scores
+from validation_assets.capabilities.documents.checks.correction import OMISSION_RATE, Correction
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.errors import listed
 from validation_assets.records.estimate import MetricEstimate
@@ -33,9 +34,11 @@ class CriticalOmissionRate(Check):
             items = scores.baseline(scores.item_scores(evidence, backend))
             critical = items[items["critical"]]
             omitted = critical["score"] == 0
-            estimate = clustered_rate_interval(
+            by_judge = clustered_rate_interval(
                 omitted.to_numpy(), critical["case"], estimand="share of critical items that score 0"
             )
+            correction = Correction.of(evidence, OMISSION_RATE, by_judge, {backend: items})
+            estimate = correction.estimate
             yield MetricEstimate(backend=backend, metric=self.check, **estimate.model_dump())
             about: dict[str, Any] = {
                 "backend": backend,
@@ -47,6 +50,8 @@ class CriticalOmissionRate(Check):
                 f"{backend} omits {omitted.sum():,} of {len(critical):,} critical items{which} "
                 f"in {estimate.units:,} cases."
             )
+            if estimate is not by_judge:
+                message = f"By the judge, {message}"
             if critical.empty:
                 yield self.finding(Verdict.NOT_CHECKED, f"No critical item of {backend} was graded.", **about)
             elif self.at_most is None:
@@ -54,7 +59,8 @@ class CriticalOmissionRate(Check):
                 yield self.finding(Verdict.NOT_CHECKED, message, **about)
             else:
                 message += f" The rate is {scores.spoken(estimate)}, and may be {self.at_most:g} at most."
-                yield self.against_limit(estimate, self.at_most, message, limit_source="user", **about)
+                finding = self.against_limit(estimate, self.at_most, message, limit_source="user", **about)
+                yield correction.explained(finding)
             if omitted.any():
                 omissions.append(critical[omitted])
         if omissions:

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from validation_assets.capabilities.documents.checks import scores
+from validation_assets.capabilities.documents.checks.correction import Correction, share_of_item
 from validation_assets.checks.base import Output
 from validation_assets.checks.paired import Limit, SwapCheck, with_interval
 from validation_assets.records.evidence import Evidence
@@ -29,9 +30,8 @@ class ItemDrop(SwapCheck):
         if "grades" not in evidence.tables:
             yield self.inapplicable("The case has no graded outputs", self.limit)
             return
-        old, new = (
-            scores.baseline(scores.item_scores(evidence, name)) for name in (self.incumbent, self.candidate)
-        )
+        items = scores.paired_items(evidence, self.incumbent, self.candidate)
+        old, new = items.values()
         keys = ["seed", "row", "item"]
         pairs = old.merge(new[[*keys, "share"]], on=keys, suffixes=("", "_new"))
         if pairs.empty:
@@ -40,14 +40,16 @@ class ItemDrop(SwapCheck):
         level, rows = 1 - (1 - LEVEL) / pairs["item"].nunique(), []
         for item, own in pairs.groupby("item", sort=False):
             drops = own["share"] - own["share_new"]
-            drop = mean_interval(
+            by_judge = mean_interval(
                 drops.to_numpy(),
                 own["case"],
                 bounds=_bounds(drops),
                 level=level,
                 estimand="drop in item score",
             )
-            doubtful = own["critical"].any() and drops.mean() > _DEFAULT_LIMIT
+            correction = Correction.of(evidence, share_of_item(item), by_judge, items)
+            drop = correction.estimate
+            doubtful = own["critical"].any() and (drop.value or 0) > _DEFAULT_LIMIT
             finding = self.judged(
                 drop,
                 self.limit,
@@ -56,12 +58,13 @@ class ItemDrop(SwapCheck):
                 required=self.limit is not None or bool(doubtful),
                 subject=(item,),
             )
+            finding = correction.explained(finding)
             counts = int((drops < 0).sum()), int((drops > 0).sum())
             rows.append([item, own["share"].mean(), own["share_new"].mean(), *counts, finding.verdict.value])
             yield finding
         yield Table(
             title="The swap, item by item",
-            caption="Share of full marks with nothing withheld, and how many outputs got better or worse.",
+            caption="The judge's share of full marks in the baseline, and outputs that got better or worse.",
             columns=("Item", self.incumbent, self.candidate, "Better", "Worse", "Verdict"),
             rows=rows,
         )

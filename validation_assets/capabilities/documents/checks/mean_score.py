@@ -4,6 +4,7 @@ import pandas as pd
 from pydantic import Field
 
 from validation_assets.capabilities.documents.checks import scores
+from validation_assets.capabilities.documents.checks.correction import MEAN_SCORE, Correction
 from validation_assets.capabilities.documents.rubric import RubricItem
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.estimate import Estimate, MetricEstimate
@@ -17,7 +18,8 @@ class MeanScore(Check):
     """Detects a model whose outputs meet too little of the rubric.
 
     The baseline is every output with nothing withheld. Its interval rests on the number of cases, since
-    distortions and samples of one case are not independent. Improve the model, or add cases to narrow it.
+    distortions and samples of one case are not independent. Once people have graded a sample, their grades
+    correct the judge's. Improve the model, or add cases or grades to narrow it.
     """
 
     check: str = "mean_score"
@@ -39,7 +41,9 @@ class MeanScore(Check):
             yield self.finding(Verdict.NOT_CHECKED, message, subject=[name], required=bool(meant))
         items = {name: scores.item_scores(evidence, name) for name in scores.judged(evidence)}
         for backend, own in items.items():
-            estimate = _mean(scores.output_scores(scores.baseline(own)), "mean score of baseline outputs")
+            by_judge = _mean(scores.output_scores(scores.baseline(own)), "mean score of baseline outputs")
+            correction = Correction.of(evidence, MEAN_SCORE, by_judge, {backend: scores.baseline(own)})
+            estimate = correction.estimate
             yield MetricEstimate(backend=backend, metric="mean_score", **estimate.model_dump())
             about = {"backend": backend, "subject": ["mean_score"]}
             message = f"{backend} scores {scores.spoken(estimate)} over {estimate.units:,} cases."
@@ -48,12 +52,15 @@ class MeanScore(Check):
                 yield self.finding(Verdict.NOT_CHECKED, message, **about)
             elif self.at_least is None:
                 message += " No mean_score_min is set."
-                yield self.finding(Verdict.NOT_CHECKED, message, required=self.needed, **about)
+                yield correction.explained(
+                    self.finding(Verdict.NOT_CHECKED, message, required=self.needed, **about)
+                )
             else:
                 message += f" It must reach {self.at_least:g}."
-                yield self.against_limit(
+                finding = self.against_limit(
                     estimate, self.at_least, message, at_least=True, limit_source="user", **about
                 )
+                yield correction.explained(finding)
         if items:
             yield self._by_item(items)
             if scores.axes(evidence):
@@ -68,7 +75,7 @@ class MeanScore(Check):
         ]
         return Table(
             title="Results by rubric item",
-            caption="Mean score with nothing withheld, and its 95% interval over cases.",
+            caption="The judge's mean score with nothing withheld, and its 95% interval over cases.",
             columns=("Item", "Statement", "Critical", "Full marks", *items),
             rows=rows,
         )
@@ -83,7 +90,7 @@ def _by_level(items: dict[str, pd.DataFrame], axes: list[str]) -> Table:
             rows.append([level, *(_shown(own[own[axis] == level]) for own in among)])
     return Table(
         title="Results by distortion",
-        caption="Mean score at each level, over the other axes. Only ablation levels withhold anything.",
+        caption="The judge's mean at each level, over the other axes. Only ablations withhold anything.",
         columns=("Level", *items),
         rows=rows,
     )

@@ -23,6 +23,25 @@ def item_scores(evidence: Evidence, backend: str) -> pd.DataFrame:
     return scores
 
 
+def every_grade(evidence: Evidence) -> pd.DataFrame:
+    """As `item_scores`, for all backends together and without the axes."""
+    if "every_grade" not in evidence.memo:
+        grades = evidence.tables["grades"]
+        graded = grades[grades["status"] == "graded"].join(evidence.examples[["case", "withheld"]], on="row")
+        evidence.memo["every_grade"] = graded.assign(
+            share=graded["score"] / graded["max_score"], backend=graded["backend"].astype(str)
+        )
+    scores: pd.DataFrame = evidence.memo["every_grade"]
+    return scores
+
+
+def paired_items(evidence: Evidence, first: str, second: str) -> dict[str, pd.DataFrame]:
+    """Each backend's baseline items, for the requests on which both have grades."""
+    old, new = (baseline(item_scores(evidence, name)) for name in (first, second))
+    both = old[["seed", "row"]].drop_duplicates().merge(new[["seed", "row"]].drop_duplicates())
+    return {first: old.merge(both), second: new.merge(both)}
+
+
 def output_scores(items: pd.DataFrame) -> pd.DataFrame:
     """One row an output, whose `score` is the plain mean of its graded items."""
     by_output = items.groupby(["seed", "row"], sort=False)

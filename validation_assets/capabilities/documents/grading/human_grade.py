@@ -26,6 +26,10 @@ class HumanGrade(Model):
     """The output was a stand-in's, so it says nothing of how the judge treats a real one."""
     sheet: str = ""
     """The hash of the file that it came from, if that file named no grader."""
+    drawn: int = -1
+    """The output's place among the baseline's in its run's random order, from 0; -1 if it has none."""
+    weights: str = "{}"
+    """JSON: by the key of each model that gave this output, how many outputs the grade stands for."""
     run_id: str = ""
     recorded: str = ""
 
