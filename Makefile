@@ -47,12 +47,13 @@ test-cluster: install
 	test -x .tools/seaweedfs/bin/weed || micromamba create -q -y -p $(CURDIR)/.tools/seaweedfs -c conda-forge seaweedfs
 	PATH="$(CURDIR)/.tools/seaweedfs/bin:$$PATH" $(BIN)/pytest -m cluster
 
-# Downloads torch and a small model. The server gets an environment of its own.
-LIVE ?= $(CURDIR)/.tools/live
+# Downloads conda-forge's llama.cpp and a small model. The converter gets an environment of its own.
+LIVE ?= $(CURDIR)/.tools/llama
 test-live-model: install
-	test -x $(LIVE)/bin/transformers || ($(BIN)/uv venv --quiet --allow-existing $(LIVE) && \
-		$(BIN)/uv pip install --quiet --python $(LIVE)/bin/python torch==2.13.0 "transformers[serving]" requests)
-	ASSAY_TEST_TRANSFORMERS=$(LIVE)/bin/transformers $(BIN)/pytest -s -m live tests/capabilities/documents/test_live_model.py
+	test -x $(LIVE)/bin/llama-server || micromamba create -q -y -p $(LIVE) -c conda-forge "llama.cpp=*=cpu*"
+	test -f $(LIVE)/model.gguf || HF_HUB_DISABLE_TELEMETRY=1 $(BIN)/uv run --quiet --isolated --no-project \
+		--with gguf,huggingface_hub,ml_dtypes,safetensors python tests/live/to_gguf.py $(LIVE)/model.gguf
+	ASSAY_TEST_LLAMA=$(LIVE) $(BIN)/pytest -s -m live tests/live
 
 lint: install
 	$(BIN)/ruff check .

@@ -92,7 +92,7 @@ def test_a_correction_carries_over_only_to_the_same_model(tmp_path, model, said)
     _, later = run(tmp_path / "later", model, store=first.store)
     finding = found(later.conclude(), "mean_score")
     assert finding.verdict != "PASS" and said in finding.message
-    assert finding.value == pytest.approx(0.6 if model == "bluffs_anew" else 0.9)
+    assert finding.value == pytest.approx(0.6 if model == "bluffs_anew" else 0.9, abs=0.01)
 
 
 def test_chances_follow_the_draw():

@@ -1,0 +1,1 @@
+"""A language model that predicts a table's rows through an endpoint."""
