@@ -11,6 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import InitErrorDetails
 
 from validation_assets.backends.base import BACKENDS, Backend
+from validation_assets.backends.metered import MeteredBackend
 from validation_assets.capabilities.decisions.checks.metric_limit import MetricBounds
 from validation_assets.capabilities.decisions.floors import Floors
 from validation_assets.capabilities.decisions.section import Decision
@@ -218,6 +219,10 @@ class Case(Model):
         asked = [check for section in self.sections for check in section.checks()]
         if self.swap:
             asked += self.swap.item_checks(has_rubric=self.grading is not None)
+        if self.grading:
+            asked = list(map(self.grading.corrected, asked))
+        metered = [backend for backend in self.backends if isinstance(backend, MeteredBackend)]
+        asked += [CHECKS.parse(settings) for backend in metered for settings in backend.own_checks()]
         if self.unavailable:
             asked.append(CHECKS.parse({"check": "unavailable_column", "columns": self.unavailable}))
         defaults = [

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from validation_assets.backends.base import Backend
+from validation_assets.backends.metered import MeteredBackend
 from validation_assets.checks.costs import COST_METRICS, cost_of
 from validation_assets.data.folds import units_of
 from validation_assets.data.split import Split
@@ -43,6 +44,7 @@ def run_contrasts(plan: Plan, gathered: Gathered, store: Store, run_jobs: RunJob
     del asked[_MOST_CONTRASTS:]
     asked += [contrast for check in plan.case.all_checks() for contrast in check.contrasts]
     learners = [each for each in plan.case.backends if each.learns and each.name in evidence.backends]
+    learners = [each for each in learners if not isinstance(each, MeteredBackend)]
     if asked and learners and plan.facts.features and plan.facts.task in COST_METRICS and not plan.smoke:
         each = [_Refitter(plan, evidence, backend, store, run_jobs, cells) for backend in learners]
         best = max(each, key=lambda refitter: np.nan_to_num(mean_score(refitter.own()), nan=-np.inf))

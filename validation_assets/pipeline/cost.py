@@ -83,6 +83,16 @@ class FitMeter:
             self.peak = max(self.peak, self._process.memory_info().rss)
 
 
+def of_calls(planned: Cost, seconds: pd.Series, batch_seconds_per_row: float) -> Cost:
+    """A service's cost. The client's fit, memory and idle core say nothing of it."""
+    timed = {
+        "batch_seconds_per_row": batch_seconds_per_row,
+        "single_row_p50_seconds": seconds.median(),
+        "single_row_p95_seconds": seconds.quantile(0.95),
+    }
+    return Cost(threads=planned.threads, concurrent_jobs=planned.concurrent_jobs, **timed)
+
+
 def time_single_rows(predictor: Predictor, test: pd.DataFrame) -> Timings:
     fewest, most = _SINGLE_ROW_CALLS
     watch, seconds = Stopwatch(), list[float]()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from validation_assets.backends.base import Backend
+from validation_assets.backends.metered import MeteredBackend
 from validation_assets.pipeline.fitting import Fit
 from validation_assets.pipeline.plan import Plan, Slot
 from validation_assets.records.cell import Cell
@@ -22,6 +23,7 @@ def fit_jobs(plan: Plan, backends: Sequence[Backend], slots: Sequence[Slot]) -> 
 
 
 def fit_job(plan: Plan, fit: Fit, cell: Cell, split: Entry, siblings: int) -> Job:
-    # A model that learns nothing stays on this machine, with its files, keys and journal.
-    portable = (fit.backend, plan.identities[fit.backend.name]) if fit.backend.learns else None
+    # A model that learns nothing, or calls a service, stays on this machine with its files, keys and journal.
+    travels = fit.backend.learns and not isinstance(fit.backend, MeteredBackend)
+    portable = (fit.backend, plan.identities[fit.backend.name]) if travels else None
     return Job(cell, fit, (plan.data, split), fit.backend.live, siblings, portable=portable)

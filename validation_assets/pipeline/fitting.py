@@ -14,6 +14,7 @@ from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Array, Dataset, Schema, partitions_of, weighted_rows
 from validation_assets.records.finding import plain
 from validation_assets.records.given import Given
+from validation_assets.records.metered import MeteredPredictor
 from validation_assets.records.predictor import Predictor
 from validation_assets.store.entry import Entry, dataset_of
 from validation_assets.store.tables import write_table
@@ -40,16 +41,27 @@ class Fit:
         if dataset:
             test = dataset.features(test_rows, predictor.own_columns)
         started = time.perf_counter()
-        answers = predictor.predict(test)
-        batch_seconds = time.perf_counter() - started
+        asked = predictor.ask(test) if isinstance(predictor, MeteredPredictor) else None
+        answers = asked.values if asked else predictor.predict(test)
+        seconds_per_row = (time.perf_counter() - started) / max(len(test), 1)
 
         if isinstance(answers, pd.DataFrame) and training.schema.task == "generation":
             write_table(answers.assign(row=test_rows), place.folder / "outputs.parquet")
-            single_rows = None
+            calls = answers
         else:
             table = _predictions(np.asarray(answers, dtype=np.float64), training.schema, test_rows)
             write_table(table, place.folder / "predictions.parquet")
-            single_rows = cost.time_single_rows(predictor, test)
+            calls = asked.calls if asked else None
+        if asked:
+            write_table(asked.calls.assign(row=test_rows), place.folder / "calls.parquet")
+            write_table(asked.prompt, place.folder / "prompts.parquet")
+        if calls is not None and "seconds" in calls and calls["seconds"].notna().any():
+            spent = cost.of_calls(
+                cell.cost, calls.loc[calls["status"] != "error", "seconds"], seconds_per_row
+            )
+        else:
+            single_rows = cost.time_single_rows(predictor, test) if calls is None else None
+            spent = meter.cost(cell.cost, seconds_per_row, single_rows)
         with (place.folder / MODEL_FILE).open("wb") as file:
             cloudpickle.dump(predictor, file)
 
@@ -57,9 +69,9 @@ class Fit:
         measured = {
             "settings": plain(self._weighting(training) | predictor.settings),
             "threshold": predictor.threshold,
-            "labels_only": predictor.labels_only,
+            "labels_only": (asked or predictor).labels_only,
             "device": cell.device.model_copy(update=device),
-            "cost": meter.cost(cell.cost, batch_seconds / max(len(test), 1), single_rows),
+            "cost": spent,
         }
         return cell.model_copy(update=measured)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from validation_assets.backends.base import Backend
+from validation_assets.backends.metered import MeteredBackend
 from validation_assets.case.identity import probe_code
 from validation_assets.pipeline.fitting import MODEL_FILE
 from validation_assets.pipeline.plan import Plan, Slot
@@ -37,7 +38,7 @@ def planned_probes(
     """Each probe with each finished fit that it applies to, and its cell before it runs."""
     for probe in plan.case.all_probes():
         code = probe_code(probe)
-        for backend in plan.case.backends:
+        for backend in (each for each in plan.case.backends if not isinstance(each, MeteredBackend)):
             for slot in slots if probe.every_cell else [slot for slot in slots if slot == plan.slots[0]]:
                 cell = plan.cell(backend, slot)
                 fit = fits.get(cell.fingerprint)

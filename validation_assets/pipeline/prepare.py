@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from validation_assets.backends.metered import MeteredBackend
 from validation_assets.case.case import Case
 from validation_assets.case.identity import backend_identity
 from validation_assets.data.sample import smoke_sample
@@ -37,9 +38,19 @@ def preflight(case: Case, *, smoke: bool = False) -> Prepared:
     with _collected(problems):
         dataset = load_dataset(case, smoke=smoke)
         splits = assign_splits(case, dataset)
+        _announce_calls(case, dataset, splits, smoke=smoke)
     if problems:
         raise InputError(*problems)
     return Prepared(dataset, splits)
+
+
+def _announce_calls(case: Case, dataset: Dataset, splits: pd.DataFrame, *, smoke: bool) -> None:
+    for position, backend in enumerate(case.backends):
+        if isinstance(backend, MeteredBackend):
+            tested = splits.loc[splits["side"] == "test", "split"].value_counts()
+            rows = sum(int(tested.get(split, 0)) for split, _ in (case.slots[:1] if smoke else case.slots))
+            with _located(case, f"backends[{position}]"):
+                backend.announce(dataset.facts, rows)
 
 
 def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:

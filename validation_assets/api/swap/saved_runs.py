@@ -127,6 +127,8 @@ def joined(old: Run, incumbent: str, new: Run, candidate: str) -> tuple[SavedEvi
             theirs = first.tables[key][first.tables[key]["backend"] == incumbent].assign(backend=name)
             table = pd.concat([theirs, table], ignore_index=True)
         tables[key] = table
+    for key in {"calls", "prompts"} & first.tables.keys() - tables.keys():
+        tables[key] = first.tables[key][first.tables[key]["backend"] == incumbent].assign(backend=name)
     cells = [cell.model_copy(update={"backend": name}) for cell in first.cells if cell.backend == incumbent]
     settings = second.settings | {"backends": [*added, *second.settings["backends"]]}
     return SavedEvidence(

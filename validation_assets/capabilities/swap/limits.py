@@ -19,6 +19,7 @@ class SwapLimit:
     flag: str = ""
     """By default the key, with dashes."""
     tasks: tuple[str, ...] = ("binary", "multiclass", "regression")
+    """Those for which the workbench offers it."""
     on_the_metrics_scale: bool = False
     """It means something else once the deciding metric is another."""
 
@@ -88,5 +89,21 @@ SWAP_LIMITS = (
         "ratio",
         "Max memory ratio",
         "The peak memory that the candidate's fit adds, over the incumbent's.",
+    ),
+    SwapLimit(
+        "max_tokens_per_answer",
+        "tokens_per_answer",
+        "ratio",
+        "Max tokens per answer",
+        "The tokens that a language model may read and write for one answer, on average.",
+        tasks=(),
+    ),
+    SwapLimit(
+        "max_cost_per_answer",
+        "cost_per_answer",
+        "ratio",
+        "Max cost per answer",
+        "What a language model's answer may cost on average, at its endpoint's prices.",
+        tasks=(),
     ),
 )

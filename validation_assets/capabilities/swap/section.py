@@ -17,6 +17,7 @@ from validation_assets.records.verdict import Verdict
 from validation_assets.stats.metrics import METRICS, are_probabilities, default_metric, metrics_for
 
 _ITEM_DROP = "item_drop"
+_ONLY_IF_LIMITED = ("tokens_per_answer", "cost_per_answer")
 
 
 class Swap(Thresholds, Section):
@@ -82,7 +83,8 @@ class Swap(Thresholds, Section):
             "confident_disagreement": sure,
         }
         # A limit's check runs even if it is not listed here, so that no limit can go unheeded.
-        settings |= {name: {} for name in self.limits if name not in (*settings, _ITEM_DROP)}
+        unasked = [name for name in _ONLY_IF_LIMITED if self.limits[name] is None]
+        settings |= {name: {} for name in self.limits if name not in (*settings, *unasked, _ITEM_DROP)}
         settings |= {"shortlist": {**metric, "limit": overall}, "valid_evaluation": {}}
         return [self._check(name, own) for name, own in settings.items()]
 

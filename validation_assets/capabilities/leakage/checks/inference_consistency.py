@@ -60,6 +60,9 @@ class InferenceConsistency(Check):
             )
 
     def _of_backend(self, evidence: Evidence, backend: str, changes: pd.DataFrame) -> Finding:
+        if "calls" in evidence.tables and backend in set(evidence.tables["calls"]["backend"]):
+            message = f"{backend} gets each row in a call of its own, and was not asked again."
+            return self.finding(Verdict.NOT_CHECKED, message, backend=backend, required=False)
         if set(changes["way"]) != set(_WAYS):
             reasons = [c.reason for c in evidence.cells if (c.step, c.backend) == (self.probes[0], backend)]
             message = f"{backend} could not be asked again. {' '.join(reasons)}".strip()

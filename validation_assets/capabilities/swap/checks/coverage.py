@@ -1,5 +1,5 @@
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -7,10 +7,21 @@ from validation_assets.checks.base import Output
 from validation_assets.checks.paired import SwapCheck
 from validation_assets.records.dataset import Array
 from validation_assets.records.errors import listed
-from validation_assets.records.evidence import Evidence
+from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.verdict import Outcome, Verdict
 
 _NEVER_TRIED = (Outcome.MISSING, Outcome.EXCLUDED, Outcome.HALTED)
+
+
+def _answered(evidence: Evidence, folds: Sequence[Fold], backends: list[str]) -> dict[tuple[str, int], Array]:
+    """By split and seed. A row whose call gave no answer has a prediction, but not the model's own."""
+    rows = {(fold.split, fold.seed): fold.rows for fold in folds}
+    if (calls := evidence.tables.get("calls")) is not None:
+        lost = calls[calls["backend"].isin(backends) & (calls["status"] != "ok")]
+        for slot, own in lost.groupby(["split", "seed"], observed=True)["row"]:
+            if slot in rows:
+                rows[slot] = np.setdiff1d(rows[slot], own)
+    return rows
 
 
 class Coverage(SwapCheck):
@@ -23,11 +34,11 @@ class Coverage(SwapCheck):
     check: str = "coverage"
 
     def evaluate(self, evidence: Evidence) -> Iterator[Output]:
-        wanted = {(fold.split, fold.seed): fold.rows for fold in evidence.folds([self.incumbent])}
+        wanted = _answered(evidence, evidence.folds([self.incumbent]), [self.incumbent])
         if not (total := sum(map(len, wanted.values()))):
             yield self.finding(Verdict.NOT_CHECKED, f"{self.incumbent} answered nothing to compare with.")
             return
-        given = {(fold.split, fold.seed): fold.rows for fold in self.pairing(evidence).folds}
+        given = _answered(evidence, self.pairing(evidence).folds, [self.incumbent, self.candidate])
         lost = {slot: rows for slot, rows in wanted.items() if len(given.get(slot, ())) < len(rows)}
         count = total - sum(map(len, given.values()))
         figures = {
