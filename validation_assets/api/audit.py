@@ -37,6 +37,7 @@ def audit(
     categorical: Names = None,
     drop_missing_labels: bool | None = None,
     test: pd.DataFrame | str | Path | None = None,
+    population: pd.DataFrame | str | Path | None = None,
     read: Mapping[str, Any] | None = None,
     split: str | None = None,
     cv: str | None = None,
@@ -69,7 +70,11 @@ def audit(
         _require_new_file(Path(save_case))
     how = load_execution(out=out, **execution)
     store = Store.of(how)
-    with as_file(table, store) as file, as_file(test, store, "the test table") as test_file:
+    with (
+        as_file(table, store) as file,
+        as_file(test, store, "the test table") as test_file,
+        as_file(population, store, "the population table") as population_file,
+    ):
         data = {
             "file": file,
             "test_file": test_file,
@@ -90,6 +95,7 @@ def audit(
             "name": name or _name_of(table),
             "data": data,
             "split": {"by": split, "cv": cv, "purge_gap": purge_gap},
+            "population": population_file,
             "seeds": seeds,
             "backends": _as_list(backends),
             "swap": swap | {"thresholds": thresholds} if swap else None,
@@ -109,6 +115,8 @@ def case_yaml(case: Case, folder: Path) -> str:
     for key in ("file", "test_file"):
         if key in settings["data"]:
             settings["data"][key] = os.path.relpath(settings["data"][key], folder)
+    if "population" in settings:
+        settings["population"]["file"] = os.path.relpath(settings["population"]["file"], folder)
     if described := settings["data"].get("described_by"):
         settings["data"]["described_by"] = [os.path.relpath(path, folder) for path in described]
     settings["backends"] = [

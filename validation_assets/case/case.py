@@ -18,6 +18,7 @@ from validation_assets.capabilities.decisions.section import Decision
 from validation_assets.capabilities.documents.bank import CaseBank
 from validation_assets.capabilities.documents.section import Grading
 from validation_assets.capabilities.gate.section import Gate
+from validation_assets.capabilities.leakage.population.section import PopulationSample
 from validation_assets.capabilities.rules.section import Rules
 from validation_assets.capabilities.swap.section import Swap
 from validation_assets.case.watch import Watch
@@ -74,6 +75,8 @@ class Case(Model):
     """Whether a table gets the data, split and leak checks without naming them."""
     unavailable: tuple[str, ...] = ()
     """Columns that are unknown at prediction time. A model that uses one fails the case."""
+    population: PopulationSample | None = None
+    """An unlabelled sample of the rows that the model will meet, which the test rows must resemble."""
     watch: Watch | None = None
     """A folder or registry whose new model versions are validated as they arrive."""
     reviewed: tuple[Review, ...] = ()
@@ -111,6 +114,13 @@ class Case(Model):
             if problem := bounds.impossible_for(METRICS[name]):
                 raise ValueError(problem)
         return require
+
+    @field_validator("population")
+    @classmethod
+    def _read_as_the_data(
+        cls, sample: PopulationSample | None, info: ValidationInfo
+    ) -> PopulationSample | None:
+        return sample and sample.read_like(info.data.get("data"))
 
     @field_validator("split")
     @classmethod

@@ -49,6 +49,9 @@ def command(
     test: Annotated[
         Path | None, Option(metavar="FILE", help="Your own test rows; TABLE then trains.")
     ] = None,
+    population: Annotated[
+        Path | None, Option(metavar="FILE", help="Unlabelled rows that the test rows must resemble.")
+    ] = None,
     split: Annotated[str | None, Option(help="random, group or time.", show_default="as declared")] = None,
     cv: Annotated[
         str | None, Option(help="K folds, R repeats as KxR; or holdout.", show_default="3x2")
@@ -94,6 +97,7 @@ def command(
         "categorical": comma_list(categorical),
         "drop_missing_labels": drop_missing_labels,
         "test": test,
+        "population": population,
         "split": split,
         "cv": cv,
         "purge_gap": purge_gap,

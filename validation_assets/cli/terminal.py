@@ -62,6 +62,10 @@ def _print_case(console: Console, case: CaseResult, cases: int) -> None:
     if not shown and cases == 1:
         # Such a PASS says only that nothing was found, so what was not looked at matters most.
         shown = [finding for finding in case.findings if finding.verdict is Verdict.NOT_CHECKED]
+    if cases == 1:
+        # A priced question blocks nothing, but only the user can answer it.
+        asked = [f for f in case.findings if f.verdict is Verdict.INCONCLUSIVE and "cost" in f.details]
+        shown += [finding for finding in asked if not finding.is_open]
     if shown:
         console.print()
         console.print(_findings(shown, 8 if cases == 1 else cases))

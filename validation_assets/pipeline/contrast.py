@@ -92,7 +92,7 @@ class _Refitter:
 
     def own(self) -> list[Measured]:
         answers = [(fold.rows, fold.predictions[self.backend.name]) for fold in self._own_folds]
-        return measured(COST_METRICS[self.plan.facts.task], self.evidence.y, answers)
+        return measured(self.evidence, answers)
 
     def without(self, columns: tuple[str, ...]) -> dict[str, Any]:
         evidence, folds = self.evidence, self._own_folds
@@ -145,7 +145,7 @@ class _Refitter:
         if any(cell.outcome is not Outcome.OK for cell in cells):
             return []
         answers = [_answers(entry, self.evidence) for entry in entries]
-        return measured(COST_METRICS[self.plan.facts.task], self.evidence.y, answers)
+        return measured(self.evidence, answers)
 
 
 def _compared(

@@ -5,7 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from validation_assets.checks.costs import COST_METRICS
 from validation_assets.records.dataset import Array
+from validation_assets.records.decision import Stakes
+from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.stats.folds import Measured
 from validation_assets.stats.metrics import METRICS, UndefinedError
 from validation_assets.stats.spread import Spread, serial_variance_inflation
@@ -17,12 +20,14 @@ _RETRAINING_INFLATION = 1.5
 """Nadeau and Bengio's 1 + n_test/n_train at three folds, as in the intervals of metrics."""
 
 
-def measured(metric: str, y: Array, answers: Answers) -> list[Measured]:
-    """The folds on which the metric is defined."""
-    cells = []
+def measured(evidence: Evidence, answers: Answers) -> list[Measured]:
+    """Under the case's row weights, on the folds where the metric is defined."""
+    metric, stakes, cells = METRICS[COST_METRICS[evidence.facts.task]], Stakes(evidence.weights), []
     for rows, prediction in answers:
+        counted = slice(None) if stakes.weights is None else stakes.weights[rows] > 0
+        fold = Fold("", 0, rows[counted], 0, {"": prediction[counted]}, stakes=stakes)
         try:
-            cells.append(Measured("", rows, *METRICS[metric].scorer(y[rows], prediction).linearised()))
+            cells.append(Measured("", fold.rows, *metric.scorer_in(fold, evidence.y, "").linearised()))
         except UndefinedError:
             continue
     return cells

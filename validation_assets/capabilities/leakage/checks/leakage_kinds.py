@@ -21,7 +21,8 @@ _FEATURE_CHECKS = (
     "key_columns",
 )
 _POPULATION = (
-    "No sample of the population that the model will meet was given, so the test rows may differ from it."
+    "Nothing shows that the test rows resemble the rows that the model will meet. "
+    'To check it, give an unlabelled sample of those as "population".'
 )
 
 
@@ -29,7 +30,7 @@ class LeakageKinds(Check):
     """Lists Kapoor and Narayanan's eight kinds of leakage, each as measured, prevented or not checked.
 
     Its own finding is the kind that no table can show about itself: test rows unlike the population that
-    the model will meet. It blocks nothing. To test on that population, give a sample of it as `test_file`.
+    the model will meet. It blocks nothing. To have it measured, give a sample as `population`.
     """
 
     check: str = "leakage_kinds"
@@ -39,6 +40,7 @@ class LeakageKinds(Check):
     default = True
 
     def evaluate(self, evidence: Evidence) -> Iterator[Output]:
+        is_sampled = any(finding.check == "resembles_population" for finding in evidence.findings)
         kinds = {
             "No test set": _test_set(evidence),
             "Preprocessing on test rows": _train_only(
@@ -51,7 +53,9 @@ class LeakageKinds(Check):
             "Illegitimate features": _measured(evidence, *_FEATURE_CHECKS),
             "Training on the future": _future(evidence),
             "Dependent training and test rows": _measured(evidence, "group_overlap", "undeclared_group"),
-            "Test rows unlike the population": (Verdict.NOT_CHECKED, _POPULATION),
+            "Test rows unlike the population": _measured(evidence, "resembles_population")
+            if is_sampled
+            else (Verdict.NOT_CHECKED, _POPULATION),
         }
         yield Table(
             title="The eight kinds of leakage",
@@ -60,7 +64,14 @@ class LeakageKinds(Check):
             columns=("Kind", "Status", "What was done"),
             rows=[(kind, str(status), done) for kind, (status, done) in kinds.items()],
         )
-        yield self.finding(Verdict.NOT_CHECKED, _POPULATION, required=False, subject=("target population",))
+        if is_sampled:
+            yield self.finding(
+                Verdict.NOT_APPLICABLE, "A sample of the population was given.", required=False
+            )
+        else:
+            yield self.finding(
+                Verdict.NOT_CHECKED, _POPULATION, required=False, subject=("target population",)
+            )
 
 
 def _measured(evidence: Evidence, *checks: str) -> _Row:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 from pydantic import Field, model_validator
@@ -14,6 +14,8 @@ from validation_assets.capabilities.leakage.checks.resembles_population import (
 from validation_assets.capabilities.leakage.population.sample import compared_features, stacked
 from validation_assets.checks.base import Check
 from validation_assets.checks.section import Section
+from validation_assets.data.base import Source
+from validation_assets.data.table import TableFile
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.hashing import stream
@@ -34,12 +36,22 @@ class PopulationSample(Section):
     ignore: Texts = ()
     """Features that may differ, or that the sample lacks."""
     read: ReadOptions = ReadOptions()
-    """By default as under `data`."""
+    """By default as under `data`, for a file of the same format."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_a_path(cls, settings: Any) -> Any:
         return {"file": settings} if isinstance(settings, str | Path) else settings
+
+    def read_like(self, source: Source | None) -> Self:
+        """With the source's decimal mark and the like, unless it has its own settings or another format."""
+        if (
+            self.read == ReadOptions()
+            and isinstance(source, TableFile)
+            and source.file.suffix == self.file.suffix
+        ):
+            return self.model_copy(update={"read": source.read})
+        return self
 
     def checks(self) -> Sequence[Check]:
         return [ResemblesPopulation(limit=self.limit, ignore=self.ignore)]
