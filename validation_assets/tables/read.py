@@ -181,7 +181,7 @@ def _from_typed(path: Path, contents: TypedTable, options: ReadOptions, uses: Us
 
 def _as_asked_for(names: Sequence[str], uses: Uses) -> tuple[list[str], list[str]]:
     """The names, in the caller's letter case where only one column can be meant. Also a note."""
-    asked, renamed = uses.names, {}
+    asked, renamed = uses.names, dict[str, str]()
     for wanted in (name for name in asked if name not in names):
         alike = [name for name in names if name.casefold() == tidy_name(wanted).casefold()]
         if len(alike) == 1 and alike[0] not in (*asked, *renamed):

@@ -92,7 +92,7 @@ def _ods(content: bytes) -> dict[str, Sheet]:
     from python_calamine import CalamineWorkbook
 
     book = CalamineWorkbook.from_filelike(BytesIO(content))
-    sheets = {}
+    sheets: dict[str, Sheet] = {}
     for table in ElementTree.fromstring(zipfile.ZipFile(BytesIO(content)).read("content.xml")).iter(
         f"{_ODS}table"
     ):

@@ -79,7 +79,7 @@ def _record(line: str, number: int) -> Any:
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """As `pandas.json_normalize` names them. It would round long integers that stand beside gaps."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat
