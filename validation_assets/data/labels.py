@@ -16,6 +16,7 @@ from validation_assets.tables.numerals import FEW_LEVELS
 DeclaredTask = Literal["binary", "multiclass", "classification", "regression"]
 
 _MOST_NUMBERED_CLASSES = 10
+_MOST_DOUBTFUL_LEVELS = 100
 _AFFIRMATIVE = frozenset(
     ("true", "t", "yes", "y", "ja", "oui", "positive", "pos", "+", "fraud", "spam", "churn", "malignant")
 )
@@ -29,6 +30,8 @@ class Labels:
     classes: tuple[str, ...]
     y: pd.Series
     notes: tuple[str, ...]
+    guess: tuple[str, ...] = ()
+    """A sentence where the task was not declared, and could as well be another."""
 
 
 def unlabelled(column: pd.Series) -> Array:
@@ -41,19 +44,16 @@ def unlabelled(column: pd.Series) -> Array:
 def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None) -> Labels:
     """`column` has no gaps. A single class is let through, so that a check can report it."""
     name, notes = column.name, []
+    guess: tuple[str, ...] = ()
     if task is None and column.dtype == object:
         _refuse_numbers_kept_as_text(column)
     if column.dtype.kind in "mM":
         raise InputError(f'The target "{name}" holds dates or durations. Turn them into numbers or classes.')
     if task is None:
         task = "regression" if _is_quantity(column) and positive is None else "classification"
-        if column.dtype.kind in "iuf" and task != "regression" and (levels := column.nunique()) > 2:
-            notes.append(
-                f'"{name}" holds {levels} whole numbers, which are taken as classes. '
-                "If they are quantities, set the task to regression."
-            )
+        guess = _guess_stated(column, task)
     if task == "regression":
-        return Labels("regression", (), _quantities(column), ())
+        return Labels("regression", (), _quantities(column), (), guess)
     limits.refuse_above(limits.CLASSES, column.nunique(), f'classes in the target "{name}"')
     _refuse_near_spellings(column)
     text = derive_group(column, None)
@@ -72,7 +72,18 @@ def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None
         how = "" if positive is not None else " Choose the other with --positive."
         notes.append(f'The positive class is "{chosen}" ({counts[chosen] / len(text):.1%} of rows).{how}')
     y = text.astype(pd.CategoricalDtype(classes))
-    return Labels("multiclass" if len(classes) > 2 else "binary", tuple(classes), y, tuple(notes))
+    return Labels("multiclass" if len(classes) > 2 else "binary", tuple(classes), y, tuple(notes), guess)
+
+
+def _guess_stated(column: pd.Series, task: str) -> tuple[str, ...]:
+    if column.dtype.kind not in "iuf" or not 2 < (levels := column.nunique()) <= _MOST_DOUBTFUL_LEVELS:
+        return ()
+    if (column % 1).any():
+        return ()
+    taken, other = ("a quantity", "classes") if task == "regression" else ("classes", "a quantity")
+    flag = "classification" if task == "regression" else "regression"
+    held = f'"{column.name}" holds {levels} whole numbers, which are taken as {taken}.'
+    return (f"{held} If they are {other}, say so with --task {flag}.",)
 
 
 def _is_quantity(column: pd.Series) -> bool:

@@ -102,8 +102,8 @@ class TableSettings(Source):
             time=self.time,
             weight=self.weight,
             left_out=left_out,
-            notes=(*labels.notes, *reading, *notes),
-            reading_notes=tuple(reading),
+            notes=(*labels.guess, *labels.notes, *reading, *notes),
+            reading_notes=(*labels.guess, *reading),
             sources=dict(sources or {}),
         )
         examples = pd.DataFrame(columns, copy=False)

@@ -53,7 +53,7 @@ def run_contrasts(plan: Plan, gathered: Gathered, store: Store, run_jobs: RunJob
             without = contrast.without
             if contrast.key_columns:
                 without, reason = _key_columns(plan, evidence)
-                tables["key_columns"] = pd.DataFrame({"column": list(without) or [None], "reason": reason})
+                tables["key_columns"] = pd.DataFrame({"column": without or (None,), "reason": reason})
                 if not without:
                     continue
             if row := best.without(without) if without else best.kept_apart(contrast):

@@ -89,7 +89,8 @@ def _suspects(evidence: Evidence) -> Iterator[Suspect]:
         is_plain_feature = name in facts.features and naming_of(name) < Naming.UNIT
         suspect = None
         if name != facts.group:
-            suspect = _judged(evidence, *(originals if is_plain_feature else whole), name, None)
+            columns, own_y = originals if is_plain_feature else whole
+            suspect = _judged(evidence, columns, own_y, name, None)
         if not suspect and (pattern := _stem_pattern(column)):
             # A declared group's stem matters only if it joins rows that the group leaves apart.
             declared = evidence.rows["group"].take(rows).nunique() if name == facts.group else np.inf
