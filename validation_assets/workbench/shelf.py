@@ -19,7 +19,8 @@ from validation_assets.workbench.form import Form
 from validation_assets.workbench.visit import folders_in, not_found
 
 FOLDER = "datasets"
-SUFFIXES = TABLE_SUFFIXES
+# An uploaded dataset.json would be taken for the description of its folder.
+SUFFIXES = tuple(suffix for suffix in TABLE_SUFFIXES if suffix != ".json")
 _WHERE_FROM = ("file", "described_by", "synthetic")
 
 
@@ -120,7 +121,6 @@ def _in_folder(folder: Path) -> ShelvedTable:
         about = "Scenario · synthetic" if source.get("synthetic") else "Dataset folder"
         return ShelvedTable(folder.name, folder.name, about, source, usual, folder)
     files = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.is_file()]
-    files = [path for path in files if path.suffix != ".json"] or files  # such as generation.json
     if len(files) != 1:
         raise InputError(f"{folder.name} should hold one table, or a dataset.json that names one.")
     source = {"file": str(files[0])} | ({"synthetic": True} if (folder / GENERATION).is_file() else {})
