@@ -1,12 +1,15 @@
 """What a command returns, and what a run keeps for its dossier."""
 
+import warnings
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from pydantic import Field
 
+from validation_assets.records import display
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Facts
 from validation_assets.records.estimate import MetricEstimate
@@ -73,6 +76,39 @@ class Result(Model):
     def to_dict(self) -> dict[str, Any]:
         head = {"format": FORMAT, "verdict": self.verdict.value, "complete": self.complete}
         return head | self.model_dump(mode="json")
+
+    def metrics_table(self) -> pd.DataFrame:
+        """A row for each case, backend and metric."""
+        return display.metrics_table(self)
+
+    def findings_table(self) -> pd.DataFrame:
+        """A row for each finding."""
+        return display.findings_table(self)
+
+    def raise_for_verdict(self) -> None:
+        """Raises `AssertionError` with the open findings, unless the exit code is 0."""
+        __tracebackhide__ = True  # pytest then points at the caller's line
+        if self.exit_code:
+            raise AssertionError(display.as_text(self, most_findings=None))
+
+    def __bool__(self) -> bool:
+        warnings.warn(
+            f"A Result is always true, and this one's verdict is {self.verdict}. "
+            "Call raise_for_verdict(), or test exit_code.",
+            stacklevel=2,
+        )
+        return True
+
+    def __repr__(self) -> str:
+        return display.as_text(self)
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(repr(self))
 
 
 class Provenance(Model):

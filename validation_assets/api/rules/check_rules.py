@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from validation_assets.api.keywords import refuse_unknown
 from validation_assets.api.models import saved_backend
 from validation_assets.api.rules.case import rules_case
 from validation_assets.api.tables import as_dataframe_file, as_file, in_pandas
@@ -63,6 +64,7 @@ def check_rules(
     hold the target. The other arguments are keys of a case's `rules`, `data` and `saved` backend; `execution`
     is as for `run`. Without a store (`out`, or `ASSAY_STORE`) nothing is kept, replayed or added up.
     """
+    refuse_unknown(check_rules, execution)
     how = load_execution(out=out, **execution)
     kept = "out" in how.model_fields_set or bool(os.environ.get("ASSAY_STORE"))
     warm_up()
