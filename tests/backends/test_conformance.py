@@ -17,6 +17,7 @@ SETTINGS = {
     "autogluon": {
         "models": {"GBM": {"num_boost_round": 30, "learning_rate": 0.2}, "RF": {"n_estimators": 8}}
     },
+    "catboost": {"params": {"iterations": 20, "learning_rate": 0.3}},
     "dummy": {},
     "histgb": {"params": {"max_iter": 20, "learning_rate": 0.2}},
     "lightgbm": {"params": {"n_estimators": 20, "learning_rate": 0.2}},

@@ -264,6 +264,8 @@ def test_mlflow_by_uri_with_its_own_code(tmp_path, monkeypatch):
             )
             mlflow.pyfunc.log_model(name="own", python_model=Own(), code_paths=[str(code)], **logged)
     code.unlink()
+    mlflow.set_tracking_uri(None)
+    mlflow.set_registry_uri(None)
     bench, before = Bench(tmp_path, frame.assign(y=y)), mlflow.get_tracking_uri()
     agree(bench.answers("models:/churn/1", tracking_uri=uri), model.predict_proba(frame)[:, 1])
     agree(

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from validation_assets.api.tables import as_file
+from validation_assets.api.keywords import refuse_unknown
+from validation_assets.api.models import is_users_own, learner_backends, saved_backends
+from validation_assets.api.tables import as_dataframe_file, as_file, in_pandas
 from validation_assets.assets.launch import launch
 from validation_assets.case.case import DEFAULT_BACKENDS, Case
 from validation_assets.case.profile import load_execution, require_writable
@@ -43,7 +46,8 @@ def audit(
     cv: str | None = None,
     purge_gap: int | None = None,
     seeds: Sequence[int] | None = None,
-    backends: str | Sequence[str | Mapping[str, Any]] | None = None,
+    backends: str | Sequence[Any] | Mapping[str, Any] | None = None,
+    models: Mapping[str, Any] | None = None,
     incumbent: str | None = None,
     candidate: str | None = None,
     baseline: str | None = None,
@@ -60,11 +64,18 @@ def audit(
 
     The arguments are the keys of a case file; `settings` takes any others, such as `reviewed`. `target` may
     be left out only for a `dataset.json` folder. `execution` is as for `run`.
+
+    `backends` may map names to estimators, which are cloned and fitted in each fold. `models` maps names to
+    fitted models, paths or URIs; alone, they are scored on every row.
     """
+    refuse_unknown(audit, execution)
+    table, test = in_pandas(table), in_pandas(test)
     swap = given({"incumbent": incumbent, "candidate": candidate, "baseline": baseline})
     if (swap or thresholds) and not (incumbent and candidate):
         raise InputError("A swap and its limits need both --incumbent and --candidate.")
-    if swap and backends is None:
+    if models and backends is None:
+        backends = [name for name in dict.fromkeys(swap.values()) if name not in models]
+    elif swap and backends is None:
         backends = list(dict.fromkeys([*DEFAULT_BACKENDS, *swap.values()]))
     if save_case:
         _require_new_file(Path(save_case))
@@ -74,10 +85,18 @@ def audit(
         as_file(table, store) as file,
         as_file(test, store, "the test table") as test_file,
         as_file(population, store, "the population table") as population_file,
+        ExitStack() as kept,
     ):
+        learners = learner_backends(_as_list(backends), store, kept)
+        if models and not (learners or split or cv or purge_gap) and test is None:
+            split = "none"
+        chosen = learners if models is None else [*(learners or ()), *saved_backends(models, store, kept)]
+        own_frames = [table, test] if isinstance(chosen, list) and any(map(is_users_own, chosen)) else []
+        frames = [kept.enter_context(as_dataframe_file(each, store)) for each in own_frames]
         data = {
             "file": file,
             "test_file": test_file,
+            "dataframes": frames if any(frames) else None,
             "target": target,
             "task": task,
             "positive": None if positive is None else str(positive),
@@ -97,7 +116,7 @@ def audit(
             "split": {"by": split, "cv": cv, "purge_gap": purge_gap},
             "population": population_file,
             "seeds": seeds,
-            "backends": _as_list(backends),
+            "backends": chosen,
             "swap": swap | {"thresholds": thresholds} if swap else None,
             "decision": decision,
             "require": require,

@@ -242,12 +242,23 @@ class Case(Model):
             if name not in named and all(name != other.check for other in asked)
         ]
         own = self.data.own_checks()
+        defaults += [] if "plausible_answers" in named else self._plausibility()
         first = [
             check
             for name in own
             for check in [c for c in self.checks if c.check == name] or [CHECKS.parse(name)]
         ]
         return [*first, *defaults, *asked, *(check for check in self.checks if check.check not in own)]
+
+    def _plausibility(self) -> list[Check]:
+        """Whatever rests on a model's answers waits for a look at them, even without the default checks."""
+        pair = [self.swap.incumbent, self.swap.candidate] if self.swap else []
+        ruled = (self.rules.backends or [each.name for each in self.backends]) if self.rules else []
+        if self.grading or not (
+            pair or ruled or any(each.takes_given and not each.learns for each in self.backends)
+        ):
+            return []
+        return [CHECKS.parse({"check": "plausible_answers", "learners": [*pair, *ruled]})]
 
     def all_probes(self) -> list[Probe]:
         own = {probe.probe: probe for section in self.sections for probe in section.probes()}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import validation_assets as assay
-from validation_assets.cli import decision_options, options, swap_options
+from validation_assets.cli import decision_options, model_options, options, swap_options
 from validation_assets.cli.deliver import deliver
 from validation_assets.cli.options import comma_list
 from validation_assets.records.errors import InputError
@@ -68,6 +68,7 @@ def command(
     incumbent: swap_options.Incumbent = None,
     candidate: swap_options.Candidate = None,
     *,
+    fitted: model_options.ModelOptions,
     swap: swap_options.SwapOptions,
     decision: decision_options.DecisionOptions,
     reading: options.ReadingOptions,
@@ -103,6 +104,7 @@ def command(
         "purge_gap": purge_gap,
         "seeds": comma_list(seeds),
         "backends": comma_list(backends),
+        "models": fitted.models(),
         "incumbent": incumbent,
         "candidate": candidate,
         "name": name,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 _SIDE = "a prediction file, a backend of --run, or RUN_DIR[:BACKEND]."
 
 
+def _layout(text: str, metavar: str | None, *flags: str) -> Any:
+    return Option(*flags, help=text, metavar=metavar, rich_help_panel="Your own layout")
+
+
 def command(
     incumbent: Annotated[str, Option(metavar="A", help=f"The model in use: {_SIDE}")],
     candidate: Annotated[str, Option(metavar="B", help=f"Its replacement: {_SIDE}")],
@@ -24,6 +28,16 @@ def command(
     positive: Annotated[str | None, Option(metavar="LABEL", help="The class that is predicted.")] = None,
     task: Annotated[str | None, Option(help="classification or regression.")] = None,
     categorical: Annotated[str | None, Option(metavar="COL,...", help="Read these as categories.")] = None,
+    row_id: Annotated[str | None, _layout("Names each row.", "COL", "--id")] = None,
+    target: Annotated[str | None, _layout("The true label or value.", "COL")] = None,
+    prediction: Annotated[
+        str | None, _layout("The column to judge, or one for each side.", "COL[,COL]")
+    ] = None,
+    group: Annotated[str | None, _layout("The independent unit, such as a patient.", "COL")] = None,
+    labels: Annotated[Path | None, _layout("A file that holds the target.", "FILE")] = None,
+    by_position: Annotated[
+        bool, _layout("Without ids: the rows are in one order.", None, "--by-position")
+    ] = False,
     name: Annotated[str | None, Option(help="The name of the case.", show_default="swap")] = None,
     out: options.Out = None,
     as_json: options.Json = False,
@@ -36,6 +50,12 @@ def command(
     arguments = swap.arguments() | {
         **decision.arguments(),
         "run": run,
+        "id": row_id,
+        "target": target,
+        "prediction": options.comma_list(prediction),
+        "group": group,
+        "labels": labels,
+        "by_position": by_position,
         "positive": positive,
         "task": task,
         "name": name,

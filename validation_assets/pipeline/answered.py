@@ -15,8 +15,16 @@ def conclude_answered(
 ) -> CaseResult:
     """Nothing is written without a store."""
     labelling = dataset.facts.known.get("labels_only", ())
+    thresholds = dataset.facts.known.get("own_thresholds", {})
     cells = [
-        Cell(backend=backend, split=str(split), seed=0, outcome=Outcome.OK, labels_only=backend in labelling)
+        Cell(
+            backend=backend,
+            split=str(split),
+            seed=0,
+            outcome=Outcome.OK,
+            threshold=thresholds.get(backend),
+            labels_only=backend in labelling,
+        )
         for backend in case.data.own_backends()
         for split in dataset.tables["predictions"]["split"].cat.categories
     ]

@@ -95,7 +95,7 @@ def assess(
             named = any(check is other for other in case.checks)
             assessment.add(
                 _settled(output, check, case, evidence, named) if isinstance(output, Finding) else output
-                for output in _outputs(check, evidence)
+                for output in _outputs(check, evidence, named)
             )
     return assessment
 
@@ -105,7 +105,7 @@ def _phase(check: Check) -> Phase:
     return "findings" if check.when and (check.when.metric or check.when.check) else check.phase
 
 
-def _outputs(check: Check, evidence: Evidence) -> list[Output]:
+def _outputs(check: Check, evidence: Evidence, named: bool) -> list[Output]:
     halts = [finding for finding in evidence.findings if finding.halts]
     if any(finding.details.get("no_table") for finding in halts):
         return [check.finding(Verdict.NOT_APPLICABLE, "The case halted with no table to check.")]
@@ -120,10 +120,26 @@ def _outputs(check: Check, evidence: Evidence) -> list[Output]:
         outputs = list(check.evaluate(evidence))
         if not any(isinstance(output, Finding) for output in outputs):
             raise RuntimeError("it gave no finding")
+        if named:
+            outputs = _unless_limit_lapses(check, outputs)
     except Exception as error:
         message = f"The check broke, so nothing is known: {type(error).__name__}: {error}"
         return [check.finding(Verdict.INCONCLUSIVE, message, details={"crash": traceback.format_exc()})]
     return outputs
+
+
+def _unless_limit_lapses(check: Check, outputs: list[Output]) -> list[Output]:
+    """A check that applies to nothing has not met the limit that the user gave it."""
+    findings = [each for each in outputs if isinstance(each, Finding)]
+    limits = [
+        f"{name}: {value:g}"
+        for name, setting in type(check).model_fields.items()
+        if isinstance(value := getattr(check, name), float) and value != setting.default
+    ]
+    if not limits or any(each.verdict is not Verdict.NOT_APPLICABLE for each in findings):
+        return outputs
+    message = f"{findings[0].message} So what the case sets ({', '.join(limits)}) was not checked."
+    return [findings[0].model_copy(update={"verdict": Verdict.NOT_CHECKED, "message": message})]
 
 
 def _settled(finding: Finding, check: Check, case: Case, evidence: Evidence, named: bool) -> Finding:

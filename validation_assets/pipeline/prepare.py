@@ -57,6 +57,9 @@ def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:
     with _located(case, "data"):
         takes_given = any(backend.takes_given for backend in case.backends)
         dataset = case.data.load_with_given() if takes_given else case.data.load()
+    if dataset.given:  # a model could otherwise read one unnoticed, where it is no feature
+        late = [name for name in case.unavailable if name not in dataset.facts.features]
+        dataset = replace(dataset, given=dataset.given.without(late))
     # A prepare function that gave no table is a finding, and not a fault of the settings that name columns.
     if dataset.facts.features or not dataset.facts.prepared_by:
         _validate_settings(case, dataset)

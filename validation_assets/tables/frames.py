@@ -44,8 +44,13 @@ def arrow_bytes(frame: pd.DataFrame) -> bytes:
     plain, exact = storable(frame), plainly_indexed(frame)
     for at, (_, column) in enumerate(exact.items()):
         try:
-            pa.array(column, from_pandas=True)
+            kind = pa.array(column, from_pandas=True).type
         except (pa.ArrowException, TypeError, ValueError, OverflowError):  # such as words among numbers
+            kind = None
+        # Arrow writes the intervals that `pd.cut` makes, but cannot read them back.
+        if kind is None or (
+            pa.types.is_dictionary(kind) and isinstance(kind.value_type, pa.BaseExtensionType)
+        ):
             exact.isetitem(at, plain.iloc[:, at])
     exact.attrs = {}
     with warnings.catch_warnings(action="ignore"):  # that names of mixed types come back as text

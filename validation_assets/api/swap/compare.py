@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from validation_assets.api.swap.saved_runs import SavedEvidence, backend_of, joined
-from validation_assets.api.tables import as_file
+from validation_assets.api.tables import as_file, in_pandas
 from validation_assets.capabilities.swap.predictions.source import ROLES, Predictions
 from validation_assets.capabilities.swap.thresholds import thresholds_from
 from validation_assets.case.profile import load_execution
@@ -36,6 +36,12 @@ def compare(
     task: str | None = None,
     categorical: Sequence[str] | None = None,
     read: Mapping[str, Any] | None = None,
+    id: str | None = None,
+    target: str | None = None,
+    group: str | None = None,
+    prediction: str | Sequence[str] | None = None,
+    labels: Side | None = None,
+    by_position: bool = False,
     weight: str | None = None,
     decision: Mapping[str, Any] | None = None,
     require: Mapping[str, Mapping[str, Any]] | None = None,
@@ -47,6 +53,7 @@ def compare(
     frozen runs of their own, as `RUN_DIR` or `RUN_DIR:BACKEND`. `thresholds` is a mapping or a file.
     `positive`, `task`, `categorical` and `read` say how to read prediction tables. `weight`, `decision` and
     `require` are the keys of a case file; in tables the backends are `incumbent` and `candidate`.
+    `id`, `target`, `group` and `prediction` name your own columns, and `labels` is a table with the target.
     Bad input raises `InputError`.
     """
     swap = thresholds_from(thresholds) | given({"baseline": baseline})
@@ -56,6 +63,9 @@ def compare(
             "task": task,
             "categorical": categorical,
             "read": read or None,
+            "columns": given({"id": id, "y": target, "group": group, "prediction": prediction}) or None,
+            "labels": labels,
+            "by_position": by_position or None,
         }
     )
     sections = given({"weight": weight, "decision": decision, "require": require})
@@ -107,8 +117,10 @@ def _of_tables(
     seed: int,
     sections: dict[str, Any],
 ) -> CaseResult:
-    sides = dict(zip(ROLES, (incumbent, candidate), strict=True))
-    in_memory = {role: storable(side) for role, side in sides.items() if not isinstance(side, str | Path)}
+    sides = given({"incumbent": incumbent, "candidate": candidate, "labels": reading.get("labels")})
+    in_memory = {
+        role: storable(in_pandas(side)) for role, side in sides.items() if not isinstance(side, str | Path)
+    }
     with ExitStack() as kept:
         # A case names files. Where no run is written, a table in memory needs none.
         files = sides | {
@@ -118,7 +130,7 @@ def _of_tables(
         case = build_case(
             {
                 "name": name or "swap",
-                "data": {"predictions": files, **reading},
+                "data": {**reading, "labels": files.pop("labels", None), "predictions": files},
                 "swap": swap | {role: role for role in ROLES},
                 "resampling_seed": seed,
                 **sections,

@@ -27,6 +27,8 @@ class Learned:
     device: Device = "cpu"
     thresholds: Callable[[], list[Array] | None] | None = None
     """Split thresholds for each column of the matrix."""
+    decision_threshold: float | None = None
+    """The model's own, for the second of two classes."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,10 @@ class Encoded(Predictor):
     @property
     def device(self) -> Device:
         return self.learned.device
+
+    @property
+    def threshold(self) -> float | None:
+        return self.learned.decision_threshold if self.schema.task == "binary" else None
 
     def split_points(self) -> dict[str, Array] | None:
         thresholds = self.learned.thresholds() if self.learned.thresholds else None

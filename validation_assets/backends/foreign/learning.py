@@ -14,6 +14,7 @@ from validation_assets.backends.foreign.retyping import changed, plausible_chang
 from validation_assets.backends.foreign.scikit import ScikitAdapter
 from validation_assets.backends.foreign.wrapped import Wrapped
 from validation_assets.records.dataset import Array
+from validation_assets.records.errors import UnsupportedError
 
 Fitter = Callable[[Any, Array], Any]
 """Returns a fresh estimator, fitted on the features and the labels."""
@@ -29,7 +30,7 @@ def fit_as_given(estimator: Any, fit: Fitter, training: Training, about: dict[st
     for changes, (y, classes) in product(plausible_changes(specimen, names), _labellings(training)):
         try:
             model = fit(changed(specimen.given.frame[names], changes).set_axis(labels, axis=1), y)
-        except MemoryError:
+        except (MemoryError, UnsupportedError):
             raise
         except Exception as error:
             errors.append(error)

@@ -57,7 +57,7 @@ def first_accepted(score: Score, specimen: Specimen, names: Sequence[str]) -> Ch
     # One column of codes may be the cause. If more than one could be, only the user knows.
     codes = [name for name in names if _is_whole(frame[name])][:_MOST_COLUMNS_TRIED]
     for base in plausible_changes(specimen, names):
-        for recode in (_as_text, _as_category):
+        for recode in (_as_text, _as_category, _as_text_category):
             trials = (base | {name: recode(specimen, name)} for name in codes if name not in base)
             if len(accepted := list(filter(answers, trials))) == 1:
                 return accepted[0]
@@ -87,6 +87,7 @@ def plausible_changes(specimen: Specimen, names: Sequence[str]) -> Iterator[Chan
         {name: _as_category(specimen, name) for name in coded},
         {name: _as_category(specimen, name) for name in text},
         {name: _as_text(specimen, name) for name in coded},
+        {name: _as_text_category(specimen, name) for name in coded},
         {name: _as_plain(specimen, name) for name in names if frame[name].dtype == "category"},
     ]
     steps = [step for step in steps if step]
@@ -157,6 +158,10 @@ def _as_text(specimen: Specimen, name: str) -> Retyped:
 
 def _as_category(specimen: Specimen, name: str) -> Retyped:
     return Retyped(_categorical(specimen.given.frame[name]), "categories", "given")
+
+
+def _as_text_category(specimen: Specimen, name: str) -> Retyped:
+    return Retyped(_as_text(specimen, name).column.astype("category"), "categories of text")
 
 
 def _as_plain(specimen: Specimen, name: str) -> Retyped:

@@ -7,6 +7,7 @@ from typing import Any, Self
 from pydantic import Field, ValidationInfo, model_validator
 
 from validation_assets.capabilities.swap.checks.worst_slice import FEWEST_ROWS
+from validation_assets.capabilities.swap.limits import SWAP_LIMITS
 from validation_assets.capabilities.swap.thresholds import Thresholds, thresholds_from
 from validation_assets.checks.base import CHECKS, Check
 from validation_assets.checks.section import Section
@@ -105,7 +106,19 @@ class Swap(Thresholds, Section):
                 f'"{metric.name}" is not a metric of a {facts.task} task. '
                 f"Choose from: {', '.join(metrics_for(facts.task))}."
             )
-        answers = dataset.tables.get("predictions")
+        span = metric.bounds[1] - metric.bounds[0]
+        for key in (each.key for each in SWAP_LIMITS if each.on_the_metrics_scale and not metric.relative):
+            if (limit := getattr(self, key)) is not None and limit >= span:
+                raise InputError(
+                    f"{key} is {limit:g}, and no drop in {metric.label} can exceed {span:g}. "
+                    f"For {limit:g}%, write {limit / 100:g}."
+                )
+        if (labelling := facts.known.get("labels_only")) and self.primary and not metric.takes_labels:
+            raise InputError(
+                f'"{metric.name}" cannot score labels, and the {labelling[0]} gives only those. '
+                "Use a metric such as balanced_accuracy or f1, or save the probabilities."
+            )
+        answers = None if labelling and not self.primary else dataset.tables.get("predictions")
         if (
             metric.needs_probabilities
             and not metric.takes_labels  # a threshold may be set, which the case knows

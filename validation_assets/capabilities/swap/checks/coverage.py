@@ -11,6 +11,7 @@ from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.verdict import Outcome, Verdict
 
 _NEVER_TRIED = (Outcome.MISSING, Outcome.EXCLUDED, Outcome.HALTED)
+_UNUSABLE = (Outcome.ERROR, Outcome.UNSUPPORTED, Outcome.WORKER_EXIT)
 
 
 def _answered(evidence: Evidence, folds: Sequence[Fold], backends: list[str]) -> dict[tuple[str, int], Array]:
@@ -65,8 +66,13 @@ class Coverage(SwapCheck):
         where = f"cells: {listed(causes)}" if causes else f"ids {listed(ids)}"
         if ungraded := set(outcomes) == {Outcome.OK} and self._replied(evidence, rows):
             where = f"it replied, but has no grade for {where}"
+        # A saved model that never answered could not be loaded or fed, which says nothing of its quality.
+        unusable = self.candidate in evidence.fixed_backends and not given and set(outcomes) <= set(_UNUSABLE)
+        unusable &= evidence.facts.task != "generation"
         yield self.finding(
-            Verdict.INCONCLUSIVE if ungraded or set(outcomes) <= set(_NEVER_TRIED) else Verdict.FAIL,
+            Verdict.INCONCLUSIVE
+            if ungraded or unusable or set(outcomes) <= set(_NEVER_TRIED)
+            else Verdict.FAIL,
             f"{self.candidate} lacks {count:,} of {self.incumbent}'s {total:,} answers ({where}).",
             details={"splits": sorted({split for split, _ in lost}), "ids": list(ids[:20])},
             **figures,

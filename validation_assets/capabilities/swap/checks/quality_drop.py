@@ -13,6 +13,7 @@ from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import gap_interval, gap_verdict
 from validation_assets.stats.metrics import METRICS
 from validation_assets.stats.pairing import Pairing
+from validation_assets.stats.skill import skill_of
 from validation_assets.stats.spread import unseen_share
 
 
@@ -54,7 +55,22 @@ class QualityDrop(QualityCheck):
             details={"incumbent": self.incumbent, "cells": len(pairing.folds)},
         )
         finding = self.at_thresholds(finding, pairing) if metric.takes_labels else finding
-        yield self._qualified(finding, evidence) if finding.verdict is Verdict.PASS else finding
+        for caveat in (self._qualified, self._skilled):
+            finding = caveat(finding, evidence) if finding.verdict is Verdict.PASS else finding
+        yield finding
+
+    def _skilled(self, passed: Finding, evidence: Evidence) -> Finding:
+        """A default margin means "about as good", which is no reason to ship what has learned nothing."""
+        if self.limit is not None or evidence.facts.task == "generation":
+            return passed
+        pairing = self.pairing(evidence)
+        skill = skill_of(pairing.y, pairing.folds, self.candidate, evidence.groups)
+        if skill is None or skill.is_shown:
+            return passed
+        said = "But the candidate is not shown to do better than a constant. To accept that, set a limit."
+        return passed.model_copy(
+            update={"verdict": Verdict.INCONCLUSIVE, "message": f"{passed.message} {said}"}
+        )
 
     def _qualified(self, passed: Finding, evidence: Evidence) -> Finding:
         """Some passes say little: the same answers twice, a constant answer, and wild targets."""

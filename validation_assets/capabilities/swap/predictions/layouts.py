@@ -164,7 +164,7 @@ def _with_scores(frame: pd.DataFrame, score: str | None, *, named: bool) -> tupl
     is_decided = "prediction" in frame and (
         holds_labels(frame["prediction"], y) or frame["prediction"].isin([0, 1]).all()
     )
-    if not shares and ("prediction" in frame and not is_decided or score is None):
+    if ("prediction" in frame and not is_decided) or not (shares or score):
         return frame, []
     frame = frame.rename(columns={"prediction": DECIDED} if is_decided else {})
     if shares:

@@ -6,12 +6,15 @@ from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
+from validation_assets.capabilities.swap.predictions.answers import answers_of, decisions_known
 from validation_assets.capabilities.swap.predictions.guesses import (
     PLAIN_PAIRS,
     refuse_classes_as_values,
     refuse_wrong_class,
 )
+from validation_assets.capabilities.swap.predictions.layouts import Layout
 from validation_assets.capabilities.swap.predictions.table import KEYS, PredictionTable
 from validation_assets.data.base import Source
 from validation_assets.data.labels import Labels, labels_of
@@ -19,7 +22,7 @@ from validation_assets.data.weights import column_named, row_weights, unused_wei
 from validation_assets.records.dataset import Array, ColumnKind, Dataset, Facts, splits_table
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.grouping import derive_group
-from validation_assets.records.model import Model, UserPath
+from validation_assets.records.model import Model, Texts, UserPath
 from validation_assets.tables.read import ReadOptions, read_source
 
 ROLES = ("incumbent", "candidate")
@@ -28,6 +31,21 @@ ROLES = ("incumbent", "candidate")
 class Files(Model):
     incumbent: UserPath
     candidate: UserPath
+
+
+class OwnNames(Model):
+    """Your own names for the columns. Those of Spark, H2O, tidymodels and Kaggle need none."""
+
+    id: str | None = None
+    y: str | None = None
+    group: str | None = None
+    prediction: Texts = Field((), max_length=2)
+    """One name, or the incumbent's and the candidate's."""
+
+    def for_role(self, role: str) -> dict[str, str]:
+        predictions = dict(zip(ROLES, self.prediction * 2, strict=False))
+        names = {"id": self.id, "y": self.y, "group": self.group, "prediction": predictions.get(role)}
+        return {key: name for key, name in names.items() if name is not None}
 
 
 class Predictions(Source):
@@ -48,41 +66,67 @@ class Predictions(Source):
     """Columns to slice by value, even where they look like numbers."""
     weight: str | None = None
     """The column that says how much each row counts."""
+    columns: OwnNames = OwnNames()
+    labels: UserPath | None = None
+    """A file that holds the target, and perhaps columns to slice by."""
+    by_position: bool = False
+    """For files without ids: they hold the same rows in the same order."""
     read: ReadOptions = ReadOptions()
 
     def own_backends(self) -> tuple[str, ...]:
         return ROLES
 
     def load(self, in_memory: Mapping[str, pd.DataFrame] | None = None) -> Dataset:
-        """`in_memory` holds tables, by role, that stand in for their files."""
-        text = (*KEYS, *self.categorical)
+        """`in_memory` holds tables, by role, or as "labels", that stand in for their files."""
+        text = (*KEYS, *self.categorical, *filter(None, (self.columns.id, self.columns.group)))
         frames = {
             role: frame.assign(**{name: derive_group(frame[name], None) for name in text if name in frame})
             for role, frame in (in_memory or {}).items()
         }
-        paths = {role: path for role, path in self.predictions if role not in frames}
+        paths = {
+            role: path
+            for role, path in (*self.predictions, ("labels", self.labels))
+            if path and role not in frames
+        }
+        untrimmed = [self.columns.y or "y"]
         readings = {
-            role: read_source(path, self.read, text, untrimmed=["y"], names=["prediction"])
+            role: read_source(path, self.read, text, untrimmed=untrimmed, names=["prediction"])
             for role, path in paths.items()
         }
         frames |= {role: reading.table for role, reading in readings.items()}
-        columns = {*frames["incumbent"], *frames["candidate"]}
+        columns = {name for frame in frames.values() for name in frame}
         if absent := [name for name in self.categorical if name not in columns]:
             raise InputError(f"categorical: {unknown_name(absent[0], 'a column', sorted(columns))}")
-        dataset = self._dataset([frames[role] for role in ROLES])
+        dataset = self._dataset([self._standard(role, frames) for role in ROLES])
         known = {
             "sources": {name: digest for each in readings.values() for name, digest in each.sources.items()},
-            "reading_notes": tuple(dict.fromkeys(note for each in readings.values() for note in each.notes)),
+            "reading_notes": tuple(
+                dict.fromkeys(
+                    [
+                        *(note for each in readings.values() for note in each.notes),
+                        *dataset.facts.reading_notes,
+                    ]
+                )
+            ),
         }
         return replace(dataset, facts=dataset.facts.model_copy(update=known))
+
+    def _standard(self, role: str, frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+        layout = Layout(self.columns.for_role(role), frames.get("labels"), self.by_position)
+        try:
+            frame, notes = layout.standard(frames[role])
+        except InputError as error:
+            raise InputError(*(f"the {role}'s table: {problem}" for problem in error.problems)) from None
+        frame.attrs = {"notes": frames[role].attrs.get("notes", ()), "layout": notes}
+        return frame
 
     def _dataset(self, frames: Sequence[pd.DataFrame]) -> Dataset:
         """From the incumbent's table and the candidate's, joined on `id` and `split`."""
         old, new = (
-            PredictionTable.of(f"the {role}'s table", frame)
+            PredictionTable.of(f"the {role}'s table", frame, self.task)
             for role, frame in zip(ROLES, frames, strict=True)
         )
-        new = replace(new, frame=new.frame.take(new.positions_of(old)).reset_index(drop=True))
+        new = new.take(new.positions_of(old))
         row = pd.factorize(old.frame["id"])[0]
         first = np.unique(row, return_index=True)[1]
         examples, left_out = _shared_columns(old, new, row, first)
@@ -104,9 +148,17 @@ class Predictions(Source):
         if self.weight:
             rows["weight"], worth = row_weights(column_named(self.weight, "weight", examples, left_out))
         notes += [worth] if self.weight else unused_weight_notes(examples)
-        answers = [_answers(side, facts) for side in (old, new)]
+        answers = [answers_of(side, facts) for side in (old, new)]
+        known, assumed = decisions_known(dict(zip(ROLES, (old, new), strict=True)), facts)
+        assumed = list(
+            dict.fromkeys([*(note for frame in frames for note in frame.attrs["layout"]), *assumed])
+        )
         if facts.task == "binary" and self.positive is None:
-            bare = [own for side, own in zip((old, new), answers, strict=True) if len(side.answers) == 1]
+            bare = [
+                own
+                for side, own in zip((old, new), answers, strict=True)
+                if len(side.answers) == 1 and not side.holds_labels
+            ]
             refuse_wrong_class(facts.classes, facts.encode(rows["y"])[row], bare)
         if facts.task == "regression" and self.task is None:
             refuse_classes_as_values(rows["y"].to_numpy(), answers)
@@ -133,16 +185,22 @@ class Predictions(Source):
         for key in ("id", "y"):
             predictions[key] = rows[key].array.take(predictions["row"])
         splits = splits_table({name: (row[:0], row[split == code]) for code, name in enumerate(names)})
-        facts = facts.model_copy(update={"notes": tuple(dict.fromkeys(notes))})
+        facts = facts.model_copy(
+            update={
+                "notes": tuple(dict.fromkeys(notes + assumed)),
+                "reading_notes": tuple(assumed),
+                "known": known,
+            }
+        )
         return Dataset(facts, examples, rows, {"splits": splits, "predictions": predictions})
 
     def _labels(self, y: pd.Series, old: PredictionTable, new: PredictionTable) -> Labels:
         named = [{column[2:] for column in side.answers} for side in (old, new) if len(side.answers) > 1]
         if named and named[0] != named[-1]:
             raise InputError(f'Only one table has a "p_" column for: {listed(sorted(named[0] ^ named[-1]))}.')
-        seen = y.nunique()
+        seen, classifying = y.nunique(), [len(side.answers) > 1 or side.holds_labels for side in (old, new)]
         if self.task == "regression" or (
-            self.task is None and not named and seen > 2 and y.dtype.kind in "iuf"
+            self.task is None and not (named or all(classifying)) and seen > 2 and y.dtype.kind in "iuf"
         ):
             if named or self.positive is not None:
                 raise InputError(
@@ -161,7 +219,7 @@ class Predictions(Source):
         labels = labels_of(padded.rename("y"), "classification", self.positive)
         if len(classes) < 2:
             raise InputError(f'"y" is "{text.iloc[0]}" in every row, so no model can be told from another.')
-        if len(classes) > 2 and len(named) < 2:
+        if len(classes) > 2 and not all(classifying):
             raise InputError(
                 f'"y" has {len(classes)} classes ({listed(labels.classes)}), so each table needs '
                 'one "p_<label>" column a class.'
@@ -204,9 +262,3 @@ def _unequal(one: pd.Series, other: pd.Series) -> Array:
 
 def _kind(column: pd.Series) -> ColumnKind:
     return "number" if column.dtype.kind in "iuf" else "date" if column.dtype.kind == "M" else "category"
-
-
-def _answers(table: PredictionTable, facts: Facts) -> Array:
-    labels = facts.classes[1:] if facts.task == "binary" else facts.classes
-    columns = [f"p_{label}" for label in labels] if len(table.answers) > 1 else ["prediction"]
-    return np.asarray(table.frame[columns].to_numpy(np.float64))

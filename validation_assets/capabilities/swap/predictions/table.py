@@ -1,16 +1,18 @@
 """One model's prediction file, checked and keyed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from validation_assets.capabilities.swap.predictions.layouts import DECIDED, holds_labels
 from validation_assets.data.labels import unlabelled
 from validation_assets.records.dataset import Array
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.grouping import derive_group
 
 KEYS = ("id", "split", "group")
+_MOST_NUMBERED_CLASSES = 10
 _ROUNDING = 0.005
 """How far a probability rounded to two places is from its value."""
 
@@ -23,9 +25,14 @@ class PredictionTable:
     """Its keys are text, as `of` expects them, and its answers floats."""
     answers: tuple[str, ...]
     """`prediction`, or the `p_<label>` columns."""
+    holds_labels: bool = False
+    """`prediction` names classes, and is left as it is."""
+    decided: pd.Series | None = None
+    """The predicted labels, where they stand beside probabilities."""
 
     @classmethod
-    def of(cls, name: str, frame: pd.DataFrame) -> "PredictionTable":
+    def of(cls, name: str, frame: pd.DataFrame, task: str | None = None) -> "PredictionTable":
+        decided, frame = frame.get(DECIDED), frame.drop(columns=DECIDED, errors="ignore")
         answers = _answer_columns(frame)
         absent = [column for column in ("id", "y") if column not in frame]
         if answers != ["prediction"] and len(answers) < 2:
@@ -33,16 +40,25 @@ class PredictionTable:
         problems = [unknown_name(column, "a column", frame.columns) for column in absent]
         if problems:
             problems.append('It needs "id", "y", and "prediction" or one "p_<label>" column a class.')
+            problems.append(
+                "Name your own with --id, --target and --prediction. See also --labels and --by-position."
+            )
         elif frame.empty:
             problems.append("It has no rows.")
         else:
-            numbers = {column: _numbers(frame[column]) for column in answers}
+            is_labels = answers == ["prediction"] and _is_of_classes(frame["y"], task)
+            is_labels = is_labels and holds_labels(frame["prediction"], frame["y"])
+            numbers = {} if is_labels else {column: _numbers(frame[column]) for column in answers}
             checked = frame.assign(**numbers)
             problems = _near_keys(frame) + _gaps(frame, checked, answers) or _inconsistent(checked, answers)
             problems += _training_rows(frame)
         if problems:
             raise InputError(*(f"{name}: {problem}" for problem in problems))
-        return cls(name, checked, tuple(answers))
+        return cls(name, checked, tuple(answers), is_labels, decided)
+
+    def take(self, rows: Array) -> "PredictionTable":
+        decided = None if self.decided is None else self.decided.take(rows)
+        return replace(self, frame=self.frame.take(rows).reset_index(drop=True), decided=decided)
 
     @property
     def keys(self) -> list[str]:
@@ -87,6 +103,12 @@ def _answer_columns(frame: pd.DataFrame) -> list[str]:
         if all(f"p_{label}" in shares for label in labels):
             return shares
     return ["prediction"]
+
+
+def _is_of_classes(y: pd.Series, task: str | None) -> bool:
+    if task is not None or y.dtype.kind not in "iuf" or y.nunique() <= 2:
+        return task != "regression"
+    return bool(y.nunique() <= min(_MOST_NUMBERED_CLASSES, len(y) / 2) and (y.dropna() % 1 == 0).all())
 
 
 def _training_rows(frame: pd.DataFrame) -> list[str]:
