@@ -103,7 +103,7 @@ def _one_hot(frame):
 
 
 def _catboost(frame):
-    worded = tuple(frame.select_dtypes(["category", object]))
+    worded = tuple(frame.select_dtypes(["category", object])) or None
     return CatBoostClassifier(
         6, depth=3, cat_features=worded, verbose=0, thread_count=1, allow_writing_files=False
     )
@@ -124,7 +124,10 @@ FRAMEWORKS = {
             n_estimators=8, min_child_samples=4, min_data_per_group=4, n_jobs=1, verbose=-1
         ),
     ),
-    "xgboost": ("trees", lambda _: XGBClassifier(n_estimators=6, enable_categorical=True, n_jobs=1)),
+    "xgboost": (
+        "trees",
+        lambda _: XGBClassifier(n_estimators=6, min_child_weight=0, enable_categorical=True, n_jobs=1),
+    ),
     "catboost": ("catboost", _catboost),
 }
 

@@ -44,7 +44,7 @@ class Estimator(Tunable):
     """Or a joblib or pickle file of an estimator, which is cloned. Reading it runs its code."""
     encoding: Literal["dense", "ordinal", "none", "given", "auto"] = "dense"
     """`dense`: scaled, filled and one-hot. `ordinal`: codes and NaN, for trees. `none`: the typed DataFrame.
-    `given`: your own frame and labels. `auto`: `given`, or `dense` for a bare estimator that cannot take it."""
+    `given`: your own frame and labels. `auto`: `given`, or `dense` if a bare estimator refuses that."""
 
     libraries = ("scikit-learn", "lightgbm", "xgboost", "xgboost-cpu", "catboost")
     reserved: ClassVar[Mapping[str, str]] = {"random_state": SEED}

@@ -23,8 +23,8 @@ class PlausibleAnswers(Check):
     """Detects a model whose answers cannot be what its maker meant.
 
     It looks for a ranking clearly worse than chance, answers equal to the target, and an error far above a
-    constant's. Any candidate beats such an incumbent, and a rule proved on it says nothing. Answer the question
-    in the finding; if the model really is like that, list the check under `reviewed`.
+    constant's. Any candidate beats such an incumbent, and a rule proved on it says nothing. Answer the
+    finding's question. If the model really is like that, list the check under `reviewed`.
     """
 
     check: str = "plausible_answers"

@@ -36,8 +36,8 @@ def decisions_known(tables: Mapping[str, PredictionTable], facts: Facts) -> tupl
             thresholds |= {} if threshold is None else {role: threshold}
             if unexplained:
                 notes.append(
-                    f"No one threshold gives the {role}'s predicted labels, of which {unexplained:.1%} are not "
-                    "the likeliest class. To judge them, name their column with --prediction."
+                    f"No one threshold gives the {role}'s predicted labels, of which {unexplained:.1%} "
+                    "are not the likeliest class. To judge them, name their column with --prediction."
                 )
     known = {"labels_only": labelling, "own_thresholds": thresholds}
     return {key: value for key, value in known.items() if value}, notes

@@ -62,11 +62,12 @@ class Layout:
             found.pop("y", None)
             # As in a Kaggle submission: the same key, and the predictions under the target's name.
             if "id" not in found and not _first(frame, _USUAL["id"]) and not self.by_position:
-                found |= {"id": name for name in frame.columns[:1] if name in self.labels}
+                found |= {"id": frame.columns[0]} if frame.columns[0] in self.labels else {}
             rest = [name for name in frame if name != found.get("id", _first(frame, _USUAL["id"]))]
             if "prediction" not in found and not _first(frame, _USUAL["prediction"]):
                 target = self._target(found.get("id"), rest)
-                found |= {"prediction": name for name in rest if name == target or len(rest) == 1}
+                if target in rest or len(rest) == 1:
+                    found["prediction"] = target if target in rest else rest[0]
         for key, usual in _USUAL.items():
             is_wanted = key not in found and not (key == "y" and self.labels is not None)
             if is_wanted and (name := _first(frame, usual, found.values())):
