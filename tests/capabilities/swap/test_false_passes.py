@@ -151,8 +151,7 @@ def test_probabilities_are_preferred_to_the_predicted_label():
 
 def test_classes_are_not_silently_read_as_quantities():
     old, new = (three_classes(noise)[["id", "y", "prediction"]] for noise in (0, 1))
-    with pytest.raises(InputError, match="looks like class labels"):
-        compare(old, new)
+    assert quality(old, new).subject == ("balanced_accuracy",)
     assert quality(old, new, task="regression").subject == ("rmse",)
     with pytest.raises(InputError, match=r"only -1, 0, 1.*looks like probabilities"):
         compare(*(table.assign(y=table["y"].mask(table["id"] == 3, -1)) for table in (OLD, NEW)))
