@@ -2,9 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c constraints.txt
-SLOW := e2e or browser or cluster or live
+SLOW := e2e or browser or cluster or installs or soak or live
 
-.PHONY: install demo ui workbench docs test test-e2e test-browser test-cluster test-live-model lint lint-workflow constraints
+.PHONY: install demo ui workbench docs test test-e2e test-browser test-cluster test-installs test-soak test-live-model lint lint-workflow constraints
 
 install: $(VENV)/.with-dev
 
@@ -54,6 +54,15 @@ test-live-model: install
 	test -f $(LIVE)/model.gguf || HF_HUB_DISABLE_TELEMETRY=1 $(BIN)/uv run --quiet --isolated --no-project \
 		--with gguf,huggingface_hub,ml_dtypes,safetensors python tests/live/to_gguf.py $(LIVE)/model.gguf
 	ASSAY_TEST_LLAMA=$(LIVE) $(BIN)/pytest -s -m live tests/live
+
+# The lowest permitted libraries, and each of PYTHONS from conda-forge.
+PYTHONS ?= 3.12 3.13 3.14
+test-installs: install
+	ASSAY_TEST_PYTHONS="$(PYTHONS)" $(BIN)/pytest -m installs
+
+KILLS ?= 30
+test-soak: install
+	ASSAY_TEST_KILLS=$(KILLS) $(BIN)/pytest -s -m soak
 
 lint: install
 	$(BIN)/ruff check .

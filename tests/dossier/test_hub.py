@@ -1,13 +1,17 @@
 import json
+import re
 import shutil
 
 import pytest
 
 from tests.dossier.pages import Page
 from tests.dossier.reports import case, cell, finding, report
+from validation_assets.case.pack import load_cases
 from validation_assets.cli.main import main
 from validation_assets.operations.publish import LEDGER, publish
+from validation_assets.operations.remembered import remember
 from validation_assets.records.errors import InputError
+from validation_assets.records.estimate import MetricEstimate
 from validation_assets.store.freeze import freeze
 from validation_assets.store.store import Store
 
@@ -79,7 +83,10 @@ def test_status_rates_trend_and_scope(project):
     assert "No reference was given." in index.text
     dossiers = {link for link in project.page("case-churn-*").values("href") if link.startswith("run-")}
     assert len(dossiers) == 3
-    assert latest.result.dossier.read_bytes() in [(project.site / name).read_bytes() for name in dossiers]
+    copies = [(project.site / name).read_text(encoding="utf-8") for name in dossiers]
+    assert all('<a href="index.html">' in copy for copy in copies)
+    without_links = [re.sub(r'<a href="(index|case-).*?</a>', "", copy) for copy in copies]
+    assert latest.result.dossier.read_text(encoding="utf-8") in without_links
 
 
 def test_a_failure_stays_flagged_until_it_is_disclosed_even_once_fixed(project):
@@ -259,3 +266,60 @@ def test_a_pass_of_something_else_is_not_taken_for_the_fix(project, findings, fi
     project.publish()
     text = project.page().text
     assert [each for each in ("Not shown to be fixed", "Something else passed") if each in text] == remarks
+
+
+def test_a_versions_row_is_about_that_version_and_is_no_release(project):
+    project.run(FAN_OUT, release="1.0")
+    for label, found, score in (("worse.pkl@aa", [FAN_OUT], 0.502), ("good.pkl@bb", [], 0.71)):
+        project.day += 1
+        metrics = [
+            MetricEstimate(backend=name, metric="auc", value=value)
+            for name, value in {"production": 0.692, "new_version": score}.items()
+        ]
+        result = case(*found, name="churn.versions", metrics=metrics, primary_metric="auc")
+        settings = {"swap": {"incumbent": "production", "candidate": "new_version"}}
+        freeze(Store(project.store), report(result, release=label, day=project.day), settings, {}, [], {})
+    project.publish()
+    assert "not run again" not in project.page().text
+    versions = project.page("case-churn.versions-*").text
+    assert "AUC 0.502" in versions and "0.692" not in versions
+    assert "UNDISCLOSED rejected" in versions and "passed since" not in versions
+
+
+def test_a_retired_case_leaves_the_count_until_it_runs_again_and_its_reason_stays(project):
+    project.run(name="kept")
+    project.run(FAN_OUT)
+    file = project.store / "disclosures.yaml"
+    file.write_text("retired:\n  - {case: chrun, reason: The product ended.}\n")
+    with pytest.raises(InputError, match=r'disclosures.yaml:2.*Did you mean "churn"'):
+        project.publish()
+    rewrite(file, "chrun", "churn")
+    assert len(project.publish().flags) == 1  # its failure is still owed a disclosure
+    assert all(text in project.page().text for text in ("1 of 1 case passing", "FAIL The product ended."))
+    project.run(FAN_OUT)
+    assert "churn was retired, but has run since." in project.publish().flags
+    assert "Not passing: churn" in project.page().text
+    file.unlink()
+    project.publish()
+    assert "The product ended." in project.page("case-churn-*").text
+
+
+def test_a_case_that_no_longer_loads_is_no_pass(project, tmp_path):
+    (file := tmp_path / "core" / "churn.yaml").parent.mkdir()
+    file.write_text("data: {example: iris}\n")
+    remember(load_cases([file]).cases[0], Store(project.store))
+    project.run()
+    assert not project.publish().flags
+    file.write_text("data: {example: irsi}\n")
+    (flag,) = project.publish().flags
+    assert "no longer loads" in flag and "churn.yaml:1" in flag
+    assert all(text in project.page().text for text in ("0 of 1 case passing", "churn CANNOT RUN"))
+
+
+def test_what_a_file_manager_leaves_does_not_alter_a_run(project):
+    run = project.run()
+    for name in (".DS_Store", "._dossier.html"):
+        (run.path / name).write_bytes(b"\0")
+    assert run.changes() == []
+    (run.path / ".hidden").touch()
+    assert run.changes() == [".hidden was added."]

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -23,6 +24,12 @@ from validation_assets.store.run import Run
 
 ASSAY = [sys.executable, "-m", "validation_assets"]
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+WATCHING = {
+    "data": {"file": "held_out.csv", "target": "label", "drop": ["colour"]},
+    "split": {"by": "none"},
+    "backends": [{"backend": "saved", "name": "production", "model": "production.joblib"}],
+    "watch": {"folder": "incoming", "incumbent": "production", "settle_seconds": 1},
+}
 
 
 def environment(**more):
@@ -67,12 +74,44 @@ def running(command, log, **options):
 
 @contextmanager
 def dagster_ui(folder, *arguments, **variables):
+    """Started as a script's `&` starts it, with SIGINT ignored."""
     port = free_port()
-    command = [*ASSAY, "ui", *arguments, "--port", port]
-    with running(command, folder / "ui.log", cwd=folder, env=environment(**variables)):
-        url = f"http://127.0.0.1:{port}"
-        eventually(lambda: graphql(url, "{ assetNodes { id } }")["assetNodes"])
-        yield url
+    command = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *ASSAY, "ui", *arguments, "--port", port]
+    with running(command, folder / "ui.log", cwd=folder, env=environment(**variables)) as process:
+        ui = Ui(f"http://127.0.0.1:{port}", psutil.Process(process.pid))
+        eventually(lambda: graphql(ui.url, "{ assetNodes { id } }")["assetNodes"])
+        yield ui
+
+
+@dataclass
+class Ui:
+    url: str
+    process: psutil.Process
+
+    def runs(self, job=None):
+        """Newest first."""
+        query = "{ runsOrError { ... on Runs { results { id jobName status tags { key value } } } } }"
+        found = graphql(self.url, query)["runsOrError"]["results"]
+        runs = [run | {"tags": {tag["key"]: tag["value"] for tag in run["tags"]}} for run in found]
+        return [run for run in runs if job in (None, run["jobName"])]
+
+    def is_idle(self):
+        return all(run["status"] in ("SUCCESS", "FAILURE") for run in self.runs())
+
+    def stop_schedule(self):
+        nodes = "... on RepositoryConnection { nodes { schedules { scheduleState { id } } } }"
+        (found,) = graphql(self.url, f"{{ repositoriesOrError {{ {nodes} }} }}")["repositoriesOrError"][
+            "nodes"
+        ]
+        state = found["schedules"][0]["scheduleState"]["id"]
+        graphql(self.url, f'mutation {{ stopRunningSchedule(id: "{state}") {{ __typename }} }}')
+
+    def run_processes(self):
+        found = []
+        for each in self.process.children(recursive=True):
+            with suppress(psutil.Error):
+                found += [each] if "spawn_main" in " ".join(each.cmdline()) else []
+        return found
 
 
 def graphql(url, query):

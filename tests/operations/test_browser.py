@@ -1,8 +1,13 @@
+"""Dagster's UI in Chromium, under one real daemon. The tests follow one operator's day, in order."""
+
 import json
 import re
 import shutil
+import signal
 import subprocess
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.operations.support import ASSAY, dagster_ui, environment, eventually, graphql
@@ -11,45 +16,224 @@ from validation_assets.store.store import Store
 
 pytestmark = pytest.mark.browser
 
+STORE = "a [x]"
+IRIS = "data: {example: iris}\nsplit: {cv: holdout}\ndefault_checks: false\n"
+STEERED = (
+    IRIS + "backends: [{backend: sklearn, name: own, estimator: 'tests.operations.estimators:Steered'}]\n"
+)
+CASES = {
+    "pack": "defaults:\n  backends: [dummy, linear]\n",
+    "weak-swap": IRIS + "swap: {incumbent: linear, candidate: dummy}\n",
+    "steered": STEERED,
+    "spare": IRIS,
+}
+LAUNCHED = "... on LaunchRunSuccess { run { id } }"
+LOCATION = "validation_assets.definitions"
 
-def test_a_command_shows_in_the_ui_where_materialize_gives_the_same_findings(tmp_path):
+
+class Operator:
+    def __init__(self, folder, ui, page):
+        self.folder, self.ui, self.page, self.store = folder, ui, page, Store(folder / STORE)
+
+    def sees(self, path, *texts):
+        if path:
+            self.page.goto(self.ui.url + path)
+        try:
+            for text in texts:
+                self.page.get_by_text(text).locator("visible=true").first.wait_for()
+        finally:
+            self.page.screenshot(
+                path=self.folder / f"{re.sub(r'[^a-zA-Z0-9]+', '-', f'{path} {texts[0]}')[:90]}.png"
+            )
+
+    def asset(self, key, fields):
+        node = f"assetNodeOrError(assetKey: {{path: {json.dumps(key.split('/'))}}})"
+        query = f"{{ {node} {{ ... on AssetNode {{ {fields} }} }} }}"
+        return graphql(self.ui.url, query)["assetNodeOrError"]
+
+    def launch(self, job, partition, asset=None):
+        """The request that the Launch button sends."""
+        selector = {"repositoryLocationName": LOCATION, "repositoryName": "__repository__", "jobName": job}
+        selector |= {"assetSelection": [{"path": asset.split("/")}]} if asset else {}
+        tags = [{"key": "dagster/partition", "value": partition}]
+        given = re.sub(
+            r'"(\w+)":', r"\1:", json.dumps({"selector": selector, "executionMetadata": {"tags": tags}})
+        )
+        query = f"mutation {{ launchRun(executionParams: {given}) {{ {LAUNCHED} }} }}"
+        return graphql(self.ui.url, query)["launchRun"]["run"]["id"]
+
+    def status(self, run_id):
+        return next(run["status"] for run in self.ui.runs() if run["id"] == run_id)
+
+    def ending(self, run_id):
+        eventually(lambda: self.status(run_id) in ("SUCCESS", "FAILURE"), 120)
+        return self.status(run_id)
+
+    def command(self, *arguments):
+        there = {"cwd": self.folder, "env": environment(STEER=str(self.folder)), "text": True}
+        command = [*ASSAY, *arguments, "--out", STORE]
+        return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **there)
+
+
+@pytest.fixture(scope="module")
+def operator(tmp_path_factory):
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("Chromium is not installed")
-    (tmp_path / "diabetes.yaml").write_text(
-        "data: {example: diabetes}\nsplit: {cv: 2x1}\nbackends: [linear]\n"
+    folder = tmp_path_factory.mktemp("ui")
+    (folder / "pack").mkdir()
+    for name, text in CASES.items():
+        (folder / "pack" / f"{name}.yaml").write_text(text)
+    Operator(folder, None, None).command("run", "pack", "--case", "weak-swap").communicate()
+    quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with (
+        dagster_ui(folder, "pack", "--out", STORE, STEER=str(folder)) as ui,
+        playwright.sync_playwright() as driver,
+    ):
+        browser = driver.chromium.launch(executable_path=chromium, args=quiet)
+        page = browser.new_page(viewport={"width": 1500, "height": 950})
+        page.set_default_timeout(20_000)
+        yield Operator(folder, ui, page)
+
+
+@pytest.fixture(autouse=True)
+def _blank_between_tests(operator):
+    """An open page keeps the server busy."""
+    yield
+    operator.page.goto("about:blank")
+
+
+def test_assays_settings_apply_below_a_path_that_reads_as_a_pattern(operator):
+    operator.sees("/deployment/config", "applyLimitPerUniqueValue")
+    assert re.search(
+        r"telemetry:\s+enabled: false", graphql(operator.ui.url, "{ instance { info } }")["instance"]["info"]
     )
-    command = [*ASSAY, "run", "diabetes.yaml", "--json"]
-    printed = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, check=True).stdout
-    store = Store(tmp_path / "assay-evidence")
 
-    with dagster_ui(tmp_path, "diabetes.yaml") as url, playwright.sync_playwright() as driver:
-        runs = graphql(url, "{ runsOrError { ... on Runs { results { jobName status } } } }")["runsOrError"][
-            "results"
-        ]
-        assert [(run["jobName"], run["status"]) for run in runs] == [
-            (job, "SUCCESS") for job in ("conclude", "cells", "prepare")
-        ]
 
-        quiet = [
-            "--disable-background-networking",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        ]
-        page = driver.chromium.launch(executable_path=chromium, args=quiet).new_page(
-            viewport={"width": 1500, "height": 950}
-        )
-        page.set_default_timeout(120_000)
-        page.goto(f"{url}/assets/report?view=partitions&partition=diabetes")
-        page.get_by_text(json.loads(printed)["cases"][0]["run_id"], exact=True).wait_for()
-        page.screenshot(path=tmp_path / "report.png")
+def test_a_failed_case_is_red_is_found_by_name_and_opens_its_dossier(operator):
+    assert [run["status"] for run in operator.ui.runs("validate")] == ["FAILURE"]
+    operator.sees("/runs", "Failure", re.compile("verdict.*FAIL"))
+    operator.page.keyboard.press("/")
+    operator.page.keyboard.type("weak-swap")
+    operator.page.get_by_role("dialog").or_(operator.page.get_by_role("list")).get_by_text(
+        "cases /"
+    ).first.click()
+    operator.sees(None, "materialize the job", "open the dossier")
+    link = operator.page.locator("a[href$='dossier.html']").first.get_attribute("href")
+    operator.sees("/assets/cases/weak-swap?view=checks", "weak-swap is FAIL")
+    operator.page.goto(link)
+    operator.sees(None, "Validation dossier")
 
-        page.goto(f"{url}/locations/validation_assets.definitions/jobs/conclude")
-        page.get_by_role("button", name=re.compile("Materialize all")).click()
-        page.get_by_role("dialog").get_by_text("All", exact=True).click()
-        page.screenshot(path=tmp_path / "dialog.png")
-        page.get_by_role("button", name=re.compile("^Launch")).click()
-        eventually(lambda: len(store.runs()) == 2)
 
-    from_the_command, from_the_ui = (Run.open(path).result for path in store.runs())
-    assert from_the_ui.findings == from_the_command.findings
-    assert from_the_ui.run_id == from_the_command.run_id
+def test_each_backend_has_the_cells_of_its_own_cases(operator):
+    operator.sees("/assets/fit/own?view=partitions", "steered/holdout/s0", "Missing (1)")
+    assert operator.asset("fit/own", "partitionKeys") == {"partitionKeys": ["steered/holdout/s0"]}
+
+
+def test_conclude_is_refused_before_the_cells(operator):
+    prepare, conclude = operator.launch("prepare", "steered"), operator.launch("conclude", "steered")
+    assert (operator.ending(prepare), operator.ending(conclude)) == ("SUCCESS", "FAILURE")
+    operator.sees(f"/runs/{conclude}?logs=level%3AERROR", "have not run")
+    assert not operator.store.runs("steered")
+
+
+def test_a_crashed_cell_is_failed_and_is_fitted_again_before_ones_eyes(operator):
+    cell = ("__ASSET_JOB", "steered/holdout/s0", "fit/own")
+    (operator.folder / "raise").touch()
+    assert operator.ending(operator.launch(*cell)) == "FAILURE"
+    operator.sees("/assets/fit/own?view=partitions", "Failed (1)")
+
+    (operator.folder / "raise").rename(operator.folder / "wait")
+    operator.sees(f"/runs/{operator.launch(*cell)}", "STEP_START")
+    (operator.folder / "wait").unlink()
+    operator.sees(None, "RUN_SUCCESS")  # without a reload
+    operator.sees("/assets/fit/own?view=partitions", "Failed (0)", "Materialized (1)")
+
+
+def test_one_action_validates_a_case(operator):
+    operator.page.goto(f"{operator.ui.url}/locations/{LOCATION}/jobs/validate")
+    operator.sees(None, "Start here")
+    operator.page.get_by_role("button", name=re.compile("Materialize all")).click()
+    operator.page.get_by_role("dialog").get_by_role("textbox").first.fill("steered")
+    operator.page.keyboard.press("Enter")
+    operator.sees(None, "Launch")
+    operator.page.get_by_role("button", name=re.compile("^Launch")).click()
+    (path,) = eventually(lambda: operator.store.runs("steered"), 120)
+    assert Run.open(path).result.verdict == "PASS"
+    assert operator.ending(operator.ui.runs("validate")[0]["id"]) == "SUCCESS"
+    for key, partition in (
+        ("report", "steered"),
+        ("all_cells", "steered"),
+        ("predict", "steered/holdout/s0"),
+    ):
+        assert operator.asset(key, f'staleStatus(partition: "{partition}")') == {"staleStatus": "FRESH"}
+    operator.sees("/assets/bootstrap?view=partitions&partition=steered", "own accuracy")
+
+
+def test_an_edit_makes_stale_what_it_affects_and_a_broken_or_deleted_case_is_left_out(operator):
+    pack = operator.folder / "pack"
+    (pack / "steered.yaml").write_text(STEERED + "seeds: [0, 1]\n")
+    (pack / "weak-swap.yaml").write_text(CASES["weak-swap"].replace("dummy", "dumy"))
+    (pack / "spare.yaml").unlink()
+    eventually(lambda: operator.asset("report", "partitionKeys") == {"partitionKeys": ["steered"]}, 90)
+    assert operator.ending(operator.launch("__ASSET_JOB", "steered/holdout/s1", "fit/own")) == "SUCCESS"
+
+    def staleness(key):
+        return operator.asset(key, 'staleStatus(partition: "steered")')["staleStatus"]
+
+    eventually(lambda: staleness("report") == "STALE", 60)
+    assert staleness("data") == "FRESH"
+    operator.sees("/assets/report?view=partitions&partition=steered", "Unsynced")
+    operator.sees("/assets/malformed_cases", "weak-swap.yaml:4")
+    eventually(
+        lambda: [run for run in operator.ui.runs("cases_do_not_load") if run["status"] == "FAILURE"], 90
+    )
+    operator.sees("/overview/activity/timeline", "cases_do_not_load")
+    hub = operator.store.root / "hub" / "index.html"
+    eventually(lambda: hub.exists() and "CANNOT RUN" in hub.read_text(), 90)
+    operator.page.goto(hub.as_uri())
+    operator.sees(None, "no longer loads")
+    assert len(operator.store.runs("weak-swap")) == 1
+
+
+def test_after_five_kills_the_next_run_starts(operator):
+    eventually(operator.ui.is_idle, 90)
+    *doomed, spared = (operator.launch("nightly", "steered") for _ in range(6))
+    for run in doomed:
+        eventually(lambda run=run: operator.status(run) != "QUEUED", 60)
+        for process in eventually(operator.ui.run_processes, 60):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        operator.ending(run)
+    assert operator.ending(spared) == "SUCCESS"
+    operator.sees("/runs", "Success", re.compile("verdict.*PASS"))
+
+
+@pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_command_that_is_stopped_in_a_fit_says_little_and_leaves_no_run_started(operator, how, code):
+    (operator.folder / "stopped.yaml").write_text(STEERED + "seeds: [9]\n")
+    (operator.folder / "fitting").unlink(missing_ok=True)
+    (operator.folder / "wait").touch()
+    command = operator.command("run", "stopped.yaml")
+    eventually((operator.folder / "fitting").exists, 90)
+    # A terminal signals every process of the group, and a worker has a session of its own.
+    for process in [*psutil.Process(command.pid).children(), command]:
+        process.send_signal(how)
+    _, said = command.communicate(timeout=60)
+    assert command.returncode == code and "Traceback" not in said
+    assert ("Interrupted" in said) is (how == signal.SIGINT)
+    eventually(lambda: all(run["status"] != "STARTED" for run in operator.ui.runs("validate")), 60)
+
+
+def test_the_ui_stops_when_a_script_kills_it_and_a_damaged_database_is_named(operator):
+    family = [operator.ui.process, *operator.ui.process.children(recursive=True)]
+    operator.ui.process.terminate()
+
+    def is_alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    eventually(lambda: not any(map(is_alive, family)), 90)
+    (database := operator.store.root / "dagster_home" / "history" / "runs.db").write_text("spoiled " * 999)
+    _, said = (command := operator.command("ui")).communicate(timeout=60)
+    assert command.returncode == 2 and str(database) in said and "may be deleted" in said

@@ -1,120 +1,77 @@
-"""Sensors, the schedule, reloading and backfills under a real daemon."""
+"""Sensors, the schedule and backfills under one real daemon."""
 
 import json
-import shutil
-import time
+from types import SimpleNamespace
 
 import joblib
 import pytest
 import yaml
 
-from tests.operations.support import dagster_ui, eventually, graphql, model, webhook
+from tests.operations.support import WATCHING, dagster_ui, eventually, graphql, model, webhook
 from tests.support import small_table
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
 pytestmark = pytest.mark.e2e
 
-HELD_OUT = {"data": {"file": "held_out.csv", "target": "label", "drop": ["colour"]}, "split": {"by": "none"}}
 
-
-@pytest.fixture
-def pack(tmp_path):
-    (tmp_path / "pack").mkdir()
-    small_table(3000).to_csv(tmp_path / "pack" / "held_out.csv", index=False)
-    return tmp_path / "pack"
-
-
-def results(folder, case):
-    return [Run.open(path) for path in Store(folder / "assay-evidence").runs(case)]
-
-
-def finished_with(folder, count):
-    return lambda: len(list(folder.glob("assay-evidence/watched/*/*.txt"))) == count
-
-
-def test_each_model_dropped_in_a_folder_is_validated_once(pack, tmp_path):
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("daemon")
+    (pack := folder / "pack").mkdir()
     (pack / "incoming").mkdir()
+    small_table(3000).to_csv(pack / "held_out.csv", index=False)
     joblib.dump(model(1), pack / "production.joblib")
-    case = HELD_OUT | {
-        "backends": [{"backend": "saved", "name": "production", "model": "production.joblib"}],
-        "watch": {"folder": "incoming", "incumbent": "production", "settle_seconds": 1},
-    }
-    (pack / "churn.yaml").write_text(yaml.safe_dump(case))
-    (tmp_path / "profile.yaml").write_text("webhook_env: HOOK\n")
-    with webhook() as (hook, calls):
-        with dagster_ui(tmp_path, "pack", "--profile", "profile.yaml", HOOK=hook):
-            joblib.dump(model(2, worse=True), pack / "incoming" / "worse.joblib")
-            eventually(finished_with(tmp_path, 1))
-        shutil.rmtree(tmp_path / "assay-evidence" / "dagster_home")
-        shutil.rmtree(tmp_path / "assay-evidence" / "cache")
-        with dagster_ui(tmp_path, "pack", "--profile", "profile.yaml", HOOK=hook):
-            joblib.dump(model(3), pack / "incoming" / "good.joblib")
-            eventually(finished_with(tmp_path, 2))
-            time.sleep(12)  # one more tick, in which nothing may be asked for
-
-    worse, good = results(tmp_path, "churn.versions")
-    assert (worse.result.verdict, good.result.verdict) == ("FAIL", "PASS")
-    assert worse.report.provenance.release.startswith("worse.joblib@")
-    assert worse.result.dossier.exists() and not worse.changes()
-    assert [(call["verdict"], call["run_id"]) for call in calls] == [("FAIL", worse.result.run_id)]
+    joblib.dump(model(2, worse=True), pack / "incoming" / "worse.joblib")
+    joblib.dump(model(3), pack / "incoming" / "good [2].joblib")
+    (pack / "churn.yaml").write_text(yaml.safe_dump(WATCHING))
+    (pack / "gone.yaml").write_text("data: {file: gone.csv, target: y}\nbackends: [dummy]\n")
+    (folder / "profile.yaml").write_text('webhook_env: HOOK\nnightly: "* * * * *"\n')
+    store, answers = Store(folder / "assay-evidence"), [302]
+    with (
+        webhook(lambda _: answers.pop() if answers else 200) as (hook, calls),
+        dagster_ui(folder, "pack", "--profile", "profile.yaml", HOOK=hook) as ui,
+    ):
+        yield SimpleNamespace(
+            ui=ui, calls=calls, store=store, runs=lambda case: list(map(Run.open, store.runs(case)))
+        )
 
 
-def test_registry_versions_are_tagged_and_nothing_is_promoted(pack, tmp_path, monkeypatch):
-    mlflow = pytest.importorskip("mlflow")
-    monkeypatch.chdir(tmp_path)
-    uri = f"sqlite:///{tmp_path}/mlflow.db"
-    mlflow.set_tracking_uri(uri)
-    for each in (model(1), model(2, worse=True), model(3)):
-        with mlflow.start_run():
-            mlflow.sklearn.log_model(each, name="model", registered_model_name="churn", pip_requirements=[])
-    client = mlflow.MlflowClient(uri)
-    client.set_registered_model_alias("churn", "champion", "1")
-    watch = {"registry": "churn", "tracking_uri": uri, "incumbent": "@champion"}
-    (pack / "churn.yaml").write_text(yaml.safe_dump(HELD_OUT | {"backends": [], "watch": watch}))
-    with dagster_ui(tmp_path, "pack"):
-        eventually(finished_with(tmp_path, 2))
-
-    tags = [client.get_model_version("churn", str(number)).tags for number in (1, 2, 3)]
-    assert [each.get("assay.verdict") for each in tags] == [None, "FAIL", "PASS"]
-    assert {each["assay.run_id"] for each in tags[1:]} == {
-        run.result.run_id for run in results(tmp_path, "*")
-    }
-    assert str(client.get_model_version_by_alias("churn", "champion").version) == "1"
+def test_each_model_in_the_folder_is_one_run_of_the_assets_that_names_it(site):
+    eventually(
+        lambda: [run["status"] for run in site.ui.runs("validate_version")] == ["SUCCESS", "FAILURE"], 200
+    )
+    good, worse = (run["tags"] for run in site.ui.runs("validate_version"))
+    assert worse["dagster/partition"].startswith("churn/worse.joblib@")
+    assert (worse["assay/verdict"], good["assay/verdict"]) == ("FAIL", "PASS")
+    assert good["dagster/sensor_name"] == "new_versions_of_churn"
+    rejected, _ = site.runs("churn.versions")
+    told = eventually(lambda: [call for call in site.calls if call["case"] == "churn.versions"], 90)
+    assert [(call["verdict"], call["run_id"]) for call in told] == [("FAIL", rejected.result.run_id)]
 
 
-def test_the_schedule_reuses_cells_and_rebuilds_the_hub(pack, tmp_path):
-    (pack / "iris.yaml").write_text("data: {example: iris}\nsplit: {cv: holdout}\nbackends: [linear]\n")
-    (tmp_path / "profile.yaml").write_text('nightly: "* * * * *"\n')
-    hub = tmp_path / "assay-evidence" / "hub" / "index.html"
-    with dagster_ui(tmp_path, "pack", "--profile", "profile.yaml"):
-        eventually(lambda: len(results(tmp_path, "iris")) >= 2 and hub.exists(), 400)
-    first, second, *_ = (run.result for run in results(tmp_path, "iris"))
-    assert (first.cells[0].reused, second.cells[0].reused) == (False, True)
-    assert first.findings == second.findings
-    assert "iris" in hub.read_text()
+def test_the_schedule_fires_by_its_own_tick_and_a_case_that_cannot_run_is_told(site):
+    (told,) = eventually(lambda: [call for call in site.calls if call["case"] == "gone"], 200)
+    assert "gone.csv" in told["cause"] and "StageRefusal" not in told["cause"]
+    hub = site.store.root / "hub" / "index.html"
+    eventually(lambda: hub.exists() and "gone has no verdict" in hub.read_text(), 200)
+    ended = {(run["tags"]["dagster/partition"], run["status"]) for run in site.ui.runs("nightly")}
+    assert {("churn", "SUCCESS"), ("gone", "FAILURE")} <= ended
+    assert all(run["tags"]["dagster/schedule_name"] == "nightly_schedule" for run in site.ui.runs("nightly"))
 
 
-def test_a_case_added_to_a_running_ui_appears_and_can_be_backfilled(pack, tmp_path):
-    (pack / "bad.yaml").write_text("data: {example: irsi}\n")
-    (pack / "iris.yaml").write_text("data: {example: iris}\nbackends: [linear]\n")
-    with dagster_ui(tmp_path, "pack") as url:
+def test_a_backfill_of_the_partitioned_assets_ends_in_a_run(site):
+    site.ui.stop_schedule()
+    before = {run["id"] for run in site.ui.runs()}
+    names = "case/data case/backends case/settings data split screen all_cells fit/production predict"
+    names += " bootstrap contrast assert report verdict"
+    chosen = ", ".join(f"{{path: {json.dumps(name.split('/'))}}}" for name in names.split())
+    parameters = f'{{assetSelection: [{chosen}], partitionNames: ["churn"]}}'
+    launch = f"mutation {{ launchPartitionBackfill(backfillParams: {parameters}) {{ __typename }} }}"
+    assert graphql(site.ui.url, launch)["launchPartitionBackfill"]["__typename"] == "LaunchBackfillSuccess"
 
-        def assets():
-            nodes = graphql(url, "{ assetNodes { assetKey { path } description partitionKeys } }")[
-                "assetNodes"
-            ]
-            return {"/".join(node["assetKey"]["path"]): node for node in nodes}
+    def verdicts():
+        own = (run["tags"] for run in site.ui.runs() if run["id"] not in before)
+        return [tags["assay/verdict"] for tags in own if {"dagster/backfill", "assay/verdict"} <= tags.keys()]
 
-        assert "bad.yaml:1" in assets()["malformed_cases"]["description"]
-        (pack / "bad.yaml").write_text("data: {example: diabetes}\nsplit: {cv: 2x1}\nbackends: [linear]\n")
-        eventually(lambda: "bad" in assets().get("report", {}).get("partitionKeys", ()))
-        assert "malformed_cases" not in assets()
-
-        chosen = ", ".join(f"{{path: {json.dumps(name.split('/'))}}}" for name in assets())
-        parameters = f'{{assetSelection: [{chosen}], partitionNames: ["bad"]}}'
-        launch = f"mutation {{ launchPartitionBackfill(backfillParams: {parameters}) {{ __typename }} }}"
-        launched = graphql(url, launch)
-        assert launched["launchPartitionBackfill"]["__typename"] == "LaunchBackfillSuccess"
-        (run,) = eventually(lambda: results(tmp_path, "bad"), 500)
-    assert (run.result.verdict, len(run.result.cells)) == ("PASS", 2)
+    assert eventually(verdicts, 300) == ["PASS"]

@@ -59,6 +59,7 @@ def test_a_file_waits_until_it_is_settled_and_whole(tmp_path):
         (tmp_path / name).write_bytes(written)
     assert Folder(tmp_path, settle_seconds=600).versions() == []
     assert [version.name for version in Folder(tmp_path, 0).versions()] == ["whole.joblib"]
+    assert Folder(tmp_path, 0).faults().keys() == others.keys()
     time.sleep(0.02)
     (tmp_path / "half.pkl").write_bytes(content)
     assert [version.name for version in Folder(tmp_path, 0).versions()] == ["whole.joblib", "half.pkl"]

@@ -9,8 +9,9 @@ import joblib
 import pytest
 import yaml
 
-from tests.operations.support import model, validate_pending, webhook
+from tests.operations.support import model, tick, validate_pending, webhook
 from tests.support import findings, small_table
+from validation_assets.assets.location import location
 from validation_assets.case.pack import load_cases
 from validation_assets.operations.alerts import Alerts
 from validation_assets.operations.versions import folder
@@ -19,6 +20,7 @@ from validation_assets.operations.versions.version_case import version_case
 from validation_assets.operations.versions.watcher import Watcher
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
+from validation_assets.resources.instance import open_instance
 from validation_assets.store.store import Store
 
 DOMAIN = {
@@ -140,3 +142,36 @@ def test_a_missing_folder_is_an_error_and_an_unreadable_file_holds_up_no_other(t
 
     monkeypatch.setattr(folder, "check_file", check)
     assert [version.name for version in folder.Folder(tmp_path, 0).versions()] == ["open.pkl"]
+    assert list(folder.Folder(tmp_path, 0).faults()) == ["locked.pkl"]
+
+
+def test_whatever_arrives_in_the_folder_is_a_version_a_note_or_one_alert(tmp_path, monkeypatch):
+    case, execution = watched(tmp_path / "pack"), Execution(out=tmp_path / "store", webhook_env="HOOK")
+    whole = (tmp_path / "pack" / "production.joblib").read_bytes()
+    files = {
+        "README.txt": b"trees go here",
+        "scores.json": b"{}",
+        "cut.joblib": whole[:300],
+        "net.h5": b"HDF",
+    }
+    for name, content in files.items():
+        (case.watch.folder / name).write_bytes(content)
+    definitions, alerts = location([str(tmp_path / "pack")], execution), Alerts.of(execution)
+    with webhook() as (url, calls), open_instance(execution) as instance:
+        monkeypatch.setenv("HOOK", url)
+        for _ in range(2):
+            ticked = tick(definitions, "new_versions_of_churn", instance)
+        assert not ticked.run_requests and "README.txt, scores.json" in ticked.skip_message
+        assert [(each["release"], each["cause"][:21]) for each in calls] == [
+            ("cut.joblib", "The file is cut short"),
+            ("net.h5", "Assay reads no .h5 fi"),
+        ]
+        (case.watch.folder / "cut.joblib").write_bytes(whole)
+        (request,) = tick(definitions, "new_versions_of_churn", instance).run_requests
+        assert request.partition_key.startswith("churn/cut.joblib@")
+        assert [each.subject for each in alerts.troubles()] == ["net.h5"]
+
+        shutil.rmtree(case.watch.folder)
+        with pytest.raises(InputError, match="is not there"):
+            tick(definitions, "new_versions_of_churn", instance)
+        assert "is not there" in calls[-1]["text"]

@@ -21,11 +21,15 @@ _RUNNING = dg.DefaultSensorStatus.RUNNING
 
 def upkeep_definitions(cases: Sequence[Case], execution: Execution) -> dg.Definitions:
     alerts, by_name = Alerts.of(execution), {case.name: case for case in cases}
+    packs = {case.pack for case in cases if case.pack}
 
     @dg.sensor(minimum_interval_seconds=_TICK_SECONDS, default_status=_RUNNING)
     def upkeep(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         """Fails runs whose process is gone, and marks what an edit has made stale."""
         fail_dead_runs(context.instance, alerts.store)
+        for each in alerts.troubles():
+            if each.pack in packs and not {each.case, each.case.removesuffix(".versions")} & by_name.keys():
+                alerts.clear(each.pack, each.case, each.subject)  # its case is gone
         return dg.SensorResult(asset_events=list(edits_of(cases, context.instance)))
 
     @dg.sensor(minimum_interval_seconds=2 * _TICK_SECONDS, default_status=_RUNNING)

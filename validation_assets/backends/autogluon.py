@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import sys
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,6 +19,7 @@ from validation_assets.backends.common.encoding import OrdinalEncoder
 from validation_assets.backends.common.fitted import Learned, fit_encoded
 from validation_assets.records.dataset import Array
 from validation_assets.records.errors import InputError, unknown_name
+from validation_assets.records.hashing import library_version
 from validation_assets.records.predictor import Predictor
 
 
@@ -42,6 +44,10 @@ class AutoGluon(params.Tunable):
         return {str(key): {} for key in models} if isinstance(models, list | tuple) else models
 
     def identity(self) -> object:
+        if sys.version_info >= (3, 14) and library_version("autogluon.tabular") is None:
+            raise InputError(
+                f"{self.name}: AutoGluon needs Python 3.13 or older. Every other backend runs here."
+            )
         from autogluon.tabular.registry import ag_model_registry
 
         for key in self.models:

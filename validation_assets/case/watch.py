@@ -21,6 +21,8 @@ class Watch(Section):
     """The name of a model in MLflow's registry."""
     tracking_uri: str | None = None
     """Of that registry. By default `MLFLOW_TRACKING_URI`."""
+    registry_uri: str | None = None
+    """Where the registry is not the tracking server, such as `databricks-uc`."""
     incumbent: str | None = None
     """A backend of the case, or an alias in the registry such as "@champion". By default the swap's."""
     thresholds: Thresholds | None = None
@@ -34,8 +36,10 @@ class Watch(Section):
     def _one_place(self) -> Self:
         if (self.folder is None) == (self.registry is None):
             raise ValueError('needs either "folder" or "registry".')
-        if self.folder and (self.tracking_uri or self.alias):
-            raise ValueError('"tracking_uri" and an alias as the incumbent go with "registry".')
+        if self.folder and (self.tracking_uri or self.registry_uri or self.alias):
+            raise ValueError(
+                '"tracking_uri", "registry_uri" and an alias as the incumbent go with "registry".'
+            )
         return self
 
     @property

@@ -6,6 +6,7 @@ hub, until it is cleared, and is told only once.
 
 import json
 import logging
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -65,6 +66,9 @@ class Alerts:
 
     def trouble(self, trouble: Trouble) -> None:
         note = self._note(trouble.pack, trouble.case, trouble.subject)
+        # An error may quote the address of a database, with its password.
+        cause = re.sub(r"://[^/@\s]*@", "://***@", trouble.cause)[:_MOST_CHARACTERS]
+        trouble = trouble.model_copy(update={"cause": cause})
         if not note.exists():
             nothing: dict[str, Any] = {"complete": False, "run_id": None, "dossier": None, "checks": []}
             release = trouble.subject or None

@@ -1,6 +1,6 @@
 """From a store's frozen runs to the static hub."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,12 +9,15 @@ from filelock import FileLock
 from pydantic import ValidationError
 
 from validation_assets.config.files import write_atomically
-from validation_assets.dossier.hub.disclosures import read_disclosures
+from validation_assets.dossier.hub.disclosures import RetirementRecord, read_disclosures, read_retirements
 from validation_assets.dossier.hub.history import Hub, dossier_page, hub_of
 from validation_assets.dossier.hub.listing import Listing, listing_of
-from validation_assets.dossier.hub.site import pages
+from validation_assets.dossier.hub.site import pages, with_way_back
+from validation_assets.operations.alerts import Alerts
+from validation_assets.operations.remembered import remembered
 from validation_assets.records.errors import InputError
 from validation_assets.records.model import Model
+from validation_assets.records.trouble import Trouble
 from validation_assets.store.run import MANIFEST, Run
 from validation_assets.store.store import Store
 
@@ -26,6 +29,7 @@ class _Ledger(Model):
     """What was published. The store and the site each keep it, so losing either loses no failure."""
 
     runs: tuple[Listing, ...] = ()
+    retired: tuple[RetirementRecord, ...] = ()
 
 
 def publish(store: Path, site: Path, disclosures: Path | None = None, *, last: int = 10) -> Hub:
@@ -37,21 +41,28 @@ def publish(store: Path, site: Path, disclosures: Path | None = None, *, last: i
     if disclosures is None and (store / DISCLOSURES).exists():
         disclosures = store / DISCLOSURES
     with FileLock(store / ".publish.lock"):
-        listings = _listings(store, site)
+        ledgers = [_read_ledger(folder / LEDGER) for folder in (store, site)]
+        listings = _listings(store, site, [run for each in ledgers for run in each.runs])
         if not listings:
             raise InputError(f"{store} holds no run to publish. Smoke runs are never published on their own.")
         smoke = (_listing(path, None) for path in Store(store / "smoke").runs())
         everything = [*listings, *(each.model_copy(update={"smoke": True}) for each in smoke)]
-        hub = hub_of(everything, read_disclosures(disclosures, everything) if disclosures else {}, last)
+        told = read_disclosures(disclosures, everything) if disclosures else {}
+        on_record = [record for each in ledgers for record in each.retired]
+        retired = read_retirements(disclosures, listings, on_record) if disclosures else []
+        ever_retired = tuple(dict.fromkeys([*on_record, *retired]))
+        hub = hub_of(everything, told, last, _troubles(Store(store)), retired, ever_retired)
         built = pages(hub)
 
-        ledger = _Ledger(runs=tuple(listings)).model_dump_json(indent=1, exclude_defaults=True)
+        ledger = _Ledger(runs=tuple(listings), retired=ever_retired).model_dump_json(
+            indent=1, exclude_defaults=True
+        )
         for folder in (store, site):
             write_atomically(folder / LEDGER, ledger)
         for run in listings:
             if run.evidence == "intact":
                 dossier = (store / "runs" / run.folder / "dossier.html").read_text(encoding="utf-8")
-                write_atomically(site / dossier_page(run), dossier)
+                write_atomically(site / dossier_page(run), with_way_back(dossier, run))
         # The front page goes last, so that it never links to a page that is not there yet.
         for name, text in reversed(built.items()):
             write_atomically(site / name, text)
@@ -70,8 +81,17 @@ def _refuse_bad_places(store: Path, site: Path) -> None:
             raise InputError(f"{site} holds files that are not a hub's. Name a new or empty folder.")
 
 
-def _listings(store: Path, site: Path) -> list[Listing]:
-    published = [*_read_ledger(store / LEDGER), *_read_ledger(site / LEDGER)]
+def _troubles(store: Store) -> list[Trouble]:
+    """Those that unattended work has noted, and each case whose file no longer loads."""
+    broken = [
+        Trouble(case=origin.case, pack=origin.pack, cause=f"It no longer loads: {problems[0]}")
+        for origin, problems in remembered(store).broken
+    ]
+    noted = Alerts(store).troubles()
+    return [*broken, *(each for each in noted if not any(each.cause in other.cause for other in broken))]
+
+
+def _listings(store: Path, site: Path, published: Sequence[Listing]) -> list[Listing]:
     # Where the two ledgers disagree, the worse account stands.
     earlier = {run.folder: run for run in sorted(published, key=lambda run: (not run.passed, run.failed))}
     present = [_listing(path, earlier.pop(_folder(path), None)) for path in Store(store).runs()]
@@ -90,9 +110,9 @@ def _removed(run: Listing, site: Path) -> Listing:
     return run.model_copy(update={"evidence": "removed", "has_dossier": kept})
 
 
-def _read_ledger(path: Path) -> Iterator[Listing]:
+def _read_ledger(path: Path) -> _Ledger:
     try:
-        yield from _Ledger.model_validate_json(path.read_bytes()).runs if path.exists() else ()
+        return _Ledger.model_validate_json(path.read_bytes()) if path.exists() else _Ledger()
     except ValidationError:
         raise InputError(
             f"{path} is damaged. It records the failures that were published: restore it, or copy the "
@@ -110,7 +130,7 @@ def _listing(path: Path, earlier: Listing | None) -> Listing:
     if not changes and earlier and earlier.run_id != run.result.run_id:
         changes = [f"Its folder now holds another run, {run.result.run_id}."]
     if not changes:
-        return listing_of(_folder(path), run.report)
+        return listing_of(_folder(path), run.report, (run.case_settings.get("swap") or {}).get("candidate"))
     altered = {"evidence": "altered", "problems": tuple(changes), "has_dossier": False}
     return (earlier or _never_seen_intact(run)).model_copy(update=altered)
 

@@ -41,7 +41,12 @@ def dagster_home(execution: Execution) -> Path:
             "Choose another --out, or set DAGSTER_HOME to a folder with a plainer path."
         )
     settings = read_yaml(DAGSTER_SETTINGS).data
-    if execution.dagster.keys() & {"run_queue", "run_coordinator"}:  # Dagster refuses both ways at once
+    own_limits = {"max_concurrent_runs", "tag_concurrency_limits"} & set(
+        execution.dagster.get("run_queue") or ()
+    )
+    if (
+        own_limits or "run_coordinator" in execution.dagster
+    ):  # Dagster refuses limits that are set in two ways
         del settings["concurrency"]
     settings |= execution.dagster
     if not any(key.endswith("storage") for key in settings) and home.is_relative_to(execution.out):

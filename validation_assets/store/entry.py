@@ -11,7 +11,7 @@ import pandas as pd
 from validation_assets.config.files import hashes_below
 from validation_assets.records.dataset import Dataset, Facts
 from validation_assets.records.given import Given
-from validation_assets.store.tables import LazyTables
+from validation_assets.store.tables import LazyTables, is_litter
 
 ENTRY_FILE = "entry.json"
 GIVEN = "given"
@@ -47,7 +47,7 @@ class Entry:
         return LazyTables({name.removesuffix(".parquet"): self.path / name for name in names})
 
     def is_intact(self) -> bool:
-        found = hashes_below(self.path)
+        found = {name: each for name, each in hashes_below(self.path).items() if not is_litter(name)}
         found.pop(ENTRY_FILE, None)
         return found == self.files
 

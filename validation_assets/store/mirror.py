@@ -18,10 +18,12 @@ class Mirror:
     remote: Remote
 
     def finished(self, parent: str, last: str) -> list[str]:
-        """The whole folders directly below `parent`, which may hold `*`, named relative to the store."""
+        """The whole folders directly below `parent`, which may end in `/*`, named relative to the store."""
+        folder, depth = parent.removesuffix("/*"), parent.count("/") + 2
         with self._opened() as (system, root):
-            marks = system.glob(f"{root}/{parent}/*/{last}")
-        return [mark.removeprefix(f"{root}/").removesuffix(f"/{last}") for mark in marks]
+            names = [name.removeprefix(f"{root}/") for name in _files_below(system, f"{root}/{folder}")]
+        marks = (name for name in names if name.count("/") == depth and name.endswith(f"/{last}"))
+        return [mark.removesuffix(f"/{last}") for mark in marks]
 
     def upload(self, folder: Path, name: str, last: str) -> None:
         files = [path for path in folder.rglob("*") if path.is_file()]
@@ -34,7 +36,7 @@ class Mirror:
 
     def download(self, name: str, folder: Path) -> None:
         with self._opened() as (system, root):
-            if not (sources := system.find(f"{root}/{name}")):
+            if not (sources := _files_below(system, f"{root}/{name}")):
                 raise FileNotFoundError(f"{name} is not there")
             for source in sources:
                 path = folder / source.removeprefix(f"{root}/{name}/")
@@ -66,6 +68,19 @@ class Mirror:
             yield system, root.rstrip("/")
         except Exception as error:  # each file system has errors of its own, which name neither end
             raise OSError(f"The object store at {root} failed: {type(error).__name__}: {error}") from error
+
+
+def _files_below(system: Any, folder: str) -> list[str]:
+    """All of them, or an error. fsspec's `glob` and `walk` leave out a folder that they cannot list."""
+    if "s3" in system.protocol:  # one flat listing, which also refuses a bucket that is not there
+        return list(system.find(folder))
+    try:
+        listing = system.ls(folder, detail=True)
+    except FileNotFoundError:
+        return []
+    folders = [each["name"] for each in listing if each["type"] == "directory"]
+    below = [name for each in folders if each.rstrip("/") != folder for name in _files_below(system, each)]
+    return sorted([*(each["name"] for each in listing if each["type"] != "directory"), *below])
 
 
 def _with_parent(system: Any, target: str) -> str:

@@ -10,7 +10,7 @@ from validation_assets.config.files import hashes_below
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import FORMAT, CaseResult, Report
-from validation_assets.store.tables import LazyTables
+from validation_assets.store.tables import LazyTables, is_litter
 from validation_assets.tables.sources import has_changed
 
 MANIFEST = "manifest.json"
@@ -85,14 +85,22 @@ class Run:
     @property
     def models(self) -> dict[str, Path]:
         folder = self.path / "models"
-        return {path.relative_to(folder).as_posix(): path for path in sorted(folder.glob("*/*"))}
+        return {
+            path.relative_to(folder).as_posix(): path
+            for path in sorted(folder.glob("*/*.pkl"))
+            if not is_litter(path.name)
+        }
 
     def changes(self) -> list[str]:
         """Every way in which the run's own files differ from its manifest."""
         recorded = self.manifest.get("files")
         if not isinstance(recorded, dict):
             return [f"{MANIFEST} is missing or unreadable."]
-        found = hashes_below(self.path)
+        found = {
+            name: each
+            for name, each in hashes_below(self.path).items()
+            if name in recorded or not is_litter(name)
+        }
         del found[MANIFEST]
         changes = [f"{name} is missing." for name in recorded if name not in found]
         changes += [f"{name} was added." for name in found if name not in recorded]

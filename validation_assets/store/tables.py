@@ -8,6 +8,12 @@ import pandas as pd
 TableSource = Path | Callable[[], pd.DataFrame]
 
 
+def is_litter(name: str) -> bool:
+    """A file that Finder or Explorer leaves in a folder that was only looked at. Assay never reads one."""
+    last = name.rpartition("/")[2]
+    return last in (".DS_Store", "Thumbs.db", "desktop.ini") or last.startswith("._")
+
+
 class LazyTables(Mapping[str, pd.DataFrame]):
     def __init__(self, sources: Mapping[str, TableSource]) -> None:
         self.sources = dict(sources)
@@ -15,7 +21,7 @@ class LazyTables(Mapping[str, pd.DataFrame]):
 
     @classmethod
     def in_folder(cls, folder: Path) -> "LazyTables":
-        return cls({path.stem: path for path in sorted(folder.glob("*.parquet"))})
+        return cls({path.stem: path for path in sorted(folder.glob("*.parquet")) if not is_litter(path.name)})
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._loaded:

@@ -2,11 +2,13 @@
 
 import multiprocessing
 import os
+import platform
 import shutil
 import signal
 import sys
 import threading
 import time
+import urllib.request
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import forkserver
@@ -83,7 +85,7 @@ def _supervise(
         cloudpickle.dumps(job.work),
         cell,
         place,
-        dict(os.environ),
+        _environment(),
         log,
         their_answer,
         their_lifeline,
@@ -104,6 +106,15 @@ def _supervise(
         finally:
             _stop(process)
     return cell.model_copy(update={"outcome": ending[0], "reason": ending[1]}), False, {}
+
+
+def _environment() -> dict[str, str]:
+    defaults = {"MLFLOW_DISABLE_TELEMETRY": "true"}
+    # Asking macOS for its proxies can crash a forked process. Python does not ask if the environment says.
+    if platform.system() == "Darwin" and not urllib.request.getproxies_environment():
+        defaults |= {f"{scheme}_proxy": url for scheme, url in urllib.request.getproxies().items()}
+        defaults["no_proxy"] = "localhost,127.0.0.1"
+    return defaults | dict(os.environ)
 
 
 def _start(process: BaseProcess) -> None:

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, StringConstraints
 
 from validation_assets.config.yaml_file import read_yaml
 from validation_assets.dossier.hub.listing import Listing
-from validation_assets.records.errors import InputError
+from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.model import Model
 
 _SHORTEST_ID = 6
@@ -35,8 +35,44 @@ class Disclosure(Model):
     """The release that fixes it. Leave it out until there is one."""
 
 
+class Retirement(Model):
+    case: Label
+    """A case that is no longer run. It leaves the count of cases, and its runs and failures stay."""
+    pack: Label | None = None
+    """Needed only when two packs have a case of this name."""
+    reason: Statement
+
+
+class RetirementRecord(Retirement):
+    last_run: str
+    """The folder of the case's latest run when this was first published. A later run ends the retirement."""
+
+
 class _File(Model):
     disclosures: tuple[Disclosure, ...] | None = None
+    retired: tuple[Retirement, ...] | None = None
+
+
+def read_retirements(
+    path: Path, runs: Sequence[Listing], published: Sequence[RetirementRecord]
+) -> list[RetirementRecord]:
+    file = read_yaml(path)
+    latest = {(run.pack, run.case): run for run in sorted(runs, key=lambda run: run.created)}
+    known = {(each.pack, each.case, each.reason): each for each in published}
+    found, problems = [], []
+    for position, told in enumerate(file.parse(_File).retired or ()):
+        named = [run for run in latest.values() if run.case == told.case and told.pack in (None, run.pack)]
+        if len(named) == 1:
+            (run,) = named
+            new = RetirementRecord(case=run.case, pack=run.pack, reason=told.reason, last_run=run.folder)
+            found.append(known.get((run.pack, run.case, told.reason), new))
+            continue
+        problem = unknown_name(told.case, "a case with runs here", {case for _, case in latest})
+        problem = f'"{told.case}" is in several packs. Say which with "pack".' if named else problem
+        problems.append(f"{file.where(('retired', position, 'case'))}: {problem}")
+    if problems:
+        raise InputError(*problems)
+    return found
 
 
 def read_disclosures(path: Path, runs: Sequence[Listing]) -> dict[str, Disclosure]:

@@ -63,12 +63,21 @@ def failure_card(failure: FailureStreak) -> Card:
         word, tone = "DISCLOSED", Verdict.INCONCLUSIVE
     repeats = counted(len(failure.runs), "run") if len(failure.runs) > 1 else ""
     releases = listed(dict.fromkeys(run.release for run in failure.runs if run.release), 3)
+    since = "passed since" if failure.recovery else "rejected" if last.is_version else "no pass since"
     return Card(
-        badge=ListEntry(word, "passed since" if failure.recovery else "no pass since", "badge", tone),
+        badge=ListEntry(word, since, "badge", tone),
         name=last.case,
         href=case_page(last),
         about=" · ".join(
-            filter(None, [last.pack, releases and f"release {releases}", moment(first.created), repeats])
+            filter(
+                None,
+                [
+                    last.pack,
+                    releases and f"{'version' if last.is_version else 'release'} {releases}",
+                    moment(first.created),
+                    repeats,
+                ],
+            )
         ),
         message=" ".join([last.status.why, *last.problems[:3], *last.messages[:1]]),
         remarks=list(_account(failure)),

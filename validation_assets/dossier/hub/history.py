@@ -4,10 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from validation_assets.dossier.hub.disclosures import Disclosure
+from validation_assets.dossier.hub.disclosures import Disclosure, RetirementRecord
 from validation_assets.dossier.hub.listing import Listing
+from validation_assets.dossier.wording import Decision
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.model import as_name
+from validation_assets.records.trouble import Trouble
+from validation_assets.records.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,10 @@ class FailureStreak:
 
     @property
     def recovery(self) -> Listing | None:
-        return next((run for run in self.later if run.passed), None)
+        """Another version that passes does nothing for one that was rejected."""
+        last = self.runs[-1]
+        own = (run for run in self.later if not last.is_version or run.release == last.release)
+        return next((run for run in own if run.passed), None)
 
     def proof(self, release: str) -> Listing | None:
         """The run that bears out a claim to have fixed it in `release`."""
@@ -45,10 +51,32 @@ class History:
     runs: Sequence[Listing]
     """Oldest first."""
     disclosures: Mapping[str, Disclosure]
+    obstacle: str | None = None
+    """What keeps the case from running today."""
+    retirement: RetirementRecord | None = None
+    """As the disclosures give it today."""
+    retirements: Sequence[RetirementRecord] = ()
+    """All that were ever published."""
 
     @property
     def latest(self) -> Listing:
         return self.runs[-1]
+
+    @property
+    def is_retired(self) -> bool:
+        return self.retirement is not None and self.retirement.last_run == self.latest.folder
+
+    @property
+    def status(self) -> Decision:
+        """The latest run's, as long as that run speaks for the case."""
+        last = self.latest.status
+        if self.retirement and self.is_retired:
+            why = f"{self.retirement.reason} Its last run: {last.word}."
+            return Decision("RETIRED", Verdict.NOT_APPLICABLE, why)
+        if self.obstacle:
+            tone = Verdict.FAIL if self.latest.failed else Verdict.INCONCLUSIVE
+            return Decision("CANNOT RUN", tone, f"{self.obstacle} Its last run: {last.word}.")
+        return last
 
     @cached_property
     def failures(self) -> list[FailureStreak]:
@@ -57,7 +85,7 @@ class History:
         for position, run in enumerate(self.runs):
             if run.failed:
                 # Each altered run is a failure of its own, since what it says cannot be compared.
-                kind = run.folder if run.problems else run.failed_checks
+                kind = run.folder if run.problems else (run.failed_checks, run.is_version and run.release)
                 if kind != current:
                     streaks.append([])
                 streaks[-1].append(position)
@@ -77,6 +105,11 @@ class Hub:
     smoke: Sequence[Listing]
     last: int
     """How many of a case's runs its recent rate covers."""
+    troubles: Sequence[Trouble] = ()
+
+    @cached_property
+    def active(self) -> list[History]:
+        return [case for case in self.cases if not case.is_retired]
 
     @cached_property
     def runs(self) -> list[Listing]:
@@ -90,17 +123,49 @@ class Hub:
 
     @cached_property
     def flags(self) -> list[str]:
-        return [flag for failure in self.failures for flag in failure.flags]
+        retired = {(case.latest.pack, case.latest.case) for case in self.cases if case.is_retired}
+        return [
+            *(_trouble_flag(each) for each in self.troubles if (each.pack, each.case) not in retired),
+            *(
+                f"{case.latest.case} was retired, but has run since."
+                for case in self.active
+                if case.retirement
+            ),
+            *(flag for failure in self.failures for flag in failure.flags),
+        ]
 
 
-def hub_of(listings: Iterable[Listing], disclosures: Mapping[str, Disclosure], last: int) -> Hub:
+def _trouble_flag(trouble: Trouble) -> str:
+    what = f"{trouble.case} ({trouble.subject})" if trouble.subject else trouble.case
+    return f"{what} has no verdict: {trouble.cause}"
+
+
+def hub_of(
+    listings: Iterable[Listing],
+    disclosures: Mapping[str, Disclosure],
+    last: int,
+    troubles: Sequence[Trouble] = (),
+    retired: Sequence[RetirementRecord] = (),
+    ever_retired: Sequence[RetirementRecord] = (),
+) -> Hub:
     cases: dict[tuple[str, str], list[Listing]] = {}
     runs = _by_time(listings)
     for run in runs:
         if not run.smoke:
             cases.setdefault((run.pack or "", run.case), []).append(run)
-    histories = [History(cases[key], disclosures) for key in sorted(cases)]
-    return Hub(histories, [run for run in runs if run.smoke], last)
+    obstacles = {(each.pack or "", each.case): each.cause for each in troubles if not each.subject}
+    retiring = {(each.pack or "", each.case): each for each in retired}
+    histories = [
+        History(
+            cases[key],
+            disclosures,
+            obstacles.get(key),
+            retiring.get(key),
+            [each for each in ever_retired if (each.pack or "", each.case) == key],
+        )
+        for key in sorted(cases)
+    ]
+    return Hub(histories, [run for run in runs if run.smoke], last, troubles)
 
 
 def by_release(runs: Iterable[Listing]) -> dict[str | None, list[Listing]]:

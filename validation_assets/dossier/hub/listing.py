@@ -45,7 +45,12 @@ class Listing(Model):
     unchecked: dict[str, str] = Field(default_factory=dict)
     """The reason, by check."""
     best: MetricEstimate | None = None
-    """The primary metric of the backend that did best on it."""
+    """The primary metric of the candidate or, without a swap, of the backend that did best on it."""
+
+    @property
+    def is_version(self) -> bool:
+        """Of a watched model. Its release names that model, and is no release of the store's cases."""
+        return self.case.endswith(".versions") and "@" in (self.release or "")
 
     @property
     def status(self) -> Decision:
@@ -68,8 +73,9 @@ class Listing(Model):
         return self.status.tone is Verdict.FAIL
 
 
-def listing_of(folder: str, report: Report) -> Listing:
+def listing_of(folder: str, report: Report, candidate: str | None = None) -> Listing:
     case = report.result
+    metrics = tuple(each for each in case.metrics if candidate in (None, each.backend))
     problems = [finding for finding, _ in merged(f for f in case.findings if f.is_open)]
     stated = [text for heading, text in report.facts.scope.items() if heading.casefold() == _OUT_OF_SCOPE]
     passed = {finding.check for finding in case.findings if finding.verdict is Verdict.PASS}
@@ -91,5 +97,5 @@ def listing_of(folder: str, report: Report) -> Listing:
         messages=tuple(finding.message for finding in problems[:_MOST_MESSAGES]),
         out_of_scope=(*report.out_of_scope, *stated),
         unchecked={f.check: f.message for f in case.findings if f.verdict is Verdict.NOT_CHECKED},
-        best=best_estimate(case),
+        best=best_estimate(case.model_copy(update={"metrics": metrics})),
     )

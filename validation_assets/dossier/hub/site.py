@@ -37,17 +37,21 @@ def pages(hub: Hub) -> dict[str, str]:
 
 
 def standing(hub: Hub) -> Decision:
-    passing = sum(case.latest.passed for case in hub.cases)
-    tone = combine(
-        [*(case.latest.status.tone for case in hub.cases), *(Verdict.INCONCLUSIVE for _ in hub.flags)]
+    others = [case.latest.case for case in hub.active if case.status.tone is not Verdict.PASS]
+    tone = combine([*(case.status.tone for case in hub.active), *(Verdict.INCONCLUSIVE for _ in hub.flags)])
+    why = "Each case's latest run passed or ended as it declared." if hub.active else ""
+    why = f"Not passing: {listed(others)}." if others else why
+    if retired := len(hub.cases) - len(hub.active):
+        why = f"{why} {retired:,} retired.".strip()
+    return Decision(
+        f"{len(hub.active) - len(others):,} of {counted(len(hub.active), 'case')} passing", tone, why
     )
-    others = [case.latest.case for case in hub.cases if not case.latest.passed]
-    why = (
-        f"Not passing: {listed(others)}."
-        if others
-        else "Each case's latest run passed or ended as it declared."
-    )
-    return Decision(f"{passing:,} of {counted(len(hub.cases), 'case')} passing", tone, why)
+
+
+def with_way_back(dossier: str, run: Listing) -> str:
+    """The hub's copy of a dossier."""
+    links = f'<a href="index.html">← Hub</a><a href="{case_page(run)}">History</a>'
+    return dossier.replace("<nav>", f"<nav>{links}", 1)
 
 
 def _page(title: str, parts: Sequence[PageSection], **values: object) -> str:
@@ -58,7 +62,7 @@ def _page(title: str, parts: Sequence[PageSection], **values: object) -> str:
 
 
 def _index(hub: Hub) -> str:
-    recent = [run for case in hub.cases for run in case.runs[-hub.last :]]
+    recent = [run for case in hub.active for run in case.runs[-hub.last :]]
     undisclosed = sum(not failure.disclosures for failure in hub.failures)
     tiles = [
         (f"Passing, last {hub.last:,} a case", rate(recent, "#cases")),
@@ -67,18 +71,24 @@ def _index(hub: Hub) -> str:
         ("Latest run", run_link(hub.runs[-1], moment(hub.runs[-1].created))),
     ]
     # Older ones move to the list of all runs, unless they are still owed an explanation or a fix.
-    shown = [f for at, f in enumerate(hub.failures) if at < _RECENT_FAILURES or f.flags or not f.recovery]
-    more = (
-        [f"And {len(hub.flags) - _FLAGS:,} more, under Recent failures."] if len(hub.flags) > _FLAGS else []
-    )
+    awaited = {case_page(case.latest) for case in hub.active if not case.latest.is_version}
+    shown = [
+        failure
+        for at, failure in enumerate(hub.failures)
+        if at < _RECENT_FAILURES
+        or failure.flags
+        or (not failure.recovery and case_page(failure.runs[-1]) in awaited)
+    ]
+    most = _FLAGS + len(hub.troubles)  # these stand nowhere else
+    more = [f"And {len(hub.flags) - most:,} more, under Recent failures."] if len(hub.flags) > most else []
     parts = [
         section("scope", "Pass rates", Pairs(pairs=tiles, tiles=True)),
         section("failures", "Recent failures", *_failures(shown)),
         section("cases", "Cases", *_cases(hub)),
-        section("trend", "Trend by release", _trend(hub.runs, _RECENT_RELEASES)),
-        section("out-of-scope", "Out of scope", *_out_of_scope([case.latest for case in hub.cases])),
+        section("trend", "Trend by release", _trend(hub, _RECENT_RELEASES)),
+        section("out-of-scope", "Out of scope", *_out_of_scope([case.latest for case in hub.active])),
     ]
-    return _page("Validation results", parts, decision=standing(hub), flags=[*hub.flags[:_FLAGS], *more])
+    return _page("Validation results", parts, decision=standing(hub), flags=[*hub.flags[:most], *more])
 
 
 def _failures(failures: Sequence[FailureStreak]) -> Iterator[Block]:
@@ -88,7 +98,7 @@ def _failures(failures: Sequence[FailureStreak]) -> Iterator[Block]:
 
 def _cases(hub: Hub) -> Iterator[Block]:
     packs: dict[str | None, list[History]] = {}
-    for case in hub.cases:
+    for case in hub.active:
         packs.setdefault(case.latest.pack, []).append(case)
     for pack, cases in packs.items():
         yield Grid(
@@ -97,7 +107,7 @@ def _cases(hub: Hub) -> Iterator[Block]:
             rows=[
                 [
                     case_link(case.latest, " · ".join(case.latest.stamps)),
-                    status(case.latest),
+                    _case_status(case),
                     run_link(case.latest, case.latest.release or moment(case.latest.created)),
                     marks(case.runs[-hub.last :]),
                     rate(case.runs[-hub.last :], f"{case_page(case.latest)}#history"),
@@ -106,15 +116,35 @@ def _cases(hub: Hub) -> Iterator[Block]:
                 for case in cases
             ],
         )
+    yield Grid(
+        title="Retired",
+        columns=["Case", "Last run", "Why"],
+        rows=[
+            [
+                case_link(case.latest, case.latest.pack or ""),
+                status(case.latest),
+                ListEntry(case.retirement.reason),
+            ]
+            for case in hub.cases
+            if case.retirement and case.is_retired
+        ],
+    )
 
 
-def _trend(runs: Sequence[Listing], most: int | None = None) -> Grid:
-    releases = list(by_release(runs).items())
+def _case_status(case: History) -> ListEntry:
+    if not case.obstacle:
+        return status(case.latest)
+    return ListEntry(case.status.word, style="badge", tone=case.status.tone, href=case_page(case.latest))
+
+
+def _trend(hub: Hub, most: int | None = None) -> Grid:
+    releases = list(by_release(run for run in hub.runs if not run.is_version).items())
+    retired = {case_page(case.latest) for case in hub.cases if case.is_retired}
     rows = []
     for position, (release, ran) in enumerate(releases[:most]):
         before = {case_page(run): run for _, earlier in reversed(releases[position + 1 :]) for run in earlier}
         here = set(map(case_page, ran))
-        dropped = [run.case for name, run in before.items() if run.failed and name not in here]
+        dropped = [run.case for name, run in before.items() if run.failed and name not in here | retired]
         left = ListEntry(listed(dropped), tone=Verdict.FAIL)
         rows.append(
             [ListEntry(release or NO_RELEASE, style="name"), rate(ran, "runs.html"), marks(ran), left]
@@ -164,7 +194,7 @@ def _case(case: History, last: int) -> str:
         (f"Passing, last {last:,}", rate(case.runs[-last:], "#history")),
         ("Passing, all time", rate(case.runs, "#history")),
         ("Latest run", run_link(latest, moment(latest.created))),
-        ("Release", ListEntry(latest.release or NO_RELEASE)),
+        ("Version" if latest.is_version else "Release", ListEntry(latest.release or NO_RELEASE)),
     ]
     history = [
         [
@@ -178,7 +208,17 @@ def _case(case: History, last: int) -> str:
     parts = [
         section("scope", "Pass rates", Pairs(pairs=tiles, tiles=True)),
         section("failures", "Failures", *_failures(case.failures[::-1])),
-        section("trend", "Trend by release", _case_trend(case)),
+        section(
+            "retired",
+            "Retirement",
+            Bullets(
+                lines=[
+                    f"After run {each.last_run.rpartition('-')[2]}: {each.reason}"
+                    for each in case.retirements
+                ]
+            ),
+        ),
+        section("trend", "Trend by version" if latest.is_version else "Trend by release", _case_trend(case)),
         section(
             "history", "History", Grid(columns=["Run and dossier", "Release", "Status", "Why"], rows=history)
         ),
@@ -191,7 +231,7 @@ def _case(case: History, last: int) -> str:
         eyebrow=eyebrow,
         lede=latest.description,
         stamps=latest.stamps,
-        decision=latest.status,
+        decision=case.status,
     )
 
 
@@ -201,10 +241,10 @@ def _case_trend(case: History) -> Grid:
     metric = next((best.metric for best in measured.values()), None)
     alike = {run_id: best for run_id, best in measured.items() if best.metric == metric}
     bars = dict(zip(alike, bars_on_one_scale(list(alike.values())), strict=True))
-    width = 4 if measured else 2
+    width, noun = 4 if measured else 2, "version" if case.latest.is_version else "release"
     return Grid(
-        caption="The last run in each release, newest first.",
-        columns=["Release", "Status", "Best backend", ""][:width],
+        caption=f"The last run of each {noun}, newest first. The score is a swap's candidate's, or the best.",
+        columns=[noun.capitalize(), "Status", "Score", ""][:width],
         rows=[
             [
                 ListEntry(run.release or NO_RELEASE, style="name"),
@@ -241,7 +281,7 @@ def _all_runs(hub: Hub) -> str:
     )
     parts = [
         section("runs", "Runs", Grid(columns=["Run", "Case", "Release", "Status"], rows=rows)),
-        section("trend", "Every release", _trend(hub.runs)),
+        section("trend", "Every release", _trend(hub)),
         section("failures", "Every failure", *_failures(hub.failures)),
         section("smoke", "Smoke runs", smoke),
     ]

@@ -1,22 +1,33 @@
-"""Model files in a watched folder."""
+"""Model files and folders in a watched folder."""
 
-import logging
 import pickle
 import shutil
 import time
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 from validation_assets.backends.foreign.reading import check_file
+from validation_assets.config.files import hashes_below
 from validation_assets.operations.versions.version import Version
-from validation_assets.records.errors import InputError
-from validation_assets.records.hashing import file_hash
+from validation_assets.records.errors import InputError, listed
+from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.records.result import CaseResult
 
-MODEL_SUFFIXES = (".txt", ".lgb", ".model", ".joblib", ".pkl", ".pickle")
+MODEL_SUFFIXES = (".joblib", ".pkl", ".pickle", ".skops", ".onnx", ".cbm", ".ubj", ".lgb", ".model")
+_SIGNS = {".txt": b"tree", ".json": b'{"learner"'}
+"""Suffixes that models share with notes, and how a model's file begins."""
+_NO_MODELS = {"", ".md", ".rst", ".pdf", ".html", ".png", ".yaml", ".yml", ".csv", ".log", ".ini", ".db"}
+_ON_THEIR_WAY = {".part", ".partial", ".tmp", ".crdownload", ".filepart", ".lock", ".sha256", ".md5"}
 _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
+
+
+@dataclass
+class _Survey:
+    versions: list[tuple[float, str, str]] = field(default_factory=list)
+    faults: dict[str, str] = field(default_factory=dict)
+    ignored: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -25,29 +36,21 @@ class Folder:
     settle_seconds: float
 
     def versions(self) -> list[Version]:
-        if not self.path.is_dir():  # a mistyped or unmounted folder must not look like an empty one
-            raise InputError(f"The watched folder {self.path} is not there.")
-        found = []
-        for path in self.path.glob("[!.]*"):
-            if path.suffix.lower() not in MODEL_SUFFIXES:
-                continue
-            try:
-                changed = path.stat().st_ctime  # unlike mtime, it is not carried over by a copy
-                if time.time() - changed >= self.settle_seconds and (digest := _hash_if_whole(path, changed)):
-                    found.append((changed, path.name, digest))
-            except OSError as error:
-                logging.getLogger("assay").warning("%s waits, since it cannot be read: %s", path, error)
-        return [Version(name, digest) for _, name, digest in sorted(found)]
+        return [Version(name, digest) for _, name, digest in sorted(self._survey().versions)]
 
     def faults(self) -> dict[str, str]:
-        return {}
+        return self._survey().faults
 
     def ignored(self) -> list[str]:
-        return []
+        return self._survey().ignored
 
     def copy(self, version: Version, path: Path) -> None:
-        shutil.copyfile(self.path / version.name, path)
-        if file_hash(path) != version.content:
+        source = self.path / version.name
+        if source.is_dir():
+            shutil.copytree(source, path)
+        else:
+            shutil.copyfile(source, path)
+        if _content(path) != version.content:
             raise InputError(f"{version.name} changed after it was noticed. It counts as a new version.")
 
     def incumbent(self) -> None:
@@ -56,20 +59,62 @@ class Folder:
     def report(self, version: Version, result: CaseResult) -> None:
         """The folder is the user's, so nothing is written to it."""
 
+    def _survey(self) -> _Survey:
+        if not self.path.is_dir():  # a mistyped or unmounted folder must not look like an empty one
+            raise InputError(f"The watched folder {self.path} is not there.")
+        found = _Survey()
+        # Unlike `glob`, `iterdir` raises for a folder that may not be read.
+        for path in sorted(path for path in self.path.iterdir() if not path.name.startswith(".")):
+            try:
+                # Unlike mtime, ctime is not carried over by a copy.
+                changed = max(each.stat().st_ctime for each in (path, *path.rglob("*")))
+                if time.time() - changed < self.settle_seconds:
+                    continue
+                if _is_beside_the_point(path):
+                    found.ignored.append(path.name)
+                else:
+                    found.versions.append((changed, path.name, _hash_of_whole(path, changed)))
+            except (InputError, OSError) as error:
+                if path.exists() or path.is_symlink():  # else it was moved away meanwhile
+                    found.faults[path.name] = str(error)
+        return found
+
+
+def _is_beside_the_point(path: Path) -> bool:
+    """Whatever is not known to be harmless is taken for a model, and reported if it cannot be read."""
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        return suffix in _ON_THEIR_WAY or not any(path.iterdir())
+    if suffix in _SIGNS:
+        with path.open("rb") as file:
+            words = file.read(64).removeprefix(b"\xef\xbb\xbf").split()
+        return words[:1] != [_SIGNS[suffix]] and not b"".join(words).startswith(_SIGNS[".json"])
+    return suffix in _NO_MODELS | _ON_THEIR_WAY
+
 
 @lru_cache(maxsize=4096)
-def _hash_if_whole(path: Path, _changed: float) -> str | None:
-    """None for a file that ends too early, as one does whose copy has stalled."""
-    try:
-        check_file(path)
-    except InputError:
-        return None
-    content = path.read_bytes()
-    if content.startswith(pickle.PROTO) and not content.endswith(pickle.STOP):
-        return None
+def _hash_of_whole(path: Path, _changed: float) -> str:
+    check_file(path)
+    if path.is_file():
+        if path.suffix.lower() not in (*MODEL_SUFFIXES, *_SIGNS):
+            raise InputError(
+                f"Assay reads no {path.suffix} file, only {listed([*MODEL_SUFFIXES, *_SIGNS], 20)}."
+            )
+        if _ends_early(path.read_bytes()):
+            raise InputError("The file is cut short. It is validated once it has been copied whole.")
+    return _content(path)
+
+
+def _ends_early(content: bytes) -> bool:
     if content.startswith((b"\x78", b"\x1f\x8b")):  # as joblib compresses
         try:
             zlib.decompress(content, _ZLIB_OR_GZIP)
         except zlib.error:
-            return None
-    return file_hash(path)
+            return True
+    return content.startswith(pickle.PROTO) and not content.endswith(pickle.STOP)
+
+
+def _content(path: Path) -> str:
+    if path.is_file():
+        return file_hash(path)
+    return fingerprint({name: each for name, each in hashes_below(path).items() if not name.endswith(".pyc")})

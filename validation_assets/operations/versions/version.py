@@ -35,7 +35,7 @@ class Shelf(Protocol):
         """The names of things that are there, and are no versions."""
 
     def copy(self, version: Version, path: Path) -> None:
-        """Write the model to `path`, as a file that the `saved` backend reads."""
+        """Write the model to `path`, as a file or folder that the `saved` backend reads."""
 
     def incumbent(self) -> Version | None:
         """The version in use, where the shelf is what decides that."""

@@ -39,7 +39,9 @@ class Watcher:
     def shelf(self) -> Shelf:
         if self.watch.folder:
             return Folder(self.watch.folder, self.watch.settle_seconds)
-        return ModelRegistry(str(self.watch.registry), self.watch.tracking_uri, self.watch.alias)
+        return ModelRegistry(
+            str(self.watch.registry), self.watch.tracking_uri, self.watch.alias, self.watch.registry_uri
+        )
 
     @property
     def name(self) -> str:

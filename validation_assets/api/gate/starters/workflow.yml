@@ -1,5 +1,5 @@
 # Runs Assay's split gate on each pull request.
-# Set the repository variable ASSAY_REQUIREMENT to what pip should install: a wheel, or git+URL@COMMIT.
+# Set ASSAY_REQUIREMENT, below, to what pip should install: a wheel, or git+URL@COMMIT.
 name: Assay gate
 
 # The gate runs the pull request's code, so it gets no secrets and may only read.
@@ -24,10 +24,10 @@ jobs:
 
       - name: Install Assay
         env:
-          ASSAY_REQUIREMENT: ${{ vars.ASSAY_REQUIREMENT }}
+          ASSAY_REQUIREMENT: "" # here, since GitHub withholds repository variables from forks
         run: |
           python -m venv "$RUNNER_TEMP/assay"
-          "$RUNNER_TEMP/assay/bin/pip" install "${ASSAY_REQUIREMENT:?Set this repository variable.}"
+          "$RUNNER_TEMP/assay/bin/pip" install "${ASSAY_REQUIREMENT:?Set it in this workflow file.}"
 
       - name: Install this repository's libraries
         run: |
