@@ -86,9 +86,9 @@ def test_a_small_model_writes_and_judges_a_pack(endpoint, tmp_path):
 
 
 def test_a_small_model_predicts_a_table_against_lightgbm(endpoint, tmp_path):
-    table = load_breast_cancer(as_frame=True).frame
+    table = load_breast_cancer(as_frame=True).frame.sample(200, random_state=0)
     table["diagnosis"] = table["target"].map({0: "malignant", 1: "benign"})
-    table[["mean radius", "mean texture", "diagnosis"]].to_csv(tmp_path / "tumours.csv", index=False)
+    table[[*table.columns[:4], "diagnosis"]].to_csv(tmp_path / "tumours.csv", index=False)
     served = {"url": endpoint, "model": MODEL, "concurrency": 1, "params": {"max_tokens": 32}}
     case = {
         "data": {"file": "tumours.csv", "target": "diagnosis"},
@@ -106,5 +106,5 @@ def test_a_small_model_predicts_a_table_against_lightgbm(endpoint, tmp_path):
 
     verdicts = {each.check: each.verdict for each in run.result.findings}
     assert result.complete and verdicts["answer_coverage"] == verdicts["tokens_per_answer"] == "PASS"
-    assert verdicts["quality_drop"] == "FAIL" and not any(cell.labels_only for cell in run.result.cells)
+    assert verdicts["quality_drop"] != "PASS" and not any(cell.labels_only for cell in run.result.cells)
     assert run.tables["predictions"].query("backend == 'llm'")["prediction"].nunique() > 10

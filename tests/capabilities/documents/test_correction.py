@@ -8,6 +8,8 @@ from tests.capabilities.documents.in_process import found, result_of
 from tests.capabilities.documents.packs import write_pack
 from validation_assets.api.documents.calibration import Round
 from validation_assets.capabilities.documents.checks.human_sample import draw_of, graded_size
+from validation_assets.cli.main import main
+from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
 CASES = 60
@@ -67,6 +69,17 @@ def test_a_judge_that_favours_the_candidate_does_not_decide_the_swap(tmp_path):
         old, new = (found(each, check, subject=subject) for each in (before, after))
         assert (old.verdict, new.verdict, new.limit) == ("PASS", "FAIL", 0.1)
         assert (new.value, new.details["judge"]["value"]) == pytest.approx((0.3, 0))
+
+
+def test_a_required_score_is_corrected_too(tmp_path):
+    _, round_ = run(tmp_path, "careful", "bluffs")
+    run_dir = graded(round_, round_.sample(2 * CASES)).run_dir
+    with pytest.raises(SystemExit):
+        roles = ["--incumbent", "careful", "--candidate", "bluffs", "--require", "mean_score>=0.75"]
+        main(["swap", "--run", str(run_dir), *roles, "--out", str(tmp_path / "swapped")])
+    (path,) = Store(tmp_path / "swapped").runs()
+    limit, drop = (found(Run.open_verified(path).result, check) for check in ("metric_limit", "quality_drop"))
+    assert (limit.value, drop.value) == pytest.approx((0.6, 0.3)) and limit.verdict == drop.verdict == "FAIL"
 
 
 def test_an_open_verdict_says_how_many_grades_settle_it(tmp_path):

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from validation_assets.capabilities.documents.checks.agreement import JudgeAgreement
-from validation_assets.capabilities.documents.checks.corrected_drop import CorrectedDrop
+from validation_assets.capabilities.documents.checks.corrected_checks import corrected
 from validation_assets.capabilities.documents.checks.critical_omissions import CriticalOmissionRate
 from validation_assets.capabilities.documents.checks.information_value import InformationValue
 from validation_assets.capabilities.documents.checks.invariance import FormatInvariance, OrderInvariance
@@ -20,7 +20,6 @@ from validation_assets.capabilities.documents.grading.human_grade import human_g
 from validation_assets.capabilities.documents.grading.judge import Judge, Judging
 from validation_assets.capabilities.documents.rubric import RubricItem
 from validation_assets.checks.base import Check
-from validation_assets.checks.paired import SwapCheck
 from validation_assets.checks.section import Section
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe
@@ -94,9 +93,7 @@ class Grading(Section):
 
     def corrected(self, check: Check) -> Check:
         """Another section's check, with people's grades taken in where it compares the judge's scores."""
-        if isinstance(check, SwapCheck) and check.check == "quality_drop":
-            return CorrectedDrop(check=check.check, when=check.when, uncorrected=check)
-        return check
+        return corrected(check)
 
     @property
     def _judge_in_words(self) -> str:
