@@ -39,7 +39,7 @@ class KeyColumns(Check):
             yield self.finding(
                 Verdict.INCONCLUSIVE,
                 f"The score rests on {listed(columns)}.{without} {question} known at prediction time? "
-                'If so, list it under "reviewed"; if not, drop it.',
+                'If so, list it under "reviewed" with "check: key_columns"; if not, drop it.',
                 required=False,
                 subject=columns,
                 details={"cost": cost.details} if cost else {},
