@@ -133,7 +133,7 @@ class Estimator(Tunable):
 def _threshold(model: Any, features: Any) -> float | None:
     if (cut := published_cut(model)) is None and not hasattr(model, "response_method"):
         return None
-    published = cut and cut.for_positive(np.arange(2))
+    published = cut.for_positive(np.arange(2)) if cut else None
     return own_threshold(model.predict_proba(features)[:, 1], model.predict(features), published)[0]
 
 

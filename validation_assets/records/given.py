@@ -47,6 +47,6 @@ class Given:
 
     @staticmethod
     def unpacked(table: pd.DataFrame) -> "Given":
-        given: Given
-        given, *columns = map(pickle.loads, table["pickle"])
+        head, *columns = map(pickle.loads, table["pickle"])
+        given: Given = head
         return replace(given, frame=pd.concat([given.frame, *columns], axis=1))

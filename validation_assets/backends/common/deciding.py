@@ -12,7 +12,7 @@ _TIE = 1e-6
 
 
 @dataclass(frozen=True)
-class Cut:
+class PublishedCut:
     """A published rule: decide for the model's class number `position` from `probability` on."""
 
     position: int
@@ -26,7 +26,7 @@ class Cut:
         return threshold if is_positive == self.inclusive else float(np.nextafter(threshold, 2))
 
 
-def published_cut(model: Any) -> Cut | None:
+def published_cut(model: Any) -> PublishedCut | None:
     """Of a model in scikit-learn's style, or of the one that decides for a pipeline or a search."""
     if hasattr(model, "steps"):
         return published_cut(model.steps[-1][1])
@@ -37,13 +37,13 @@ def published_cut(model: Any) -> Cut | None:
         return None
     if hasattr(model, "get_probability_threshold"):
         threshold = model.get_probability_threshold()
-        return None if threshold == 0.5 else Cut(1, threshold, inclusive=False)
+        return None if threshold == 0.5 else PublishedCut(1, threshold, inclusive=False)
     threshold = getattr(model, "best_threshold_", getattr(model, "threshold", None))
     on_probability = getattr(model, "response_method", "auto") != "decision_function"
     if not (on_probability and isinstance(threshold, float | np.floating) and 0 <= threshold <= 1):
         return None
     label = getattr(model, "pos_label", None)
-    return Cut(classes.index(label) if label in classes else 1, float(threshold))
+    return PublishedCut(classes.index(label) if label in classes else 1, float(threshold))
 
 
 def own_threshold(answers: Array, decided: Array, published: float | None) -> tuple[float | None, float]:

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from validation_assets.backends.common.columns import Levels
-from validation_assets.backends.common.deciding import Cut
+from validation_assets.backends.common.deciding import PublishedCut
 from validation_assets.records.cell import Device
 from validation_assets.records.dataset import Array
 
@@ -25,7 +25,7 @@ class Adapter(ABC):
     classifies: bool | None = None
     labels_only: bool | None = False
     """None where only its answers can tell."""
-    cut: Cut | None = None
+    cut: PublishedCut | None = None
     levels: Mapping[str, Levels] = {}
     device: Device = "cpu"
 

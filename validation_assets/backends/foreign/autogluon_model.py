@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from validation_assets.backends.common.deciding import Cut
+from validation_assets.backends.common.deciding import PublishedCut
 from validation_assets.backends.common.portable import Portable
 from validation_assets.backends.foreign.adapter import Adapter
 from validation_assets.backends.foreign.matching import Offer
@@ -20,7 +20,7 @@ class AutoGluonAdapter(Adapter):
             self.classes = list(predictor.class_labels)
         if predictor.problem_type == "binary" and predictor.decision_threshold != 0.5:
             position = list(predictor.class_labels).index(predictor.positive_class)
-            self.cut = Cut(position, float(predictor.decision_threshold), inclusive=False)
+            self.cut = PublishedCut(position, float(predictor.decision_threshold), inclusive=False)
 
     def score(self, features: pd.DataFrame) -> Any:
         table, predictor = features[self.columns].set_axis(self.own_names, axis=1), self.model.value

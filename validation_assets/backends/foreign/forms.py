@@ -15,7 +15,7 @@ _NUMBERS = "biuf"
 
 
 @dataclass(frozen=True)
-class Form:
+class ColumnForm:
     dtype: Any
     values: dict[str, object]
     """The model's value for each spelling of a level, where that is not the spelling itself."""

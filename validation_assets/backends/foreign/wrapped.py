@@ -8,12 +8,12 @@ import pandas as pd
 
 from validation_assets.backends.base import Specimen
 from validation_assets.backends.common.columns import require
-from validation_assets.backends.common.deciding import Cut, own_threshold
+from validation_assets.backends.common.deciding import PublishedCut, own_threshold
 from validation_assets.backends.common.fitted import no_answers
 from validation_assets.backends.foreign import retyping
 from validation_assets.backends.foreign.adapter import Adapter
 from validation_assets.backends.foreign.answers import are_labels, as_decisions, as_scores, decided_classes
-from validation_assets.backends.foreign.forms import Form
+from validation_assets.backends.foreign.forms import ColumnForm
 from validation_assets.backends.foreign.matching import Offer, match_classes
 from validation_assets.records.cell import Device
 from validation_assets.records.dataset import Array, Schema
@@ -37,7 +37,7 @@ class PredictorAdapter(Adapter):
         self.columns = offer.match(list(predictor.own_columns or own.features))
         self.classes, self.classifies = own.classes or None, bool(own.classes)
         self.labels_only = predictor.labels_only
-        self.cut = None if predictor.threshold is None else Cut(1, predictor.threshold)
+        self.cut = None if predictor.threshold is None else PublishedCut(1, predictor.threshold)
 
     def score(self, features: pd.DataFrame) -> Any:
         answers = self.predictor.predict(features)
@@ -54,7 +54,7 @@ class Wrapped(Predictor):
     """`settle` finds how the model takes its columns. Without it, the first table to be answered does."""
 
     # Defaults for the models that earlier versions stored.
-    forms: Mapping[str, Form] = {}
+    forms: Mapping[str, ColumnForm] = {}
     _own_columns: Mapping[str, Literal["given", "typed"]] = {}
     _threshold: float | None = None
 
@@ -84,7 +84,7 @@ class Wrapped(Predictor):
         adapter, names = self.adapter, self.adapter.columns
         if not adapter.takes_given:
             inner = adapter.predictor.own_columns if isinstance(adapter, PredictorAdapter) else {}
-            self._own_columns = dict.fromkeys(names, "typed") | dict(inner)
+            self._own_columns = {name: inner.get(name, "typed") for name in names}
             self._observe(specimen.typed[names])
         elif trained_on is not None:
             self._copy_types(specimen, trained_on)
@@ -103,7 +103,7 @@ class Wrapped(Predictor):
         for name in given:
             sources[name] = changes[name].source if name in changes else "given"
             arrives = [given[name]] if name in changes and sources[name] == "given" else []
-            forms[name] = Form.of(frame[name], specimen.typed[name], *arrives)
+            forms[name] = ColumnForm.of(frame[name], specimen.typed[name], *arrives)
         self.forms, self._own_columns, self.vet_next_table = forms, sources, False
         if changes:
             self.about = self.about | {"retyped": {name: change.to for name, change in changes.items()}}
@@ -118,7 +118,7 @@ class Wrapped(Predictor):
                 raise InputError(f'The model reads "{name}", and `trained_on` has no such column.')
             trained = trained_on[label]
             if trained.dtype == "category" or trained.dtype != given.frame[name].dtype:
-                forms[name] = Form.like(trained)
+                forms[name] = ColumnForm.like(trained)
                 changes[name] = retyping.Retyped(
                     forms[name].conform(specimen.typed[name]), str(trained.dtype)
                 )

@@ -24,7 +24,7 @@ def answers_of(table: PredictionTable, facts: Facts) -> Array:
 
 def decisions_known(tables: Mapping[str, PredictionTable], facts: Facts) -> tuple[dict[str, Any], list[str]]:
     """Which sides give only labels and which have a threshold of their own, for `Facts.known`; and notes."""
-    labelling, thresholds, notes = [], {}, []
+    labelling, thresholds, notes = [], dict[str, float](), []
     for role, table in tables.items() if facts.classes else ():
         answers = answers_of(table, facts)
         if len(table.answers) == 1 and np.isin(answers, (0, 1)).all():

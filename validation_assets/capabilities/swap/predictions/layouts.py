@@ -70,8 +70,8 @@ class Layout:
                     found["prediction"] = target if target in rest else rest[0]
         for key, usual in _USUAL.items():
             is_wanted = key not in found and not (key == "y" and self.labels is not None)
-            if is_wanted and (name := _first(frame, usual, found.values())):
-                found[key] = name
+            if is_wanted and (guess := _first(frame, usual, found.values())):
+                found[key] = guess
         return found
 
     def _keyed(self, frame: pd.DataFrame) -> pd.DataFrame:
