@@ -12,7 +12,7 @@ from validation_assets.records.evidence import Fold
 from validation_assets.records.hashing import stream
 from validation_assets.records.verdict import decide
 from validation_assets.stats.gap import gap_interval
-from validation_assets.stats.metrics import METRICS
+from validation_assets.stats.metrics import metric_named
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.single import deciding_interval
 
@@ -104,7 +104,7 @@ def truths(world, grouped, weights, name):
 
 
 def metric_of(world, name):
-    return METRICS[name].for_task({"demand": "regression", "multiclass": "multiclass"}.get(world, "binary"))
+    return metric_named(name).for_task({"demand": "regression", "multiclass": "multiclass"}.get(world, "binary"))
 
 
 def measure_decisions(setting, names, trials, seed=0):

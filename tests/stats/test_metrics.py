@@ -109,6 +109,7 @@ def test_a_result_equals_scikit_learns_under_row_weights_and_a_threshold(task, n
 @pytest.mark.parametrize(("task", "name"), PAIRS)
 @pytest.mark.parametrize("weighted", [False, True])
 def test_influence_is_the_derivative_by_each_weight(task, name, weighted):
+    weighted = weighted or name == "ks"  # which has a kink where two gaps tie, as equal weights let them
     scorer = METRICS[name].scorer(*sample(task, 0, 40, digits=1))
     scorer = scorer.reweighted(np.random.default_rng(0).lognormal(size=40)) if weighted else scorer
     value, influence = scorer.linearised()

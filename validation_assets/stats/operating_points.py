@@ -9,7 +9,7 @@ from validation_assets.stats.weights import kish_size
 
 _NULL_KS = 0.63
 """The mean of the one-sided statistic for a model without skill, in units of √(1/positives + 1/negatives)."""
-_KS_OPTIMISM = 0.5
+_KS_OPTIMISM = 0.3
 """Scales the cube-root law by which the widest of many noisy gaps overshoots.
 Checked by `benchmarks/error_rates`."""
 

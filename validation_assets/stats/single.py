@@ -11,13 +11,17 @@ from validation_assets.stats.folds import measure, pool, scorers_by_fold
 from validation_assets.stats.gap import NO_VARIATION, stricter, too_few
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.pairing import Pairing
-from validation_assets.stats.spread import LEVEL, unseen_share
+from validation_assets.stats.spread import LEVEL, quantile, unseen_share
 from validation_assets.stats.unseen import (
     cautious_unseen_share,
     flip_allowance,
     rare_class_miss_allowance,
     unit_range,
 )
+
+_TAIL_ALLOWANCE = 6.0
+"""Standard errors that a verdict adds for each unit of skew, where losses or weights have no bound.
+A paired drop cancels most of a long tail; one model's value does not. Set by `benchmarks/error_rates`."""
 
 
 def metric_interval(
@@ -31,6 +35,7 @@ def metric_interval(
     in_order: bool = False,
     level: float = LEVEL,
     by_size: bool = False,
+    for_verdict: bool = False,
 ) -> Estimate:
     """The mean of the metric within each fold. `y` and `groups` cover all rows of the dataset."""
     try:
@@ -44,6 +49,9 @@ def metric_interval(
         reason = "one independent unit gives no interval"
         return Estimate(value=value, estimand=metric.label, units=pooled.units, reason=reason)
     low, high = pooled.spread.around(value, level)
+    if for_verdict and (alone.weighted or not np.isfinite(metric.bounds).all()):
+        tail = _TAIL_ALLOWANCE * (quantile(level) / quantile(LEVEL)) ** 2 * pooled.spread.skew
+        low, high = (end + side(tail, 0) * pooled.spread.variance**0.5 for end, side in ((low, min), (high, max)))
     if metric.allowance == "any_unit":
         room = unit_range(metric, cells) * cautious_unseen_share(alone.scarcest(metric), level)
         low, high = low - room, high + room
@@ -85,6 +93,7 @@ def deciding_interval(
             in_order=alone.periodic,
             level=level,
             by_size=by_size,
+            for_verdict=True,
         )
 
     if (estimate := at(level)).low is None:

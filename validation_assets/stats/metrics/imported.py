@@ -18,6 +18,8 @@ from validation_assets.stats.predictions import as_certain, predicted_class
 from validation_assets.stats.scorers import Scorer
 
 _TASKS: tuple[Task, ...] = ("binary", "multiclass", "regression")
+_SHARE_OF_RANGE = 0.02
+"""A policy, which no study set."""
 _TRIAL_ROWS = 200
 _DECLARABLE = ("higher_is_better", "takes_labels")
 _ESTIMATOR_ARGUMENTS = ("estimator", "est", "clf", "model")
@@ -132,6 +134,20 @@ class ImportedMetric(Metric):
 
     def for_task(self, task: Task) -> Metric:
         return self.model_copy(update={"tasks": (task,), **_conduct(import_object(self.name), task)})
+
+    def margin_for(self, y: Array, weights: Array | None = None) -> float:
+        """Its scale is unknown, so this is at most a share of the way from a constant to the truth."""
+        if self.on_classes:
+            truth = np.eye(max(int(y.max(initial=0)) + 1, 2))[y].clip(1e-6, 1 - 1e-6)
+            truth = truth[:, 1] if self.tasks[0] == "binary" else truth
+        else:
+            truth = y
+        try:
+            constant = np.broadcast_to(truth.mean(axis=0), truth.shape)
+            best, worst = (self.scorer(y, answers).linearised()[0] for answers in (truth, constant))
+        except UndefinedError:
+            return self.margin
+        return min(self.margin, float(f"{_SHARE_OF_RANGE * abs(best - worst):.2g}")) or self.margin
 
     def build(self, y: Array, prediction: Array) -> Scorer:
         return Called(OwnFunction(import_object(self.name), self.tasks[0], self.takes_labels), y, prediction)

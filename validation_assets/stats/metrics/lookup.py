@@ -30,6 +30,7 @@ _DEFAULTS: dict[Task, str] = {
 }
 
 
+_IMPORTED: dict[str, Metric] = {}
 _SYNONYMS = {
     "auc": ("auroc", "roc_auc", "auc_roc", "roc_auc_score"),
     "log_loss": ("logloss", "cross_entropy"),
@@ -63,7 +64,8 @@ def unknown_metric(name: str, others: Iterable[str] = (), noun: str = "a metric"
 
 def metric_named(name: str) -> Metric:
     if ":" in name:
-        return imported_metric(name)
+        _IMPORTED[name] = imported_metric(name)
+        return _IMPORTED[name]
     classes, stem = METRIC_CLASSES.classes, name.partition("@")[0]
     if stem not in classes:
         raise InputError(unknown_metric(stem))
@@ -91,11 +93,14 @@ def _instance(metric_class: type[Metric], name: str) -> Metric:
 
 
 class MetricsByName(Mapping[str, Metric]):
-    """Holds every valid name, but lists only those that need no parameter, in the order of a result."""
+    """Holds every valid name, but lists only those that need no parameter, in the order of a result.
+
+    It holds a user's own metric only once a case has named it, so that showing a stored run runs no code.
+    """
 
     def __getitem__(self, name: str) -> Metric:
         try:
-            return metric_named(name)
+            return _IMPORTED[name] if ":" in name else metric_named(name)
         except InputError as error:
             raise KeyError(name) from error
 

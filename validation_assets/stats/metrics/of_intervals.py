@@ -22,6 +22,8 @@ class IntervalMetric(ForecastError):
     def scorer(self, y: Array, prediction: Array) -> Scorer:
         if prediction.ndim != 2:
             raise UndefinedError(_NO_INTERVALS)
+        if reversed_ends := np.count_nonzero(prediction[:, 0] > prediction[:, 1]):
+            raise UndefinedError(f'"lower" is above "upper" in {reversed_ends:,} rows')
         return super().scorer(y, prediction)
 
 
