@@ -40,7 +40,10 @@ def tables(y, old, new):
     [
         (f"{__name__}:F2", lambda p: sk.fbeta_score(Y, p >= 0.3, beta=2, sample_weight=WEIGHTS)),
         (f"{__name__}:LOSS", lambda p: -sk.log_loss(Y, p, sample_weight=WEIGHTS)),
-        ("sklearn.metrics:cohen_kappa_score", lambda p: sk.cohen_kappa_score(Y, p >= 0.3, sample_weight=WEIGHTS)),
+        (
+            "sklearn.metrics:cohen_kappa_score",
+            lambda p: sk.cohen_kappa_score(Y, p >= 0.3, sample_weight=WEIGHTS),
+        ),
     ],
 )
 def test_a_scorer_or_function_gets_what_it_takes_and_a_worse_model_has_a_positive_drop(name, score):
@@ -69,7 +72,9 @@ def test_the_bootstrap_agrees_with_the_same_metric_built_in(design):
 
 def test_own_metrics_decide_a_swap_and_are_listed_as_written():
     name = f"{__name__}:profit"
-    result = compare(*tables(Y, OLD, 1 - OLD), thresholds={"primary": name}, positive=1, decision={"threshold": 0.3})
+    result = compare(
+        *tables(Y, OLD, 1 - OLD), thresholds={"primary": name}, positive=1, decision={"threshold": 0.3}
+    )
     assert result.verdict == "FAIL"
     assert next(m.value for m in result.cases[0].metrics if m.metric == name) == profit(Y, OLD >= 0.3)
 
@@ -81,8 +86,13 @@ def test_a_tiny_scale_does_not_pass_on_the_default_margin():
 
 
 def test_a_function_that_cannot_serve_says_why():
-    assert "sample_weight" in paired_interval(Y, OLD, NEW, metric=f"{__name__}:squared", weights=WEIGHTS).reason
-    for name, message in ((f"{__name__}:constant", "tells good answers from bad"), ("absent:f", "Cannot import")):
+    assert (
+        "sample_weight" in paired_interval(Y, OLD, NEW, metric=f"{__name__}:squared", weights=WEIGHTS).reason
+    )
+    for name, message in (
+        (f"{__name__}:constant", "tells good answers from bad"),
+        ("absent:f", "Cannot import"),
+    ):
         with pytest.raises(InputError, match=message):
             metric_named(name)
 
@@ -110,7 +120,9 @@ def test_a_named_metric_without_a_value_says_why_and_an_unnamed_one_is_left_out(
 
 def test_prediction_intervals_are_scored_for_coverage_and_width():
     y = np.random.default_rng(1).normal(size=3000)
-    old, new = (t.assign(lower=-end, upper=end) for t, end in zip(tables(y, 0.0, 0.0), (1.645, 0.8), strict=True))
+    old, new = (
+        t.assign(lower=-end, upper=end) for t, end in zip(tables(y, 0.0, 0.0), (1.645, 0.8), strict=True)
+    )
     floor = {"interval_coverage": {"at_least": 0.85}}
     result = compare(old, new[::-1], thresholds={"primary": "interval_score@0.9"}, require=floor)
     verdicts = {finding.check: finding.verdict for finding in result.findings}

@@ -104,6 +104,10 @@ def report(
     evidence.metrics, evidence.findings = assessment.metrics, assessment.findings
     stamps = [stamp for backend in case.backends for stamp in backend.stamps]
     stamps += [stamp for probe in case.all_probes() for stamp in probe.stamps]
+    if unweighted := {
+        cell.backend for cell in evidence.fits if cell.settings.get("fitted_with_weights") is False
+    }:
+        stamps.append(f"Fitted without the weights: {', '.join(sorted(unweighted))}")
     facts = evidence.facts.model_copy(
         update={"stamps": tuple(dict.fromkeys((*stamps, *evidence.facts.stamps)))}
     )

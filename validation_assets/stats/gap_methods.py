@@ -128,6 +128,8 @@ class Gap:
         scale = (float(np.mean([cell.value for cell in before])) if self.metric.relative else 1.0) or 1.0
         step = float(np.mean([max(one.step(), other.step()) for one, other in zip(old, new, strict=True)]))
         room = flip_allowance(step / scale, self.pairing, self.spread.variance, self.level)
+        if self.metric.relative:  # Costs have a long tail, of which a sample often lacks one row.
+            high += step / scale
         return min(low, self.pooled.value - room), max(high, self.pooled.value + room)
 
     def tango(self) -> tuple[float, float]:

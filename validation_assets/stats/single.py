@@ -11,7 +11,7 @@ from validation_assets.stats.folds import measure, pool, scorers_by_fold
 from validation_assets.stats.gap import NO_VARIATION, stricter, too_few
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.pairing import Pairing
-from validation_assets.stats.spread import LEVEL, quantile, unseen_share
+from validation_assets.stats.spread import LEVEL, Spread, quantile, unseen_share
 from validation_assets.stats.unseen import (
     cautious_unseen_share,
     flip_allowance,
@@ -19,9 +19,9 @@ from validation_assets.stats.unseen import (
     unit_range,
 )
 
-_TAIL_ALLOWANCE = 6.0
-"""Standard errors that a verdict adds for each unit of skew, where losses or weights have no bound.
-A paired drop cancels most of a long tail; one model's value does not. Set by `benchmarks/error_rates`."""
+_PER_SKEW, _PER_UNSEEN_TAIL = 5.0, 0.55
+"""Standard errors that a verdict adds for each unit of skew, and on the side of harm for a tail that left no
+trace. Set by `benchmarks/error_rates/decisions.py`."""
 
 
 def metric_interval(
@@ -49,9 +49,9 @@ def metric_interval(
         reason = "one independent unit gives no interval"
         return Estimate(value=value, estimand=metric.label, units=pooled.units, reason=reason)
     low, high = pooled.spread.around(value, level)
-    if for_verdict and (alone.weighted or not np.isfinite(metric.bounds).all()):
-        tail = _TAIL_ALLOWANCE * (quantile(level) / quantile(LEVEL)) ** 2 * pooled.spread.skew
-        low, high = (end + side(tail, 0) * pooled.spread.variance**0.5 for end, side in ((low, min), (high, max)))
+    if for_verdict:
+        down, up = _tail_allowance(metric, pooled.spread, alone.weighted, level)
+        low, high = low - down, high + up
     if metric.allowance == "any_unit":
         room = unit_range(metric, cells) * cautious_unseen_share(alone.scarcest(metric), level)
         low, high = low - room, high + room
@@ -101,3 +101,16 @@ def deciding_interval(
     if reason := too_few(alone, estimate.units, alone.scarcest(metric)):
         return at(stricter(level)).model_copy(update={"reason": reason})
     return estimate.model_copy(update={"reason": NO_VARIATION}) if estimate.low == estimate.high else estimate
+
+
+def _tail_allowance(metric: Metric, spread: Spread, weighted: bool, level: float) -> tuple[float, float]:
+    """Where losses or weights have no bound. A paired drop cancels most of that tail; a value does not."""
+    if not weighted and np.isfinite(metric.bounds).all():
+        return 0.0, 0.0
+    unseen = (
+        0.0 if metric.on_classes or np.isfinite(metric.bounds).all() else _PER_UNSEEN_TAIL * (1 + weighted)
+    )
+    down, up = (_PER_SKEW * max(sign * spread.skew, 0) for sign in (-1, 1))
+    down, up = (down + unseen, up) if metric.higher_is_better else (down, up + unseen)
+    scale = spread.variance**0.5 * (quantile(level) / quantile(LEVEL)) ** 2
+    return down * scale, up * scale

@@ -88,11 +88,15 @@ def test_labels_are_judged_as_decisions_and_no_threshold_moves_them():
 
 def test_costs_imply_a_threshold_and_may_be_a_column():
     result = compare(OLD, NEW, decision={"costs": COSTS})
-    assert estimate(result, "expected_cost").value == pytest.approx(np.where(RISK >= 0.2, 1 - Y, 4 * Y).mean())
+    assert estimate(result, "expected_cost").value == pytest.approx(
+        np.where(RISK >= 0.2, 1 - Y, 4 * Y).mean()
+    )
     assert "0.2 (implied by the costs)" in found(result, "disagreement").message
     assert not found(result, "decision_drop").is_open
     result = compare(OLD, NEW, decision={"threshold": 0.3, "costs": COSTS | {"false_negative": "amount"}})
-    assert estimate(result, "expected_cost").value == pytest.approx(np.where(RISK >= 0.3, 1 - Y, AMOUNT * Y).mean())
+    assert estimate(result, "expected_cost").value == pytest.approx(
+        np.where(RISK >= 0.3, 1 - Y, AMOUNT * Y).mean()
+    )
 
 
 def test_a_cost_matrix_decides_by_least_expected_cost():
@@ -103,7 +107,9 @@ def test_a_cost_matrix_decides_by_least_expected_cost():
     matrix = np.array([[0, 1, 2], [3, 0, 1], [9, 4, 0]])
     costs = {"matrix": {true: dict(enumerate(line)) for true, line in enumerate(matrix.tolist())}}
     result = compare(table, table, decision={"costs": costs})
-    assert estimate(result, "expected_cost").value == pytest.approx(matrix[y, (shares @ matrix).argmin(1)].mean())
+    assert estimate(result, "expected_cost").value == pytest.approx(
+        matrix[y, (shares @ matrix).argmin(1)].mean()
+    )
     with pytest.raises(InputError, match="no cost for 1 decided as 0"):
         compare(table, table, decision={"costs": {"matrix": {0: {1: 1, 2: 1}}}})
 
@@ -167,7 +173,9 @@ def test_few_effective_rows_count_as_few_and_the_scale_of_weights_does_not_matte
 def test_a_bad_weight_is_refused_with_its_row(value, message):
     table = OLD.assign(w=np.where(OLD["id"] == 6, value, 1))
     with pytest.raises(InputError, match=rf"{message}.*\(7\)"):
-        TableSettings.dataset(build_case({"name": "a", "data": {"file": "a.csv", "target": "y"}, "weight": "w"}).data, table)
+        TableSettings.dataset(
+            build_case({"name": "a", "data": {"file": "a.csv", "target": "y"}, "weight": "w"}).data, table
+        )
 
 
 def test_a_column_named_like_a_weight_gets_a_note_and_stays_a_feature():
@@ -182,7 +190,12 @@ def test_a_column_named_like_a_weight_gets_a_note_and_stays_a_feature():
 def test_a_floor_binds_the_candidate(limit, verdict):
     result = compare(OLD.assign(prediction=noisy(LOGIT, 3)), NEW, require={"auc": {"at_least": limit}})
     (floor,) = (finding for finding in result.findings if finding.check == "metric_limit")
-    assert (floor.verdict, floor.backend, floor.at_least, floor.required) == (verdict, "candidate", True, True)
+    assert (floor.verdict, floor.backend, floor.at_least, floor.required) == (
+        verdict,
+        "candidate",
+        True,
+        True,
+    )
 
 
 def test_a_floor_in_slices_finds_what_the_whole_hides_also_over_folds():
@@ -234,7 +247,9 @@ def test_a_watched_version_takes_over_the_candidates_threshold_and_floors():
     version = {"new_version": {"backend": "weak", "name": "new_version"}}
     case = version_case(build_case(settings), Watch(folder="models"), "v2", version)
     assert (case.decision.threshold, case.data.weight) == ({"linear": 0.2, "new_version": 0.3}, "w")
-    assert [check.backends for check in case.all_checks() if check.check == "metric_limit"] == [("new_version",)]
+    assert [check.backends for check in case.all_checks() if check.check == "metric_limit"] == [
+        ("new_version",)
+    ]
 
 
 def test_the_flags_say_what_the_keywords_say(tmp_path):
@@ -249,7 +264,10 @@ def test_the_flags_say_what_the_keywords_say(tmp_path):
         OLD,
         NEW,
         weight="amount",
-        decision={"threshold": {"incumbent": 0.2, "candidate": 0.3}, "costs": COSTS | {"false_negative": "amount"}},
+        decision={
+            "threshold": {"incumbent": 0.2, "candidate": 0.3},
+            "costs": COSTS | {"false_negative": "amount"},
+        },
         require={"recall": {"at_least": 0.95, "slices": ["region"]}},
     )
     (case,) = json.loads(ended.stdout)["cases"]
@@ -261,5 +279,5 @@ def test_the_flags_say_what_the_keywords_say(tmp_path):
     [{"require": ["auc"]}, {"require": ["auc>=0.7", "auc>=0.8"]}, {"decision_threshold": ["0,2"]}],
 )
 def test_a_flag_that_could_be_misread_is_refused(given):
-    with pytest.raises(InputError, match="^--"):
+    with pytest.raises(InputError, match=r"^--"):
         DecisionOptions(**given).arguments()
