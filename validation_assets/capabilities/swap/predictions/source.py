@@ -26,6 +26,7 @@ from validation_assets.records.model import Model, Texts, UserPath
 from validation_assets.tables.read import ReadOptions, read_source
 
 ROLES = ("incumbent", "candidate")
+_ENDS = ["lower", "upper"]
 
 
 class Files(Model):
@@ -182,6 +183,8 @@ class Predictions(Source):
             }
         )
         predictions[facts.prediction_columns] = np.concatenate(answers)
+        if facts.task == "regression" and (ends := _interval_ends([old.frame, new.frame])) is not None:
+            predictions[_ENDS] = ends
         for key in ("id", "y"):
             predictions[key] = rows[key].array.take(predictions["row"])
         splits = splits_table({name: (row[:0], row[split == code]) for code, name in enumerate(names)})
@@ -258,6 +261,14 @@ def _unequal(one: pd.Series, other: pd.Series) -> Array:
         whole = (a == np.floor(a)) & (b == np.floor(b))
         return np.asarray(np.where(whole, a != b, ~np.isclose(a, b, rtol=2e-7, atol=0, equal_nan=True)))
     return np.asarray(derive_group(one, None).fillna("") != derive_group(other, None).fillna(""))
+
+
+def _interval_ends(frames: Sequence[pd.DataFrame]) -> Array | None:
+    """Both tables' prediction intervals, end to end, with NaN where there is none."""
+    if not any(set(_ENDS) <= set(frame) for frame in frames):
+        return None
+    ends = pd.concat([frame.reindex(columns=_ENDS).astype(object) for frame in frames])
+    return np.asarray(ends.apply(pd.to_numeric, errors="coerce").to_numpy(np.float64))
 
 
 def _kind(column: pd.Series) -> ColumnKind:
