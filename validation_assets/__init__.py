@@ -11,6 +11,7 @@ _PUBLIC = {
     "run": "api.run",
     "audit": "api.audit",
     "compare": "api.swap.compare",
+    "monitor": "api.monitor.monitor",
     "check_rules": "api.rules.check_rules",
     "gate": "api.gate.examine",
     "paired_interval": "stats.paired",

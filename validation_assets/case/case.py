@@ -19,6 +19,8 @@ from validation_assets.capabilities.documents.bank import CaseBank
 from validation_assets.capabilities.documents.section import Grading
 from validation_assets.capabilities.gate.section import Gate
 from validation_assets.capabilities.leakage.population.section import PopulationSample
+from validation_assets.capabilities.monitor.section import Monitoring
+from validation_assets.capabilities.monitor.source import ProductionLog
 from validation_assets.capabilities.rules.section import Rules
 from validation_assets.capabilities.swap.section import Swap
 from validation_assets.case.watch import Watch
@@ -67,6 +69,8 @@ class Case(Model):
     """Absolute limits by metric, such as `auc: {at_least: 0.75}`. In a swap they bind the candidate."""
     weight: str | None = Field(None, exclude=True)
     """The column of row weights. The same as `weight` under `data`."""
+    monitor: Monitoring | None = Field(None, validate_default=True)
+    """What counts as harm, where the data is a `production` log."""
     rules: Rules | None = None
     """Domain rules that the backends must obey: a domain file, or one with settings for the search."""
     gate: Gate | None = None
@@ -114,6 +118,19 @@ class Case(Model):
             if problem := bounds.impossible_for(METRICS[name]):
                 raise ValueError(problem)
         return require
+
+    @field_validator("monitor")
+    @classmethod
+    def _watches_a_log(cls, monitor: Monitoring | None, info: ValidationInfo) -> Monitoring | None:
+        if not isinstance(log := info.data.get("data"), ProductionLog):
+            if monitor and log:
+                raise ValueError('needs a "reference" and a "production" log under "data".')
+            return monitor
+        if info.data.get("swap"):
+            raise ValueError('a "swap" would judge the reference alone. Name a "challenger" under "data".')
+        costs = decision.costs if (decision := info.data.get("decision")) else None
+        amounts = [cost for cost in dict(costs or {}).values() if isinstance(cost, str)]
+        return (monitor or Monitoring()).within(log, info.data.get("require", {}), amounts)
 
     @field_validator("population")
     @classmethod
@@ -189,7 +206,7 @@ class Case(Model):
     @property
     def sections_by_key(self) -> dict[str, Section]:
         found = {key: value for key, value in vars(self).items() if isinstance(value, Section)}
-        if self.require:
+        if self.require and not self.monitor:
             found["require"] = Floors(
                 bounds=self.require, candidate=self.swap.candidate if self.swap else None
             )

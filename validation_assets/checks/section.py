@@ -6,10 +6,10 @@ import pandas as pd
 
 from validation_assets.checks.base import Check
 from validation_assets.records.dataset import Dataset
-from validation_assets.records.evidence import DecisionPolicy
+from validation_assets.records.evidence import DecisionPolicy, Evidence
 from validation_assets.records.model import Model
 from validation_assets.records.probe import Probe
-from validation_assets.records.storage import Storage
+from validation_assets.records.storage import Storage, WorkCache
 from validation_assets.records.verdict import Verdict
 
 
@@ -23,6 +23,10 @@ class Section(Model):
     def stored_evidence(self, store: Storage) -> dict[str, pd.DataFrame]:
         """Evidence tables that are kept in the store between runs, such as people's grades."""
         return {}
+
+    def summarise(self, evidence: Evidence, cache: WorkCache) -> Evidence:
+        """With summaries of data that is too long to load. Only for a case that brings its predictions."""
+        return evidence
 
     def backends_named(self) -> Sequence[str]:
         """Backends that the case must have."""

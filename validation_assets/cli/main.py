@@ -14,7 +14,7 @@ from validation_assets.records.errors import InputError
 
 # Each verb is the function `command` of the module with its name.
 VERBS = {
-    "Get a verdict": ["demo", "audit", "swap", "rules", "gate", "run", "workbench"],
+    "Get a verdict": ["demo", "audit", "swap", "monitor", "rules", "gate", "run", "workbench"],
     "Write cases": ["new", "generate", "lint", "schema"],
     "Use the evidence": ["grade", "verify", "report", "diff", "explain", "publish"],
     "Operate": ["ui", "backfill", "mcp"],

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 # After Okabe and Ito, so that readers with colour blindness can tell them apart; shapes do so on paper.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#5b4b9a", "#33383f")
 _MARKERS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼"}
-_GREY = "#8a919c"
+_GREY, _RED = "#8a919c", "#b3261e"
+_LINES = {"reference": "╌", "events": "┃"}
 _MOST_SERIES = 16
 _MOST_POINTS = 900
 _MARKED_POINTS = 30
@@ -28,7 +29,7 @@ _MARKED_POINTS = 30
 def legend(plot: Plot) -> Iterator[tuple[str, str, str]]:
     """Each drawn series' name, colour and symbol."""
     for series, colour, marker in _styled(plot):
-        yield series.name, colour, _MARKERS.get(marker, "╌" if series.style == "reference" else "━")
+        yield series.name, colour, _MARKERS.get(marker, _LINES.get(series.style, "━"))
 
 
 def omissions(plot: Plot) -> str:
@@ -53,6 +54,8 @@ def svg(plot: Plot) -> Markup:
         for series, colour, marker in _styled(plot):
             _draw(axes, series, colour, marker, _points_each(plot), plot.log_x)
         _frame(axes, plot.log_x)
+        if plot.dated:
+            _date_ticks(axes)
         text = io.StringIO()
         figure.savefig(text, format="svg", transparent=True)
     drawing = text.getvalue()
@@ -65,15 +68,15 @@ def svg(plot: Plot) -> Markup:
 
 
 def _points_each(plot: Plot) -> int:
-    drawn = sum(series.style != "reference" for series in plot.series[:_MOST_SERIES])
+    drawn = sum(series.style not in _LINES for series in plot.series[:_MOST_SERIES])
     return _MOST_POINTS // max(drawn, 1)
 
 
 def _styled(plot: Plot) -> Iterator[tuple[Series, str, str]]:
     looks = zip(cycle(_COLOURS), cycle(_MARKERS))
     for series in plot.series[:_MOST_SERIES]:
-        if series.style == "reference":
-            yield series, _GREY, ""
+        if series.style in _LINES:
+            yield series, _GREY if series.style == "reference" else _RED, ""
         else:
             colour, marker = next(looks)
             marked = series.style == "points" or (series.style == "line" and len(series.x) <= _MARKED_POINTS)
@@ -85,6 +88,9 @@ def _draw(axes: "Axes", series: Series, colour: str, marker: str, most: int, log
     kept = np.linspace(0, count - 1, min(count, most)).round().astype(int)
     x, y = (np.array(values, dtype=float)[kept] for values in (series.x, series.y))
     x = np.where(x > 0, x, np.nan) if log_x else x
+    if series.style == "events":
+        axes.vlines(x, 0, 1, transform=axes.get_xaxis_transform(), color=colour, linewidth=1.2)
+        return
     cloud = series.style == "points" and count > _MARKED_POINTS
     if len(series.low) == len(series.high) == count:
         low, high = (np.array(values, dtype=float)[kept] for values in (series.low, series.high))
@@ -125,6 +131,15 @@ def _frame(axes: "Axes", log_x: bool) -> None:
     left, right = axes.get_xlim()
     if log_x and right > 10 * left:
         axes.xaxis.set_major_locator(LogLocator(subs=(1,) if right > 300 * left else (1, 3), numticks=8))
+
+
+def _date_ticks(axes: "Axes") -> None:
+    """On days that are drawn, so that no tick names a date outside the series."""
+    first, last = axes.dataLim.intervalx
+    if math.isfinite(first) and math.isfinite(last):
+        days = np.unique(np.linspace(first, last, 4).round().astype(int))
+        axes.set_xticks(days, [str(day) for day in days.astype("datetime64[D]")])
+        axes.set_xlim(first - (room := max(0.08 * (last - first), 1)), last + room)
 
 
 def _tick(value: float, _position: int) -> str:

@@ -32,7 +32,8 @@ class Series(Model):
     y: tuple[Number, ...]
     low: tuple[Number, ...] = ()
     high: tuple[Number, ...] = ()
-    style: Literal["line", "points", "step", "reference"] = "line"
+    style: Literal["line", "points", "step", "reference", "events"] = "line"
+    """`events` are upright lines at `x`."""
 
 
 class Plot(Captioned):
@@ -41,6 +42,8 @@ class Plot(Captioned):
     y_label: str
     series: tuple[Series, ...]
     log_x: bool = False
+    dated: bool = False
+    """`x` counts the days since 1970."""
 
 
 class Prose(Captioned):

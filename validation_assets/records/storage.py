@@ -1,7 +1,8 @@
 """The evidence store, as a capability sees it: a folder, and perhaps its copy on an object store."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 
 class RemoteFiles(Protocol):
@@ -19,3 +20,22 @@ class Storage(Protocol):
 
     def name_of(self, path: Path) -> str:
         """The name under which the mirror holds a file of the store."""
+
+
+class FinishedWork(Protocol):
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def record(self) -> dict[str, Any]: ...
+
+
+class WorkCache(Protocol):
+    """Finished work by its fingerprint."""
+
+    def find(self, fingerprint: str) -> FinishedWork | None: ...
+
+    def staging(self) -> AbstractContextManager[Path]:
+        """A folder that is removed unless it is committed."""
+
+    def commit(self, folder: Path, fingerprint: str, record: dict[str, Any]) -> FinishedWork: ...

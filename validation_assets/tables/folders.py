@@ -19,17 +19,32 @@ _COMPANION = re.compile(r"(?i)(readme|license).*|.*\.(md|ya?ml|crc|sql)")
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
-def read_folder(folder: Path, read_file: Callable[[Path], Contents]) -> Contents:
+def refuse_versioned(folder: Path) -> None:
     if any((folder / name).is_dir() for name in ("_delta_log", ".hoodie")):
         raise InputError(
             "is a Delta or Hudi table, whose files also hold deleted rows. Export it as Parquet."
         )
+
+
+def is_companion(file: Path) -> bool:
+    """A file that lies beside the parts of a table and is not one."""
+    return bool(_COMPANION.fullmatch(file.name))
+
+
+def partition_keys(name: str) -> dict[str, str]:
+    """From the folders named like `year=2024` in a file's relative path. No value is an empty text."""
+    pairs = (map(unquote, step.split("=", 1)) for step in name.split("/")[:-1] if "=" in step)
+    return {key: "" if value == _NO_VALUE else value for key, value in pairs}
+
+
+def read_folder(folder: Path, read_file: Callable[[Path], Contents]) -> Contents:
+    refuse_versioned(folder)
     parts: dict[str, Contents] = {}
     skipped, size, rows = [], 0, 0
     for file in files_in(folder):
         name = file.relative_to(folder).as_posix()
         try:
-            if _COMPANION.fullmatch(file.name):
+            if is_companion(file):
                 raise NoRowsError
             part = parts[name] = _with_partition(read_file(file), name)
         except NoRowsError:
@@ -56,8 +71,7 @@ def _names(part: Contents) -> list[str]:
 
 def _with_partition(part: Contents, name: str) -> Contents:
     """With a column for each folder above it that is named like `year=2024`."""
-    pairs = (map(unquote, step.split("=", 1)) for step in name.split("/")[:-1] if "=" in step)
-    keys = {key: "" if value == _NO_VALUE else value for key, value in pairs if key not in _names(part)}
+    keys = {key: value for key, value in partition_keys(name).items() if key not in _names(part)}
     if isinstance(part, CellGrid):
         cells = part.cells
         for key, value in keys.items():

@@ -1,0 +1,1 @@
+"""Whether a model in production still deserves its PASS."""

@@ -1,0 +1,1 @@
+"""From a production log of any size to one small summary a period."""
