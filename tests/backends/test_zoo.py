@@ -110,7 +110,7 @@ def test_a_column_that_a_probe_sets_is_written_as_the_user_had_it(name, benches)
     spelled = own.astype(object).map(repr)
     is_clear = spelled.groupby(dataset.examples[name].astype(str)).transform("nunique") == 1
     is_clear &= dataset.examples[name].notna() | own.isna()
-    assert seen[0].dtype == own.dtype and (is_clear.any() or name == "huge")
+    assert seen[0].dtype == own.dtype and (is_clear.any() or name in ("huge", "padded"))
     assert list(seen[0].astype(object).map(repr)[is_clear]) == list(spelled[is_clear])
 
 

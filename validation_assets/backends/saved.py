@@ -98,15 +98,15 @@ class Saved(Backend):
 
     def fit(self, training: Training) -> Predictor:
         wrapped = self.wrap(self.load(), training.schema, (specimen := training.as_given).given)
+        if is_path(self.model) and self.version is None:
+            wrapped.about["version"] = self._content()[:12]
         wrapped.settle(specimen, self._sample())
         return wrapped
 
     def wrap(self, model: Portable, schema: Schema, given: Given | None = None) -> Wrapped:
         """Raises `InputError` if its columns or classes are not the table's. The model is not called."""
-        if is_path(self.model):
-            about = _about(model.value, Path(self.model).name, self.version or self._content()[:12])
-        else:
-            about = _about(model.value, self.model, self.version)
+        name = Path(self.model).name if is_path(self.model) else self.model
+        about = _about(model.value, name, self.version)
         offer = Offer(schema, given, self.columns, _order_of(self._sample(), schema))
         return Wrapped(adapter_for(model, offer, self.frame), schema, about, self.classes)
 
