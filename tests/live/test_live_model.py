@@ -86,9 +86,9 @@ def test_a_small_model_writes_and_judges_a_pack(endpoint, tmp_path):
 
 
 def test_a_small_model_predicts_a_table_against_lightgbm(endpoint, tmp_path):
-    table = load_breast_cancer(as_frame=True).frame.sample(200, random_state=0)
+    table = load_breast_cancer(as_frame=True).frame.sample(100, random_state=0)
     table["diagnosis"] = table["target"].map({0: "malignant", 1: "benign"})
-    table[[*table.columns[:4], "diagnosis"]].to_csv(tmp_path / "tumours.csv", index=False)
+    table[[*table.columns[:2], "diagnosis"]].to_csv(tmp_path / "tumours.csv", index=False)
     served = {"url": endpoint, "model": MODEL, "concurrency": 1, "params": {"max_tokens": 32}}
     case = {
         "data": {"file": "tumours.csv", "target": "diagnosis"},
@@ -96,7 +96,7 @@ def test_a_small_model_predicts_a_table_against_lightgbm(endpoint, tmp_path):
         "backends": [
             "dummy",
             "lightgbm",
-            {"backend": "llm", "endpoint": served, "task": "Rows are tumours."},
+            {"backend": "llm", "endpoint": served, "examples": 4},
         ],
         "swap": {"incumbent": "lightgbm", "candidate": "llm", "max_tokens_per_answer": 1000},
     }
