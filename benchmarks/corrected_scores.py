@@ -50,8 +50,6 @@ SETTINGS = (
     Setting("mean", 300, 30, 0.05, "output"),
     Setting("omissions", 300, 60, 0.05),
     Setting("drop", 40, 60, 0.1),
-    Setting("drop", 300, 60, 0.05, "output"),
-    Setting("drop", 300, 120, 0.1),
 )
 
 

@@ -12,7 +12,7 @@ class MemoryRatio(CostCheck):
     check: str = "memory_ratio"
 
     what = "peak memory"
-    invalid = "a fit added 1 MiB or less"
+    invalid = "a fit added 1 MiB or less, a model runs in a service"
 
     def read(self, cost: Cost) -> Reading | None:
         return memory_of(cost)
