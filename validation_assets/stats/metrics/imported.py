@@ -201,7 +201,9 @@ def _trial(task: Task) -> tuple[Array, Array, Array]:
         y = random.uniform(20, 100, _TRIAL_ROWS)
         return y, y * random.lognormal(0, 0.01, _TRIAL_ROWS), y * random.lognormal(0, 0.8, _TRIAL_ROWS)
     classes = 2 if task == "binary" else 3
-    y = np.arange(_TRIAL_ROWS) % classes
-    odds = np.exp(random.normal(size=(_TRIAL_ROWS, classes)) + np.multiply.outer([2, -2], np.eye(classes)[y]))
+    labels = np.arange(_TRIAL_ROWS) % classes
+    odds = np.exp(
+        random.normal(size=(_TRIAL_ROWS, classes)) + np.multiply.outer([2, -2], np.eye(classes)[labels])
+    )
     good, bad = odds / odds.sum(axis=2, keepdims=True)
-    return (y, good[:, 1], bad[:, 1]) if task == "binary" else (y, good, bad)
+    return (labels, good[:, 1], bad[:, 1]) if task == "binary" else (labels, good, bad)
