@@ -10,7 +10,9 @@ from validation_assets.records.estimate import Number
 from validation_assets.records.model import Model
 from validation_assets.records.verdict import Verdict
 
-Family = Literal["data", "split", "leak", "truth", "swap", "rule", "rubric", "judge", "decision", "monitor"]
+Family = Literal[
+    "data", "split", "leak", "truth", "swap", "rule", "rubric", "judge", "decision", "fairness", "monitor"
+]
 Kind = Literal["invariant", "signal_recovery", "conditional", "canonical"]
 
 
