@@ -79,7 +79,7 @@ def test_both_formats_say_everything_in_the_reviewers_order(full):
         "no result",
         "Slices",
         "exports/changed.csv",
-        "Which cells ran",
+        "What ran",
         "asked for auto",
         "0 of 1",
         "1 of 1 contended",
@@ -179,7 +179,7 @@ def test_a_plot_with_nothing_to_draw_does_not_cost_the_dossier(series):
 def test_a_declared_failure_and_a_smoke_run_say_so():
     planted = case(finding("group_overlap", "FAIL"), as_expected=True)
     for page in both(report(planted, expected=["group_overlap must fail."])):
-        assert "ended as it declared; its own verdict is FAIL" in page.text
+        assert "it succeeds, although the verdict on what it examines is FAIL" in page.text
         assert "group_overlap must fail." in page.text
     for page in both(report(case(smoke=True))):
         assert "Smoke run" in page.text
@@ -192,7 +192,7 @@ def test_a_halted_case_with_one_class_gets_its_dossier():
     for page in both(report(halted, facts={"classes": ["No"]})):
         assert "one class" in page.text
         assert "The case halted before any fit." in page.text
-        assert "The target is constant." in page.between("Cells that were not started", "Provenance")
+        assert "The target is constant." in page.between("Work that was not started", "Provenance")
 
 
 def test_a_value_is_never_shown_as_equal_to_a_limit_that_it_misses():

@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from validation_assets.config.yaml_file import shown_path
+from validation_assets.dossier.answer import plain_answer
 from validation_assets.dossier.findings import merged
 from validation_assets.dossier.metrics import backend_names, metric_names
 from validation_assets.dossier.wording import decision, interval, number, printable, tally
@@ -48,6 +49,8 @@ def _print_case(console: Console, case: CaseResult, cases: int) -> None:
     console.print(
         _word(decided.word, decided.tone) + "  " + _text(case.case, "bold") + _text(f"  {decided.why}")
     )
+    if answer := plain_answer(case):
+        console.print(_text(" ".join(answer)))
     for note in case.reading_notes:
         console.print(_text(note, "dim"))
     if case.metrics and cases <= _CASES_WITH_METRICS:

@@ -26,7 +26,7 @@ def without_result(cells: Iterable[Cell], title: str) -> Grid:
     groups = _grouped(cells, lambda cell: (cell.backend, cell.step, cell.outcome, cell.reason))
     return Grid(
         title=title,
-        columns=["Backend", "Outcome", "Cells", "Reason"],
+        columns=["Backend", "Outcome", "Splits and seeds", "Reason"],
         rows=[
             [
                 ListEntry(backend, step, "name"),
@@ -44,12 +44,12 @@ def cell_blocks(fits: Sequence[Cell], extra: Sequence[Cell]) -> Iterator[Block]:
     steps = _grouped(cells, lambda cell: (cell.backend, cell.step))
     yield Grid(
         title="Participation",
-        caption="A cell is one backend on one split with one seed. Every cell that was asked for is counted.",
+        caption="Each backend runs once for each split and seed, which is a cell. Every cell is counted.",
         columns=["Backend", "Step", "Finished", "Reused", "Device", "Other outcomes"],
         rows=[_participation(same) for same in steps.values()],
     )
     withdrawn = (cell for cell in cells if cell.outcome is not Outcome.OK and not cell.failed)
-    yield without_result(withdrawn, "Cells that were not started")
+    yield without_result(withdrawn, "Work that was not started")
     finished = _grouped((cell for cell in fits if cell.outcome is Outcome.OK), lambda cell: cell.backend)
     yield _costs(finished)
     for backend, same in finished.items():
@@ -82,7 +82,7 @@ def _mebibytes(value: float | None) -> str:
 
 
 _COSTS: dict[str, tuple[Callable[[Cell], float | None], Callable[[float | None], str]]] = {
-    "Fit": (lambda cell: cell.cost.fit_seconds, seconds),
+    "Fit": (lambda cell: cell.cost.fit_seconds if cell.learns else None, seconds),
     "Batch, a row": (lambda cell: cell.cost.batch_seconds_per_row, seconds),
     "One row, p50": (lambda cell: cell.cost.single_row_p50_seconds, seconds),
     "One row, p95": (lambda cell: cell.cost.single_row_p95_seconds, seconds),

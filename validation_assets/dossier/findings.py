@@ -6,12 +6,21 @@ from typing import Any
 
 from validation_assets.dossier.bars import bar_against_limit
 from validation_assets.dossier.blocks import Card, ListEntry, badge
-from validation_assets.dossier.wording import ABSENT, by_urgency, interval, number
+from validation_assets.dossier.wording import (
+    ABSENT,
+    MEASURED,
+    by_urgency,
+    interval,
+    is_only_measured,
+    method_in_words,
+    number,
+)
 from validation_assets.records.errors import listed
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
 
 _LIMIT_SOURCES = {"user": "set by the case", "default": "Assay's default", None: ""}
+_DETAILS = {"cells": "splits and seeds"}
 _REMARKS = {"reason": "Caveat", "reviewed": "Reviewed"}
 
 
@@ -33,28 +42,30 @@ def cards(findings: Iterable[Finding], digits: int) -> list[Card]:
 
 
 def _card(finding: Finding, about: str, digits: int) -> Card:
-    details = {"method": finding.method} | finding.details
+    details = {"method": finding.method and method_in_words(finding.method)} | finding.details
     remarks = [(label, details.pop(key, None)) for key, label in _REMARKS.items()]
     note = ""
     if finding.verdict not in (Verdict.PASS, Verdict.NOT_APPLICABLE):
         note = "halts the case" if finding.halts else "required" if finding.required else "blocks nothing"
     return Card(
-        badge=badge(finding.verdict, note),
+        badge=ListEntry(MEASURED, style="badge", tone=Verdict.NOT_APPLICABLE)
+        if is_only_measured(finding)
+        else badge(finding.verdict, note),
         name=finding.check,
         about=about,
         message=finding.message,
-        figures=_figures(finding, digits),
+        figures=figures(finding, digits),
         bar=bar_against_limit(finding),
         remarks=[(label, ListEntry(str(text))) for label, text in remarks if text],
         details=[
-            (key.replace("_", " "), ListEntry(in_words(value, digits)))
+            (_DETAILS.get(key, key.replace("_", " ")), ListEntry(in_words(value, digits)))
             for key, value in details.items()
             if value not in (None, "", [], {})
         ],
     )
 
 
-def _figures(finding: Finding, digits: int) -> list[tuple[str, ListEntry]]:
+def figures(finding: Finding, digits: int) -> list[tuple[str, ListEntry]]:
     if finding.limit is None:
         shown = finding.value is not None and interval(finding)
         return (

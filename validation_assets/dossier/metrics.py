@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from validation_assets.dossier.bars import bars_on_one_scale
 from validation_assets.dossier.blocks import Block, Grid, ListEntry
-from validation_assets.dossier.wording import ABSENT, interval, number
+from validation_assets.dossier.wording import ABSENT, interval, method_in_words, number
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.result import CaseResult
 from validation_assets.stats.metrics import METRICS
@@ -89,7 +89,7 @@ def _basis(estimate: MetricEstimate) -> str:
     if estimate.low is None:
         return f"{what}No interval."
     units = f", on {estimate.units:,} independent units" if estimate.units else ""
-    return f"{what}{estimate.level:.0%} interval by {estimate.method}{units}."
+    return f"{what}{estimate.level:.0%} interval by {method_in_words(estimate.method or '')}{units}."
 
 
 def _estimate(estimate: MetricEstimate | None, digits: int) -> ListEntry:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from validation_assets.dossier.answer import deciding_checks, plain_answer
 from validation_assets.dossier.blocks import Bullets, Grid, ListEntry, PageSection, Room, section
 from validation_assets.dossier.markdown import Writer
 from validation_assets.dossier.pages import page
@@ -42,6 +43,8 @@ def _html(report: Report, parts: Sequence[PageSection], room: Room) -> str:
         stamps=stamps(report),
         created=moment(report.provenance.created),
         decision=decision(report.result),
+        answer=plain_answer(report.result, report.precision),
+        deciding=deciding_checks(report.result, report.precision),
         tally=tally(report.result.findings),
     )
 
@@ -52,6 +55,8 @@ def _markdown(report: Report, parts: Sequence[PageSection], room: Room) -> Itera
     yield " · ".join(f"**{write.text(stamp)}**" for stamp in stamps(report)[: room.columns])
     yield write.text(report.description)
     yield write.text(decided.why)
+    yield write.text(" ".join(plain_answer(report.result, report.precision)))
+    yield from write.block(deciding_checks(report.result, report.precision))
     if counts := tally(report.result.findings):
         yield f"Findings: {', '.join(counts.values())}."
     if report.expected:

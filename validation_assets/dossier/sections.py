@@ -19,7 +19,7 @@ from validation_assets.dossier.blocks import (
 from validation_assets.dossier.cells import cell_blocks, without_result
 from validation_assets.dossier.findings import cards, in_words
 from validation_assets.dossier.metrics import best_estimate, label, metric_blocks
-from validation_assets.dossier.wording import counted, interval, moment, number
+from validation_assets.dossier.wording import counted, interval, is_only_measured, is_waived, moment, number
 from validation_assets.records.errors import listed
 from validation_assets.records.exhibit import Exhibit, Plot, Table
 from validation_assets.records.result import Report
@@ -54,7 +54,10 @@ def _summary(report: Report) -> PageSection:
         tiles = [tile for tile in tiles if tile[0] not in ("Target", "Backends")]
     if best := best_estimate(case):
         note = ", ".join(filter(None, [best.backend, interval(best, report.precision)]))
-        tiles.append((f"Best {label(best.metric)}", ListEntry(number(best.value, report.precision), note)))
+        title = f"Best {label(best.metric)}"
+        if any(f.is_open and f.family in ("leak", "split") for f in case.findings):
+            title, note = f"Suspect {label(best.metric)}", f"{best.backend}; a leak may have inflated it"
+        tiles.append((title, ListEntry(number(best.value, report.precision), note)))
     scope = {"Design": report.design} | facts.scope
     return section(
         "scope",
@@ -66,7 +69,7 @@ def _summary(report: Report) -> PageSection:
 
 def _open(report: Report) -> PageSection:
     case, digits = report.result, report.precision
-    reviewed = [f for f in case.findings if f.details.get("reviewed") and f.verdict is Verdict.PASS]
+    reviewed = [f for f in case.findings if is_waived(f)]
     doubts = [f for f in case.findings if f.verdict in (Verdict.FAIL, Verdict.INCONCLUSIVE)]
     failed = [cell for cell in case.cells + case.extra_cells if cell.failed]
     return section(
@@ -74,7 +77,7 @@ def _open(report: Report) -> PageSection:
         "What failed or is uncertain",
         Block(text="" if doubts else "No check failed, and none is inconclusive."),
         Cards(cards=cards(doubts, digits), boxed=True),
-        without_result(failed, "Cells that gave no result"),
+        without_result(failed, "Work that gave no result"),
         Cards(
             title="Settled by review",
             caption="The case file, not a measurement, says why each of these is acceptable.",
@@ -85,7 +88,8 @@ def _open(report: Report) -> PageSection:
 
 def _unchecked(report: Report) -> PageSection:
     def having(verdict: Verdict) -> list[Card]:
-        return cards((f for f in report.result.findings if f.verdict is verdict), report.precision)
+        findings = (f for f in report.result.findings if f.verdict is verdict and not is_only_measured(f))
+        return cards(findings, report.precision)
 
     unchecked, inapplicable = having(Verdict.NOT_CHECKED), having(Verdict.NOT_APPLICABLE)
     return section(
@@ -106,7 +110,7 @@ def _unchecked(report: Report) -> PageSection:
 
 def _results(report: Report) -> PageSection:
     case, digits = report.result, report.precision
-    passed = [f for f in case.findings if f.verdict is Verdict.PASS and not f.details.get("reviewed")]
+    passed = [f for f in case.findings if f.verdict is Verdict.PASS and not is_waived(f)]
     return section(
         "results",
         "Results",
@@ -115,6 +119,11 @@ def _results(report: Report) -> PageSection:
             title="Within their limits",
             caption="A check passes when its whole interval lies on the acceptable side of its limit.",
             cards=cards((f for f in passed if f.limit is not None), digits),
+        ),
+        Cards(
+            title="Measured, with no limit set",
+            caption="These decide nothing until the case gives them a limit.",
+            cards=cards(filter(is_only_measured, case.findings), digits),
         ),
         *_exhibits(report, "results"),
         Cards(title="Other checks that passed", cards=cards((f for f in passed if f.limit is None), digits)),
@@ -133,7 +142,7 @@ def _examples(report: Report) -> PageSection:
 
 
 def _cells(report: Report) -> PageSection:
-    return section("cells", "Which cells ran", *cell_blocks(report.result.cells, report.result.extra_cells))
+    return section("cells", "What ran", *cell_blocks(report.result.cells, report.result.extra_cells))
 
 
 def _provenance(report: Report) -> PageSection:

@@ -14,9 +14,32 @@ from validation_assets.records.verdict import Verdict
 
 ABSENT = "–"
 BY_URGENCY = (Verdict.FAIL, Verdict.INCONCLUSIVE, Verdict.NOT_CHECKED, Verdict.PASS, Verdict.NOT_APPLICABLE)
-_PAST_TENSE = dict(
-    zip(BY_URGENCY, ("failed", "inconclusive", "not checked", "passed", "not applicable"), strict=True)
-)
+MEASURED = "MEASURED"
+_PAST_TENSE: dict[str, str] = {
+    Verdict.FAIL: "failed",
+    Verdict.INCONCLUSIVE: "inconclusive",
+    Verdict.NOT_CHECKED: "not checked",
+    Verdict.PASS: "passed",
+    MEASURED: "measured without a limit",
+    Verdict.NOT_APPLICABLE: "not applicable",
+}
+_METHODS = {
+    "clustered_t": "Student's t",
+    "corrected_t": "Student's t, widened for retraining",
+    "bootstrap": "the bootstrap",
+    "cluster_bootstrap": "the bootstrap over units",
+    "clopper_pearson": "Clopper and Pearson's exact method",
+    "delong": "DeLong's method",
+    "tango": "Tango's score method",
+    "pearson_score": "a score test",
+    "one_cell": "the range of times in one fit",
+}
+_DECLARED = {
+    True: "This case is a test of the checks: it declares a fault, and they found just that. So it succeeds, "
+    "although the verdict on what it examines is {verdict}.",
+    False: "This case is a test of the checks, and it did not end as it declared. The verdict on what it "
+    "examines is {verdict}.",
+}
 # Control codes drive a terminal, direction overrides reorder what follows, surrogates cannot be saved.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -61,6 +84,20 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def method_in_words(method: str) -> str:
+    return _METHODS.get(method, method.replace("_", " "))
+
+
+def is_only_measured(finding: Finding) -> bool:
+    """A figure with no limit to hold it to. Its verdict is NOT_CHECKED, which a reader would mistake."""
+    unjudged = finding.verdict is Verdict.NOT_CHECKED and not finding.required
+    return unjudged and finding.value is not None and finding.limit is None
+
+
+def is_waived(finding: Finding) -> bool:
+    return finding.verdict is Verdict.PASS and bool(finding.details.get("reviewed"))
+
+
 def by_urgency(findings: Iterable[Finding]) -> list[Finding]:
     """Within a verdict, the case's own limits and then intervals come before routine checks."""
     return sorted(
@@ -69,12 +106,10 @@ def by_urgency(findings: Iterable[Finding]) -> list[Finding]:
     )
 
 
-def tally(findings: Iterable[Finding]) -> dict[Verdict, str]:
-    """Such as "2 failed", for each verdict that occurs."""
-    counts = Counter(finding.verdict for finding in findings)
-    return {
-        verdict: f"{counts[verdict]:,} {said}" for verdict, said in _PAST_TENSE.items() if counts[verdict]
-    }
+def tally(findings: Iterable[Finding]) -> dict[str, str]:
+    """Such as "2 failed", for each verdict that occurs; and for `MEASURED`, what has no limit."""
+    counts = Counter(MEASURED if is_only_measured(each) else each.verdict for each in findings)
+    return {key: f"{counts[key]:,} {words}" for key, words in _PAST_TENSE.items() if counts[key]}
 
 
 @dataclass(frozen=True)
@@ -89,12 +124,15 @@ def decision(case: CaseResult) -> Decision:
     word, tone, why = case.verdict.value, case.standing, [case.answer, _what_the_findings_say(case)]
     if case.as_expected is not None:
         word = "AS DECLARED" if case.as_expected else "NOT AS DECLARED"
-        ended = "ended" if case.as_expected else "did not end"
-        why.insert(0, f"The case {ended} as it declared; its own verdict is {case.verdict.value}.")
+        why.insert(0, _DECLARED[case.as_expected].format(verdict=case.verdict.value))
+    if waived := list(
+        dict.fromkeys(name for f in case.findings if is_waived(f) for name in f.subject or [f.check])
+    ):
+        why.append(f"A review, not a measurement, waived the suspicion about {listed(waived, 4)}.")
     if not case.complete:
         cells = case.cells + case.extra_cells
         failed = sum(cell.failed for cell in cells)
-        why.append(f"{failed:,} of {counted(len(cells), 'cell')} gave no result." if failed else "")
+        why.append(f"{failed:,} of {counted(len(cells), 'model run')} gave no result." if failed else "")
         if tone is Verdict.PASS and not case.as_expected:
             word, tone = "INCOMPLETE", Verdict.INCONCLUSIVE
     if case.smoke:

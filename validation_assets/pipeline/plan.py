@@ -99,6 +99,7 @@ class Plan:
             outcome=outcome,
             reason=reason,
             fingerprint=fit_fingerprint(self.data, self.split, slot, identity, self.device, backend),
+            learns=backend.learns,
             device=self.device,
         )
 

@@ -52,6 +52,8 @@ class Cell(Model):
     """The model's own decision threshold: positive at or above it."""
     labels_only: bool = False
     """Its predictions are decisions, written as 0 and 1, and must not be scored as probabilities."""
+    learns: bool = True
+    """False for a model that came fitted, whose `fit_seconds` is the time to load it."""
     device: DeviceUse = DeviceUse()
     cost: Cost = Cost()
 

@@ -108,9 +108,18 @@ class Disagreement(SwapCheck):
         if near is not None:
             table["confident"], table["near_boundary"] = changes.size[kept] >= self.confident_prob, near[kept]
         first = table.drop(columns=["seed", "confident"], errors="ignore").drop_duplicates("id")[:_MOST_SHOWN]
+        caption = f"Of {len(changed):,} answers that differ between {self.incumbent} and {self.candidate}."
+        if near is not None:
+            # The export gives each model's probability of its own class; side by side, that would mislead.
+            shown_rows, binary = kept[first.index], evidence.facts.task == "binary"
+            about = np.ones(len(first), dtype=np.int64) if binary else pairing.y[rows[shown_rows]]
+            for role, stated in zip(("incumbent", "candidate"), answers, strict=True):
+                first[f"{role}_probability"] = true_class_probability(about, stated[shown_rows])
+            of_what = f"“{evidence.facts.classes[-1]}”" if binary else "the true class"
+            caption += f" Both probabilities are those of {of_what}."
         yield Table(
             title="The largest changes",
-            caption=f"Of {len(changed):,} answers that differ between {self.incumbent} and {self.candidate}.",
+            caption=caption,
             section="examples",
             columns=tuple(name.replace("_", " ") for name in first.columns),
             rows=tuple(first.itertuples(index=False, name=None)),

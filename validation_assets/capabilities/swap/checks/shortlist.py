@@ -50,7 +50,8 @@ class Shortlist(QualityCheck):
             if fit := bool(gains) and _answers(pairing.folds) == whole and (verdict is Verdict.PASS or level):
                 chosen.append(name)
             figures = drop.value, drop.low, drop.high, verdict.value, *(ratio.value for ratio in ratios)
-            lines.append((name, " and ".join(gains) if fit else "no", *figures))
+            objection = "not shown to be as good" if gains else "not cheaper"
+            lines.append((name, " and ".join(gains) if fit else objection, *figures))
         claim = f"faster or smaller than {self.incumbent} and not measurably worse by {metric.label}"
         yield self.finding(
             Verdict.PASS if chosen else Verdict.NOT_APPLICABLE,
@@ -60,11 +61,12 @@ class Shortlist(QualityCheck):
             subject=tuple(chosen),
         )
         yield Table(
-            title="Shortlist",
-            caption=f"Against {self.incumbent}: the drop by {metric.label} beside the ratios of cost.",
+            title="Cheaper alternatives",
+            caption=f"Apart from the swap: could a backend do the work of {self.incumbent} for less? "
+            f"A negative drop in {metric.label} is a gain.",
             columns=(
                 "Backend",
-                "Shortlisted",
+                "Cheaper and no worse?",
                 "Drop",
                 "Low",
                 "High",
