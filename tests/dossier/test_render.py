@@ -179,7 +179,7 @@ def test_a_plot_with_nothing_to_draw_does_not_cost_the_dossier(series):
 def test_a_declared_failure_and_a_smoke_run_say_so():
     planted = case(finding("group_overlap", "FAIL"), as_expected=True)
     for page in both(report(planted, expected=["group_overlap must fail."])):
-        assert "it succeeds, although the verdict on what it examines is FAIL" in page.text
+        assert "so its FAIL counts as a success" in page.text
         assert "group_overlap must fail." in page.text
     for page in both(report(case(smoke=True))):
         assert "Smoke run" in page.text

@@ -35,10 +35,8 @@ _METHODS = {
     "one_cell": "the range of times in one fit",
 }
 _DECLARED = {
-    True: "This case is a test of the checks: it declares a fault, and they found just that. So it succeeds, "
-    "although the verdict on what it examines is {verdict}.",
-    False: "This case is a test of the checks, and it did not end as it declared. The verdict on what it "
-    "examines is {verdict}.",
+    True: "The checks found just the fault that this case declares, so its {verdict} counts as a success.",
+    False: "The checks did not find just the fault that this case declares. Its own verdict is {verdict}.",
 }
 # Control codes drive a terminal, direction overrides reorder what follows, surrogates cannot be saved.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -321,7 +321,11 @@ def test_the_shortlist_holds_the_cheaper_that_are_no_worse():
     )
     assert (finding.subject, finding.required) == (("cheap",), False)
     assert isinstance(table, Table)
-    assert [row[:2] for row in table.rows] == [("cheap", "faster and smaller"), ("new", "no"), ("poor", "no")]
+    assert [row[:2] for row in table.rows] == [
+        ("cheap", "faster and smaller"),
+        ("new", "not cheaper"),
+        ("poor", "not shown to be as good"),
+    ]
     assert first("shortlist", costed(dict.fromkeys(answers, 1), answers=answers)).subject == ()
     assert standing("shortlist", against(TWIN)) == ("NOT_APPLICABLE", False)
 
