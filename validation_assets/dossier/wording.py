@@ -111,14 +111,14 @@ def tally(findings: Iterable[Finding]) -> dict[str, str]:
 
 
 @dataclass(frozen=True)
-class Decision:
+class Ruling:
     word: str
     tone: Verdict
     """What it counts as. Only a complete run that may approve something is ever a PASS."""
     why: str
 
 
-def decision(case: CaseResult) -> Decision:
+def decision(case: CaseResult) -> Ruling:
     word, tone, why = case.verdict.value, case.standing, [case.answer, _what_the_findings_say(case)]
     if case.as_expected is not None:
         word = "AS DECLARED" if case.as_expected else "NOT AS DECLARED"
@@ -136,7 +136,7 @@ def decision(case: CaseResult) -> Decision:
     if case.smoke:
         word = tone.value if word == Verdict.PASS else word
         why.append("A smoke run can approve nothing.")
-    return Decision(word, tone, " ".join(filter(None, why)))
+    return Ruling(word, tone, " ".join(filter(None, why)))
 
 
 def _what_the_findings_say(case: CaseResult) -> str:

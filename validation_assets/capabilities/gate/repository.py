@@ -37,7 +37,7 @@ class RepositorySplit(Source):
     tabular: ClassVar[bool] = False
 
     split_function: ImportPath
-    """Called as `function(frame, seed=seed)`. It returns train and test, as index labels or frames."""
+    """FunctionCalls as `function(frame, seed=seed)`. It returns train and test, as index labels or frames."""
     metadata: RepositoryPath
     """The table that the function is given."""
     id: str = "row_id"

@@ -31,7 +31,7 @@ class Gate(Section):
     unseen: bool = True
     """Whether test groups must be new. Turn it off for a split in time over a panel."""
     preprocess_function: ImportPath | None = None
-    """Called as `function(train, test)` with two frames. It returns both, transformed."""
+    """FunctionCalls as `function(train, test)` with two frames. It returns both, transformed."""
     base_ref: str | None = None
     """The branch or commit to compare the configuration with. By default the main branch."""
     protocol: RepositoryPath | None = None

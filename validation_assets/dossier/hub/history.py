@@ -6,7 +6,7 @@ from functools import cached_property
 
 from validation_assets.dossier.hub.disclosures import Disclosure, RetirementRecord
 from validation_assets.dossier.hub.listing import Listing
-from validation_assets.dossier.wording import Decision
+from validation_assets.dossier.wording import Ruling
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.model import as_name
 from validation_assets.records.trouble import Trouble
@@ -67,15 +67,15 @@ class History:
         return self.retirement is not None and self.retirement.last_run == self.latest.folder
 
     @property
-    def status(self) -> Decision:
+    def status(self) -> Ruling:
         """The latest run's, as long as that run speaks for the case."""
         last = self.latest.status
         if self.retirement and self.is_retired:
             why = f"{self.retirement.reason} Its last run: {last.word}."
-            return Decision("RETIRED", Verdict.NOT_APPLICABLE, why)
+            return Ruling("RETIRED", Verdict.NOT_APPLICABLE, why)
         if self.obstacle:
             tone = Verdict.FAIL if self.latest.failed else Verdict.INCONCLUSIVE
-            return Decision("CANNOT RUN", tone, f"{self.obstacle} Its last run: {last.word}.")
+            return Ruling("CANNOT RUN", tone, f"{self.obstacle} Its last run: {last.word}.")
         return last
 
     @cached_property

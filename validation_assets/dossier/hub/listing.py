@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, Field
 from validation_assets.dossier.findings import merged
 from validation_assets.dossier.metrics import best_estimate
 from validation_assets.dossier.render import stamps
-from validation_assets.dossier.wording import Decision, decision
+from validation_assets.dossier.wording import Ruling, decision
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.model import Model
 from validation_assets.records.result import Report
@@ -26,7 +26,7 @@ class Listing(Model):
     created: AwareDatetime
     release: str | None = None
     smoke: bool = False
-    recorded: Decision | None = None
+    recorded: Ruling | None = None
     """What the run said while it was intact. None if it was never seen so."""
     evidence: Literal["intact", "altered", "removed"] = "intact"
     problems: tuple[str, ...] = ()
@@ -53,7 +53,7 @@ class Listing(Model):
         return self.case.endswith(".versions") and "@" in (self.release or "")
 
     @property
-    def status(self) -> Decision:
+    def status(self) -> Ruling:
         """Never a PASS without intact evidence."""
         if self.evidence == "intact" and self.recorded:
             return self.recorded
@@ -61,8 +61,8 @@ class Listing(Model):
         if self.evidence == "removed":
             tone = Verdict.FAIL if self.problems or not self.recorded else self.recorded.tone
             tone = Verdict.INCONCLUSIVE if tone is Verdict.PASS else tone
-            return Decision("REMOVED", tone, f"The run is no longer in the store.{earlier}")
-        return Decision("ALTERED", Verdict.FAIL, f"The run does not match its manifest.{earlier}")
+            return Ruling("REMOVED", tone, f"The run is no longer in the store.{earlier}")
+        return Ruling("ALTERED", Verdict.FAIL, f"The run does not match its manifest.{earlier}")
 
     @property
     def passed(self) -> bool:

@@ -20,7 +20,7 @@ from validation_assets.dossier.hub.entries import NO_RELEASE, case_link, marks, 
 from validation_assets.dossier.hub.history import FailureStreak, History, Hub, by_release, case_page
 from validation_assets.dossier.hub.listing import Listing
 from validation_assets.dossier.pages import page
-from validation_assets.dossier.wording import Decision, counted, moment
+from validation_assets.dossier.wording import Ruling, counted, moment
 from validation_assets.records.errors import listed
 from validation_assets.records.verdict import Verdict, combine
 
@@ -36,14 +36,14 @@ def pages(hub: Hub) -> dict[str, str]:
     return built | {case_page(case.latest): _case(case, hub.last) for case in hub.cases}
 
 
-def standing(hub: Hub) -> Decision:
+def standing(hub: Hub) -> Ruling:
     others = [case.latest.case for case in hub.active if case.status.tone is not Verdict.PASS]
     tone = combine([*(case.status.tone for case in hub.active), *(Verdict.INCONCLUSIVE for _ in hub.flags)])
     why = "Each case's latest run passed or ended as it declared." if hub.active else ""
     why = f"Not passing: {listed(others)}." if others else why
     if retired := len(hub.cases) - len(hub.active):
         why = f"{why} {retired:,} retired.".strip()
-    return Decision(
+    return Ruling(
         f"{len(hub.active) - len(others):,} of {counted(len(hub.active), 'case')} passing", tone, why
     )
 

@@ -17,7 +17,7 @@ from validation_assets.records.errors import listed
 
 
 @dataclass(frozen=True)
-class Called:
+class FunctionCalls:
     calls: list[SplitCall]
     splits: pd.DataFrame
     perturbations: list[Perturbation]
@@ -27,7 +27,7 @@ class Called:
 
 def call_functions(
     scratch: Scratch, source: RepositorySplit, dataset: Dataset, preprocess: str | None
-) -> Called:
+) -> FunctionCalls:
     request, answers = scratch.home / "request.json", scratch.home / "answers.jsonl"
     settings = {
         "split": source.split_function,
@@ -61,7 +61,7 @@ def call_functions(
         Perturbation(change=change, outcome=outcome, detail=scratch.portable(detail))
         for change, outcome, detail in tried
     ]
-    return Called(calls, splits_table(partitions), perturbations, _definition(scratch, records))
+    return FunctionCalls(calls, splits_table(partitions), perturbations, _definition(scratch, records))
 
 
 def read_records(path: Path) -> list[dict[str, Any]]:
