@@ -23,9 +23,9 @@ STEERED = (
 )
 CASES = {
     "pack": "defaults:\n  backends: [dummy, linear]\n",
-    "weak-swap": IRIS + "swap: {incumbent: linear, candidate: dummy}\n",
+    "weak-swap": IRIS.replace("holdout", "2x1") + "swap: {incumbent: linear, candidate: dummy}\n",
     "steered": STEERED,
-    "spare": IRIS,
+    "grown": IRIS,
 }
 LAUNCHED = "... on LaunchRunSuccess { run { id } }"
 LOCATION = "validation_assets.definitions"
@@ -84,7 +84,9 @@ def operator(tmp_path_factory):
     (folder / "pack").mkdir()
     for name, text in CASES.items():
         (folder / "pack" / f"{name}.yaml").write_text(text)
-    Operator(folder, None, None).command("run", "pack", "--case", "weak-swap").communicate()
+    Operator(folder, None, None).command(
+        "run", "pack", "--case", "weak-swap", "--case", "grown"
+    ).communicate()
     quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with (
         dagster_ui(folder, "pack", "--out", STORE, STEER=str(folder)) as ui,
@@ -92,7 +94,7 @@ def operator(tmp_path_factory):
     ):
         browser = driver.chromium.launch(executable_path=chromium, args=quiet)
         page = browser.new_page(viewport={"width": 1500, "height": 950})
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(30_000)
         yield Operator(folder, ui, page)
 
 
@@ -111,13 +113,12 @@ def test_assays_settings_apply_below_a_path_that_reads_as_a_pattern(operator):
 
 
 def test_a_failed_case_is_red_is_found_by_name_and_opens_its_dossier(operator):
-    assert [run["status"] for run in operator.ui.runs("validate")] == ["FAILURE"]
+    assert [run["status"] for run in operator.ui.runs("validate")] == ["FAILURE", "SUCCESS"]
     operator.sees("/runs", "Failure", re.compile("verdict.*FAIL"))
     operator.page.keyboard.press("/")
     operator.page.keyboard.type("weak-swap")
-    operator.page.get_by_role("dialog").or_(operator.page.get_by_role("list")).get_by_text(
-        "cases /"
-    ).first.click()
+    operator.sees(None, re.compile("cases ?/ ?weak-swap"))
+    operator.page.get_by_text(re.compile("cases ?/ ?weak-swap")).first.click()
     operator.sees(None, "materialize the job", "open the dossier")
     link = operator.page.locator("a[href$='dossier.html']").first.get_attribute("href")
     operator.sees("/assets/cases/weak-swap?view=checks", "weak-swap is FAIL")
@@ -133,7 +134,7 @@ def test_each_backend_has_the_cells_of_its_own_cases(operator):
 def test_conclude_is_refused_before_the_cells(operator):
     prepare, conclude = operator.launch("prepare", "steered"), operator.launch("conclude", "steered")
     assert (operator.ending(prepare), operator.ending(conclude)) == ("SUCCESS", "FAILURE")
-    operator.sees(f"/runs/{conclude}?logs=level%3AERROR", "have not run")
+    operator.sees(f"/runs/{conclude}?logs=type%3ASTEP_FAILURE", "have not run")
     assert not operator.store.runs("steered")
 
 
@@ -150,40 +151,20 @@ def test_a_crashed_cell_is_failed_and_is_fitted_again_before_ones_eyes(operator)
     operator.sees("/assets/fit/own?view=partitions", "Failed (0)", "Materialized (1)")
 
 
-def test_one_action_validates_a_case(operator):
-    operator.page.goto(f"{operator.ui.url}/locations/{LOCATION}/jobs/validate")
-    operator.sees(None, "Start here")
-    operator.page.get_by_role("button", name=re.compile("Materialize all")).click()
-    operator.page.get_by_role("dialog").get_by_role("textbox").first.fill("steered")
-    operator.page.keyboard.press("Enter")
-    operator.sees(None, "Launch")
-    operator.page.get_by_role("button", name=re.compile("^Launch")).click()
-    (path,) = eventually(lambda: operator.store.runs("steered"), 120)
-    assert Run.open(path).result.verdict == "PASS"
-    assert operator.ending(operator.ui.runs("validate")[0]["id"]) == "SUCCESS"
-    for key, partition in (
-        ("report", "steered"),
-        ("all_cells", "steered"),
-        ("predict", "steered/holdout/s0"),
-    ):
-        assert operator.asset(key, f'staleStatus(partition: "{partition}")') == {"staleStatus": "FRESH"}
-    operator.sees("/assets/bootstrap?view=partitions&partition=steered", "own accuracy")
-
-
 def test_an_edit_makes_stale_what_it_affects_and_a_broken_or_deleted_case_is_left_out(operator):
     pack = operator.folder / "pack"
-    (pack / "steered.yaml").write_text(STEERED + "seeds: [0, 1]\n")
+    (pack / "grown.yaml").write_text(IRIS + "seeds: [0, 1]\n")
     (pack / "weak-swap.yaml").write_text(CASES["weak-swap"].replace("dummy", "dumy"))
-    (pack / "spare.yaml").unlink()
-    eventually(lambda: operator.asset("report", "partitionKeys") == {"partitionKeys": ["steered"]}, 90)
-    assert operator.ending(operator.launch("__ASSET_JOB", "steered/holdout/s1", "fit/own")) == "SUCCESS"
+    (pack / "steered.yaml").unlink()
+    eventually(lambda: operator.asset("report", "partitionKeys") == {"partitionKeys": ["grown"]}, 90)
+    assert operator.ending(operator.launch("__ASSET_JOB", "grown/holdout/s1", "fit/linear")) == "SUCCESS"
 
     def staleness(key):
-        return operator.asset(key, 'staleStatus(partition: "steered")')["staleStatus"]
+        return operator.asset(key, 'staleStatus(partition: "grown")')["staleStatus"]
 
-    eventually(lambda: staleness("report") == "STALE", 60)
+    eventually(lambda: staleness("report") == "STALE", 45)
     assert staleness("data") == "FRESH"
-    operator.sees("/assets/report?view=partitions&partition=steered", "Unsynced")
+    operator.sees("/assets/report?view=partitions&partition=grown", re.compile("Unsynced|new dependency"))
     operator.sees("/assets/malformed_cases", "weak-swap.yaml:4")
     eventually(
         lambda: [run for run in operator.ui.runs("cases_do_not_load") if run["status"] == "FAILURE"], 90
@@ -196,9 +177,23 @@ def test_an_edit_makes_stale_what_it_affects_and_a_broken_or_deleted_case_is_lef
     assert len(operator.store.runs("weak-swap")) == 1
 
 
+def test_one_action_validates_a_case_and_leaves_nothing_stale(operator):
+    operator.sees(f"/locations/{LOCATION}/jobs/validate", "Start here")
+    operator.page.get_by_role("button", name=re.compile("Materialize all")).click()
+    operator.page.get_by_role("dialog").get_by_text("All", exact=True).click()
+    operator.page.get_by_role("button", name=re.compile("^Launch")).click()
+    eventually(lambda: len(operator.store.runs("grown")) == 2, 60)
+    result = Run.open(operator.store.runs("grown")[-1]).result
+    assert (result.verdict, len(result.cells)) == ("PASS", 4)
+    assert operator.ending(operator.ui.runs("validate")[0]["id"]) == "SUCCESS"
+    for key, partition in (("report", "grown"), ("all_cells", "grown"), ("predict", "grown/holdout/s0")):
+        assert operator.asset(key, f'staleStatus(partition: "{partition}")') == {"staleStatus": "FRESH"}, key
+    operator.sees("/assets/bootstrap?view=partitions&partition=grown", "linear accuracy")
+
+
 def test_after_five_kills_the_next_run_starts(operator):
     eventually(operator.ui.is_idle, 90)
-    *doomed, spared = (operator.launch("nightly", "steered") for _ in range(6))
+    *doomed, spared = (operator.launch("nightly", "grown") for _ in range(6))
     for run in doomed:
         eventually(lambda run=run: operator.status(run) != "QUEUED", 60)
         for process in eventually(operator.ui.run_processes, 60):

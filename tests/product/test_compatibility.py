@@ -32,7 +32,7 @@ def python(version):
 def test_it_installs_and_gives_verdicts(tmp_path, version):
     venv, lowest = tmp_path / "venv", version == "lowest"
     subprocess.run([*UV, "venv", "--python", sys.executable if lowest else python(version), venv], check=True)
-    resolution = ["--resolution", "lowest-direct" if lowest else "highest", "--only-binary", ":all:"]
+    resolution = ["--resolution", "lowest-direct" if lowest else "highest"]
     subprocess.run(
         [*UV, "pip", "install", "--python", venv, *resolution, "-r", ROOT / "pyproject.toml"], check=True
     )
