@@ -23,6 +23,7 @@ VERSION_TAG = "assay/version"
 _JOB = "validate_version"
 _PARTITIONS = dg.DynamicPartitionsDefinition(name="model_versions")
 _TICK_SECONDS = 10
+_PROMPT_ATTEMPTS = 20
 _LONGEST_PAUSE_SECONDS = 3600
 
 
@@ -90,9 +91,9 @@ def _sensor(watcher: Watcher, alerts: Alerts) -> dg.SensorDefinition:
 def _is_due(instance: dg.DagsterInstance, key: str) -> bool:
     """The version is pending, so any finished run of it broke or was killed. Try again, ever less often."""
     attempts = instance.get_run_records(
-        dg.RunsFilter(job_name=_JOB, tags={"dagster/partition": key}), limit=10
+        dg.RunsFilter(job_name=_JOB, tags={"dagster/partition": key}), limit=_PROMPT_ATTEMPTS
     )
     if not all(attempt.dagster_run.is_finished for attempt in attempts):
         return False
-    pause = min(5 * 2 ** len(attempts), _LONGEST_PAUSE_SECONDS)
+    pause = _TICK_SECONDS * len(attempts) if len(attempts) < _PROMPT_ATTEMPTS else _LONGEST_PAUSE_SECONDS
     return not attempts or time.time() - attempts[0].update_timestamp.timestamp() > pause
