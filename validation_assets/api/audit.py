@@ -55,6 +55,7 @@ def audit(
     weight: str | None = None,
     decision: Mapping[str, Any] | None = None,
     require: Mapping[str, Mapping[str, Any]] | None = None,
+    fairness: Mapping[str, Any] | None = None,
     name: str | None = None,
     settings: Mapping[str, Any] | None = None,
     save_case: str | Path | None = None,
@@ -120,6 +121,7 @@ def audit(
             "swap": swap | {"thresholds": thresholds} if swap else None,
             "decision": decision,
             "require": require,
+            "fairness": fairness,
         }
         case = build_case(own | dict(settings or {}))
         result = launch([case], how)

@@ -17,6 +17,7 @@ from validation_assets.capabilities.decisions.floors import Floors
 from validation_assets.capabilities.decisions.section import Decision
 from validation_assets.capabilities.documents.bank import CaseBank
 from validation_assets.capabilities.documents.section import Grading
+from validation_assets.capabilities.fairness.section import FairTreatment
 from validation_assets.capabilities.gate.section import Gate
 from validation_assets.capabilities.leakage.population.section import PopulationSample
 from validation_assets.capabilities.monitor.section import Monitoring
@@ -26,6 +27,7 @@ from validation_assets.capabilities.swap.section import Swap
 from validation_assets.case.watch import Watch
 from validation_assets.checks.base import CHECKS, Check
 from validation_assets.checks.declarations import Expectation, Review
+from validation_assets.checks.fairness import Fairness
 from validation_assets.checks.section import Section
 from validation_assets.data.base import SOURCES, Source
 from validation_assets.data.split import Split
@@ -67,6 +69,8 @@ class Case(Model):
     """The threshold at which a probability becomes a decision, and what each kind of error costs."""
     require: dict[MetricName, MetricBounds] = Field(default_factory=dict)
     """Absolute limits by metric, such as `auc: {at_least: 0.75}`. In a swap they bind the candidate."""
+    fairness: Fairness | None = None
+    """Protected columns, whose groups a swap must not treat worse, and limits on how they may differ."""
     weight: str | None = Field(None, exclude=True)
     """The column of row weights. The same as `weight` under `data`."""
     monitor: Monitoring | None = Field(None, validate_default=True)
@@ -199,6 +203,12 @@ class Case(Model):
             raise _fault_in(
                 "decision", 'a "goal" needs training rows, and there are none. Set a "threshold".'
             )
+        if (
+            self.fairness
+            and self.fairness.max_harm is not None
+            and not (self.swap or self.watch or self.monitor)
+        ):
+            raise _fault_in("fairness", '"max_harm" would do nothing: it limits a swap, and there is none.')
         cells = len(self.split.names(self.data)) * len(self.seeds) * len(self.backends)
         limits.refuse_above(limits.CELLS, cells, "cells (splits x seeds x backends)")
         return self
@@ -210,6 +220,9 @@ class Case(Model):
             found["require"] = Floors(
                 bounds=self.require, candidate=self.swap.candidate if self.swap else None
             )
+        if self.fairness:
+            pair = (self.swap.incumbent, self.swap.candidate) if self.swap else None
+            found["fairness"] = FairTreatment(settings=self.fairness, pair=pair)
         return found
 
     @property

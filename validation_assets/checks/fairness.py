@@ -15,8 +15,8 @@ from validation_assets.stats.protected import ProtectedGroups, protected_groups
 _MOST_COLUMNS, _MOST_GROUPS = 6, 500
 
 
-class Fairness(Model):
-    """Protected columns, and how differently their groups may be treated."""
+class Protected(Model):
+    """Who must be treated alike, and in what."""
 
     groups: Texts
     """The protected columns. They need not be features. Their intersections are judged too."""
@@ -24,13 +24,6 @@ class Fairness(Model):
     """The class that a person would wish to be given. Without it, a swap is judged for either of two."""
     bands: dict[str, Annotated[tuple[Limit, ...], Field(min_length=1)]] = Field(default_factory=dict)
     """Where to cut a column of numbers, such as `age: [25, 60]`. Else over ten values make quarters."""
-    max_harm: Share | None = None
-    """In a swap, how much more of its favourable rate a group may lose than the others. By default a fifth
-    of the incumbent's rarer decision, from 0.005 to 0.03."""
-    min_selection_ratio: Share | None = None
-    """The least that one group's favourable rate may be of another's. Four fifths is 0.8."""
-    max_equalized_odds_gap: Share | None = None
-    """The largest difference between two groups in either error rate."""
     require_intersections: bool = True
     """If false, an intersection can still fail, but holds nothing back by being undecided."""
 
@@ -43,8 +36,6 @@ class Fairness(Model):
                 raise ValueError(f"bands: {unknown_name(name, 'a protected column', self.groups)}")
             if list(edges) != sorted(set(edges)):
                 raise ValueError(f'the bands of "{name}" must rise.')
-        if self.min_selection_ratio is not None and self.favourable is None:
-            raise ValueError('"min_selection_ratio" needs "favourable": the ratio differs for each class.')
         return self
 
     def groups_in(self, examples: pd.DataFrame) -> list[ProtectedGroups]:
@@ -82,6 +73,24 @@ class Fairness(Model):
                 raise InputError(f'fairness: "{name}" has bands, but does not hold numbers.')
         count = sum(len(each.labels) for each in self.groups_in(examples))
         limits.refuse_above(_MOST_GROUPS, count, "protected groups and intersections")
+
+
+class Fairness(Protected):
+    """Protected columns, and how differently their groups may be treated."""
+
+    max_harm: Share | None = None
+    """In a swap, how much more of its favourable rate a group may lose than the others. By default a fifth
+    of the incumbent's rarer decision, from 0.005 to 0.03."""
+    min_selection_ratio: Share | None = None
+    """The least that one group's favourable rate may be of another's. Four fifths is 0.8."""
+    max_equalized_odds_gap: Share | None = None
+    """The largest difference between two groups in either error rate."""
+
+    @model_validator(mode="after")
+    def _knows_its_side(self) -> Self:
+        if self.min_selection_ratio is not None and self.favourable is None:
+            raise ValueError('"min_selection_ratio" needs "favourable": the ratio differs for each class.')
+        return self
 
 
 def _plain(label: str) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import validation_assets as assay
-from validation_assets.cli import decision_options, model_options, options, swap_options
+from validation_assets.cli import decision_options, fairness_options, model_options, options, swap_options
 from validation_assets.cli.deliver import deliver
 from validation_assets.cli.options import comma_list
 from validation_assets.records.errors import InputError
@@ -71,6 +71,7 @@ def command(
     fitted: model_options.ModelOptions,
     swap: swap_options.SwapOptions,
     decision: decision_options.DecisionOptions,
+    fairness: fairness_options.FairnessOptions,
     reading: options.ReadingOptions,
     smoke: options.Smoke = None,
     running: options.RunOptions,
@@ -84,6 +85,7 @@ def command(
         **running.arguments(),
         **swap.arguments(),
         **decision.arguments(),
+        **fairness.arguments(),
         "out": out,
         "smoke": smoke,
         "read": reading.settings(),
@@ -117,5 +119,8 @@ def _next_step(result: Result) -> str:
     findings = result.findings
     if any(f.is_open and f.family == "leak" and f.verdict == "INCONCLUSIVE" for f in findings):
         return _SUSPICION
-    judged = any(f.family == "swap" or f.check == "metric_limit" for f in findings)
+    judged = any(
+        f.family == "swap" or f.check == "metric_limit" or (f.family == "fairness" and f.required)
+        for f in findings
+    )
     return _NO_SWAP if result.verdict == "PASS" and not judged else ""

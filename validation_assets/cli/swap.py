@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import validation_assets as assay
-from validation_assets.cli import decision_options, options, swap_options
+from validation_assets.cli import decision_options, fairness_options, options, swap_options
 from validation_assets.cli.deliver import deliver
 
 if TYPE_CHECKING:
@@ -44,11 +44,13 @@ def command(
     *,
     swap: swap_options.SwapOptions,
     decision: decision_options.DecisionOptions,
+    fairness: fairness_options.FairnessOptions,
     reading: options.ReadingOptions,
 ) -> None:
     """Decide whether a candidate may replace the incumbent, from predictions that already exist."""
     arguments = swap.arguments() | {
         **decision.arguments(),
+        **fairness.arguments(),
         "run": run,
         "id": row_id,
         "target": target,

@@ -16,6 +16,8 @@ from validation_assets.stats.subgroups import Excess, Subgroup
 
 RateName = Literal["favourable", "wrongly_refused", "wrongly_favoured"]
 RATES: tuple[RateName, ...] = ("favourable", "wrongly_refused", "wrongly_favoured")
+HARMS: tuple[RateName, ...] = ("favourable", "wrongly_refused")
+"""The rates in which a swap can harm a group."""
 _MARGIN_SHARE, _LEAST_MARGIN, _MOST_MARGIN = 0.2, 0.005, 0.03
 
 
@@ -77,7 +79,7 @@ class Treatment:
             found.append(share)
         return found
 
-    def harms(self, rate: Literal["favourable", "wrongly_refused"]) -> list[Excess]:
+    def harms(self, rate: RateName) -> list[Excess]:
         """The favourable decisions that each group loses in the swap, beyond what all others lose."""
         old, new = (decided == self.favourable for decided in self.pairing.stacked_decisions)
         lost, among = old.astype(np.int8) - new, self._among(rate)

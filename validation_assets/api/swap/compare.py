@@ -45,14 +45,15 @@ def compare(
     weight: str | None = None,
     decision: Mapping[str, Any] | None = None,
     require: Mapping[str, Mapping[str, Any]] | None = None,
+    fairness: Mapping[str, Any] | None = None,
     name: str | None = None,
 ) -> Result:
     """Decide a swap without fitting anything. A run is written only with `out`.
 
     The two sides are prediction tables (DataFrames or files), or backends of the frozen run `run`, or
     frozen runs of their own, as `RUN_DIR` or `RUN_DIR:BACKEND`. `thresholds` is a mapping or a file.
-    `positive`, `task`, `categorical` and `read` say how to read prediction tables. `weight`, `decision` and
-    `require` are the keys of a case file; in tables the backends are `incumbent` and `candidate`.
+    `positive`, `task`, `categorical` and `read` say how to read prediction tables. `weight`, `decision`,
+    `require` and `fairness` are keys of a case file; in tables the backends are `incumbent` and `candidate`.
     `id`, `target`, `group` and `prediction` name your own columns, and `labels` is a table with the target.
     Bad input raises `InputError`.
     """
@@ -68,7 +69,7 @@ def compare(
             "by_position": by_position or None,
         }
     )
-    sections = given({"weight": weight, "decision": decision, "require": require})
+    sections = given({"weight": weight, "decision": decision, "require": require, "fairness": fairness})
     old, new = _run_named(incumbent), _run_named(candidate)
     if run is None and not (old or new):
         case = _of_tables(incumbent, candidate, swap, reading, _store(out), name, seed, sections)
