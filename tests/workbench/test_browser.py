@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 from playwright.sync_api import expect, sync_playwright
 
 from tests.capabilities.documents.packs import write_pack
@@ -207,3 +208,38 @@ def test_a_grading_round_by_keyboard(page, served, tmp_path):
     look(page, "agreement")
     press(page, "Write a dossier with these grades")
     expect(page.locator("main")).to_contain_text("one opinion cannot calibrate a judge")
+
+
+def changed(page, act):
+    """Does something to a live form, and waits for the page to take the answer in."""
+    with page.expect_response(lambda response: "/datasets/" in response.url):
+        act()
+    expect(page.locator("form[aria-busy]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("role", ["Target", "Group"])
+def test_a_column_stays_left_out_when_its_role_changes_and_changes_back(page, role):
+    page.goto("/datasets/example.diabetes?target=target&drop=bmi&drop=bp")
+    choice = page.get_by_label(role, exact=True)
+    before = choice.input_value()
+    changed(page, lambda: choice.select_option("bmi"))
+    changed(page, lambda: choice.select_option(before))
+    expect(page.get_by_label("Leave out: bmi")).to_be_checked()
+    page.get_by_role("button", name="Continue").click()
+    assert yaml.safe_load(page.locator("#yaml").inner_text())["data"]["drop"] == ["bmi", "bp"]
+
+
+def test_limits_survive_a_visit_to_the_data(page):
+    page.goto("/datasets/example.diabetes/configure?target=target&incumbent=linear&candidate=histgb")
+    page.get_by_label("Max quality drop").fill("0.07")
+    page.get_by_role("link", name="Change the data").click()
+    page.get_by_role("button", name="Continue").click()
+    expect(page.get_by_label("Max quality drop")).to_have_value("0.07")
+
+
+def test_a_change_that_the_server_did_not_check_is_not_shown_as_sound(page):
+    page.goto("/datasets/example.diabetes?target=target&drop=bmi")
+    page.route("**/datasets/**", lambda route: route.abort())
+    page.get_by_label("Leave out: bmi").uncheck()
+    expect(page.locator("#problems")).to_contain_text("your last change is not checked")
+    expect(page.locator("#problems")).not_to_contain_text("None so far")

@@ -82,6 +82,13 @@ def test_a_new_backend_is_offered_and_one_that_names_code_is_not(client, monkeyp
     assert offered_backends().keys().isdisjoint({"sklearn", "saved"})
 
 
+def test_a_mistyped_encoding_loses_no_role(client):
+    address = upload(client, small_table()).url.path
+    kept = {"target": "label", "group": "colour", "group_pattern": "(.)", "drop_missing_labels": "yes"}
+    page = client.get(address, params=kept | {"encoding": "utf-99"}).text
+    assert all(f'name="{name}" value="{value}"' in page for name, value in kept.items())
+
+
 def test_the_second_step_starts_with_the_usual_backends(client):
     response = client.get("/datasets/example.wine/configure?target=target")
     assert yaml.safe_load(shown_yaml(response))["backends"] == ["dummy", "linear", "histgb", "lightgbm"]

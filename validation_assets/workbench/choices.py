@@ -25,7 +25,8 @@ _USES = ("drop", "categorical", "keep")
 _SIDES = ("incumbent", "candidate")
 LIMITS = tuple(limit.key for limit in SWAP_LIMITS)
 READING_FIELDS = (*_MARKS, *_SKIPS, *_LISTS)
-DATA_FIELDS = (*READING_FIELDS, *_ROLES, *_USES, "group_pattern", "drop_missing_labels")
+ROLE_FIELDS = (*_ROLES, *_USES, "group_pattern", "drop_missing_labels")
+DATA_FIELDS = (*READING_FIELDS, *ROLE_FIELDS)
 RUN_FIELDS = (
     *("name", "backends", "split", "cv", "seeds", "purge_gap", "smoke"),
     *("incumbent", "candidate", "primary", "slices", *LIMITS),
@@ -59,6 +60,7 @@ def data_section(table: ShelvedTable, form: Form) -> dict[str, Any]:
     data |= {use: [name for name in form.every(use) if name != form["target"]] for use in _USES}
     data["keep"] = [name for name in data["keep"] if name not in data["drop"]]
     data["categorical"] = [name for name in data["categorical"] if name not in data["drop"]]
+    data["drop"] = [name for name in data["drop"] if name not in (form["group"], form["time"])]
     data |= {"drop_missing_labels": bool(form["drop_missing_labels"]) or None, "read": reading(form)}
     return table.source | filled(data)
 

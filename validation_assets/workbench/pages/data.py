@@ -10,7 +10,7 @@ from validation_assets.records import limits
 from validation_assets.records.errors import InputError
 from validation_assets.records.verdict import Verdict
 from validation_assets.workbench import history, safety, shelf
-from validation_assets.workbench.choices import DATA_FIELDS, READING_FIELDS, RUN_FIELDS
+from validation_assets.workbench.choices import DATA_FIELDS, READING_FIELDS, ROLE_FIELDS, RUN_FIELDS
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.survey import screening, survey
 from validation_assets.workbench.visit import Visit, go_to, page, route
@@ -61,6 +61,7 @@ def inspect(visit: Visit) -> Response:
         table=table,
         form=form,
         carried=form.only(*RUN_FIELDS),
+        role_fields=ROLE_FIELDS,
         has_reading=bool(form.only(*READING_FIELDS).pairs),
         problems=problems,
         survey=seen,

@@ -22,11 +22,18 @@ function adopt(page) {
   return true;
 }
 
+const typed = (form) => new URLSearchParams([...new FormData(form)].filter(([name, value]) => value || name === "name"));
+
+// A link to the step before takes along what has been typed since the page was loaded.
+on("click", "a[href]", (link) => {
+  const form = document.querySelector("form[data-step-before]");
+  if (form && link.pathname === form.dataset.stepBefore) link.search = typed(form);
+});
+
 let latest;
 on("change", "form[data-live]", async (form, { target }) => {
   for (const name of target.dataset.resets?.split(" ") ?? []) form.elements[name].value = "";
-  const query = new URLSearchParams([...new FormData(form)].filter(([name, value]) => value || name === "name"));
-  const address = `${form.getAttribute("action")}?${query}`;
+  const address = `${form.getAttribute("action")}?${typed(form)}`;
   latest?.abort();
   const { signal } = (latest = new AbortController());
   form.setAttribute("aria-busy", "true");
@@ -37,6 +44,10 @@ on("change", "form[data-live]", async (form, { target }) => {
     else location.assign(address);
   } catch {
     if (signal.aborted) return;
+    const notice = Object.assign(document.createElement("p"), { className: "notice FAIL", role: "alert" });
+    notice.textContent = "No answer from the workbench, so your last change is not checked. Start it again, and reload.";
+    document.querySelector("#problems, #plan").replaceChildren(notice);
+    history.replaceState(null, "", address);
   }
   form.removeAttribute("aria-busy");
 });
