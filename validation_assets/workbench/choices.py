@@ -37,11 +37,17 @@ RUN_FIELDS = (
 def offered_backends() -> dict[str, type[Backend]]:
     """The learners that need no setting, the usual ones first."""
     offered = {
-        name: backend
-        for name, backend in BACKENDS.classes.items()
-        if backend.learns and not any(field.is_required() for field in backend.model_fields.values())
+        name: each for name, each in BACKENDS.classes.items() if each.learns and _needs_no_setting(name)
     }
     return {name: offered[name] for name in (*DEFAULT_BACKENDS, *offered)}
+
+
+def _needs_no_setting(backend: str) -> bool:
+    try:
+        BACKENDS.parse(backend)
+    except ValueError:
+        return False
+    return True
 
 
 def reading(form: Form) -> dict[str, Any]:
