@@ -42,6 +42,11 @@ def changes_in(pairing: Pairing, task: Task, tolerance: float = 0.0) -> Changes 
     return Changes(before != after, kind, size)
 
 
+def target_spread(pairing: Pairing) -> float:
+    y, weights = pairing.y[pairing.tested], pairing.weights(pairing.tested)
+    return float(np.sqrt(np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)))
+
+
 def has_probabilities(pairing: Pairing) -> bool:
     labels = any(
         pairing.folds[0].rule(name).source == "labels" for name in (pairing.incumbent, pairing.candidate)

@@ -10,6 +10,7 @@ from validation_assets.capabilities.swap.checks.changes import (
     changes_in,
     has_probabilities,
     near_boundary,
+    target_spread,
 )
 from validation_assets.checks.base import Output
 from validation_assets.checks.paired import Positive, Share, SwapCheck, shown, with_interval
@@ -20,11 +21,6 @@ from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.predictions import true_class_probability
 
 _MOST_EXPORTED, _MOST_SHOWN = 100_000, 10
-
-
-def _target_spread(pairing: Pairing) -> float:
-    y, weights = pairing.y[pairing.tested], pairing.weights(pairing.tested)
-    return float(np.sqrt(np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)))
 
 
 class Disagreement(SwapCheck):
@@ -49,7 +45,7 @@ class Disagreement(SwapCheck):
         if not pairing.folds:
             yield self.unpaired(asked=self.limit is not None)
             return
-        tolerance = self.regression_gap_std * _target_spread(pairing) if task == "regression" else 0.0
+        tolerance = self.regression_gap_std * target_spread(pairing) if task == "regression" else 0.0
         if (changes := changes_in(pairing, task, tolerance)) is None:
             yield self.inapplicable(f"No class is decided: {pairing.obstacle}", self.limit)
             return
