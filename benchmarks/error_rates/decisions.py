@@ -1,11 +1,16 @@
 """Weights, thresholds other than 0.5, costs and forecasts: the drop in each metric, and a floor on it.
 
-python -m benchmarks.error_rates.decisions [WORLD...] [--csv FILE]: about 5 CPU-minutes.
+python -m benchmarks.error_rates.decisions [WORLD...] [--csv FILE] [--seconds S]
+The file gains each setting as it ends, and a second run goes on from there.
 """
 
 import argparse
+import sys
+import time
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -45,6 +50,7 @@ WORLDS = {
 }
 RESAMPLED = {"balanced": "recall_at_precision@0.8", "demand": OWN}
 DESIGNS = [(200, False, "none"), (1000, True, "none"), (2000, False, "heavy"), (600, True, "heavy")]
+INTERVALS = {"drop": gap_interval, "floor": deciding_interval}
 THRESHOLDS = {"balanced": (0.3, 0.35), "rare": (0.1, 0.1)}
 WEIGHT_SPREADS = {"none": 0.0, "heavy": 1.5}
 """Of the weights' logarithm. Heavy ones leave a tenth of the rows' worth; 1% hold a fifth of the weight."""
@@ -118,15 +124,14 @@ def metric_of(world, name):
     )
 
 
-def measure_decisions(setting, names, trials, seed=0):
+def measure_decisions(setting, names, trials, seed=0, only=None):
     """Two records a metric. Each limit is the truth, so each wrong verdict should come 2.5% of the time."""
     rng, metrics = stream(seed, "trials", setting), {name: metric_of(setting.world, name) for name in names}
-    found = {(name, check): [] for name in names for check in ("drop", "floor")}
+    found = {key: [] for key in only or product(names, INTERVALS)}
     for _ in range(trials):
         pairing = sample(setting, rng)
-        for name, metric in metrics.items():
-            found[name, "drop"].append(gap_interval(metric, pairing))
-            found[name, "floor"].append(deciding_interval(metric, pairing))
+        for (name, check), estimates in found.items():
+            estimates.append(INTERVALS[check](metrics[name], pairing))
     records = []
     for (name, check), estimates in found.items():
         truth = truths(setting.world, setting.grouped, setting.weights, name)[check == "floor"]
@@ -164,28 +169,47 @@ def misses(record):
     return max(record["false_pass"], record["false_fail"]) > MOST_WRONG
 
 
-def run(world):
-    """A metric that misses is run again on four times as many new trials, and that result stands."""
-    tasks = [(Setting(world, *design), WORLDS[world], 400) for design in DESIGNS]
+def tasks(world):
+    yield from ((Setting(world, *design), WORLDS[world], 400) for design in DESIGNS)
     if world in RESAMPLED:
-        tasks += [(Setting(world, *design), [RESAMPLED[world]], 200) for design in DESIGNS[::3]]
-    for setting, names, trials in tasks:
-        records = measure_decisions(setting, names, trials)
-        doubtful = [(record["metric"], record["check"]) for record in records if misses(record)]
-        again = measure_decisions(setting, list(dict(doubtful)), 4 * trials, seed=1) if doubtful else []
-        yield from (record for record in records if (record["metric"], record["check"]) not in doubtful)
-        yield from (record for record in again if (record["metric"], record["check"]) in doubtful)
+        yield from ((Setting(world, *design), [RESAMPLED[world]], 200) for design in DESIGNS[::3])
+
+
+def run(setting, names, trials):
+    """A check that misses is run again on four times as many new trials, and that result stands."""
+    records = {(each["metric"], each["check"]): each for each in measure_decisions(setting, names, trials)}
+    if doubtful := [key for key, record in records.items() if misses(record)]:
+        again = measure_decisions(setting, names, 4 * trials, seed=1, only=doubtful)
+        records |= dict(zip(doubtful, again, strict=True))
+    return list(records.values())
+
+
+def study(worlds, csv, seconds):
+    """The saved records, and those of the settings that begin within so many CPU seconds."""
+    records = pd.read_csv(csv).to_dict("records") if csv and csv.exists() else []
+    start = time.process_time()
+    for setting, names, trials in (task for world in worlds for task in tasks(world)):
+        wanted = vars(setting) | {"metric": names[0]}
+        if any(wanted.items() <= record.items() for record in records):
+            continue
+        if time.process_time() - start > seconds:
+            print(f"UNFINISHED: out of time before {setting}. Run it again with the same --csv.")
+            break
+        records += run(setting, names, trials)
+        if csv:
+            pd.DataFrame(records).to_csv(csv, index=False)
+        print(f"{time.process_time() - start:.0f} s: {setting}", file=sys.stderr, flush=True)
+    return pd.DataFrame([record for record in records if record["world"] in worlds])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("worlds", nargs="*", default=list(WORLDS))
-    parser.add_argument("--csv", help="write every scenario's figures to this file")
+    parser.add_argument("--csv", type=Path, help="keep every scenario's figures in this file")
+    parser.add_argument("--seconds", type=float, default=np.inf, help="begin no setting after this CPU time")
     options = parser.parse_args()
     with threadpool_limits(1):
-        table = pd.DataFrame([record for world in options.worlds for record in run(world)])
-    if options.csv:
-        table.round(4).to_csv(options.csv, index=False)
+        table = study(options.worlds, options.csv, options.seconds)
     figures = {
         "metric": "size",
         "false_pass": "max",
@@ -193,7 +217,7 @@ def main():
         "power": "median",
         "width": "median",
     }
-    print(table.groupby(["check", "weights"]).agg(figures).round(3).to_string())
+    print(table.groupby(["world", "check", "weights"]).agg(figures).round(3).to_string())
     missed = table[table.apply(misses, axis=1)]
     print(f"{len(missed)} of {len(table)} miss 4%\n{missed.round(3).to_string(index=False)}")
 
