@@ -18,7 +18,7 @@ def times(folder, written, **read):
 @pytest.mark.parametrize(
     "form",
     [
-        *("%Y-%m-%d %H:%M:%S UTC", "%d%b%Y", "%d%b%Y:%H:%M:%S", "%a, %d %b %Y %H:%M:%S GMT", "%d %b %y"),
+        *("%Y-%m-%d %H:%M:%S UTC", "%d%b%Y", "%d%b%Y:%H:%M:%S", "%a, %d %b %Y %H:%M:%S GMT", "%d %b %Y"),
         *("%B %dth, %Y", "%Y年%m月%d日", "%d/%m/%Y, %H:%M", "%Y-%m-%d %H:%M:%S +0000 UTC"),
     ],
 )
@@ -34,7 +34,11 @@ def test_digits_with_one_reading_are_dates(tmp_path, form):
 
 
 @pytest.mark.parametrize(
-    "form", ["%y-%m-%d", "%d-%m-%y", "%y/%m/%d", "%d.%m.%y", "%y-%b-%d", "%d%m%y", "%y%m%d"]
+    "form",
+    [
+        *("%y-%m-%d", "%d-%m-%y", "%y/%m/%d", "%d.%m.%y", "%d%m%y", "%y%m%d"),
+        *("%y-%b-%d", "%d-%b-%y", "%y%b%d", "%y %b %d"),
+    ],
 )
 def test_a_year_that_may_be_a_day_is_asked_for(tmp_path, form):
     with pytest.raises(InputError, match=f"may be .* or .*--date-format {form}"):
@@ -49,6 +53,10 @@ def test_a_month_before_its_year_is_not_ordered_as_a_number(tmp_path, form):
     assert times(tmp_path, DAYS.dt.strftime(form), date_format=form) == [day.replace(day=1) for day in DAYS]
 
 
+def test_a_month_after_its_year_is_no_unit(tmp_path):
+    assert times(tmp_path, DAYS.dt.strftime("%Y %b")) == [day.replace(day=1) for day in DAYS]
+
+
 def test_one_impossible_day_does_not_turn_dates_into_numbers(tmp_path):
     with pytest.raises(InputError, match=r"31022024.*rows 60"):
         times(tmp_path, [*DAYS.dt.strftime("%d%m%Y")[:-1], "31022024"])
@@ -61,7 +69,10 @@ def test_one_impossible_day_does_not_turn_dates_into_numbers(tmp_path):
         np.arange(60) * 7 + 44929,
         np.arange(60) * 86400 + 1_700_000_000,
         np.arange(60) / 4,
-        np.tile([201011, 201012, 201101], 20),
+        np.tile([202311, 202312, 202401], 20),
+        np.arange(60) * 7 + 100,
+        np.arange(60) / 4 + 2010,
+        np.tile([2023.09, 2023.10, 2023.11, 2024.01], 15),
     ],
 )
 def test_numbers_in_their_own_order_stay_numbers(tmp_path, numbers):
@@ -81,6 +92,50 @@ def test_a_century_is_asked_for(tmp_path, form):
     with pytest.raises(InputError, match=r"may be in 1968 or 2068.*--latest-year"):
         times(tmp_path, born.strftime(form), date_format=form)
     assert times(tmp_path, born.strftime(form), date_format=form, latest_year=2020) == born.tolist()
+
+
+def test_monthly_dates_with_the_year_first_are_not_taken_for_days(tmp_path):
+    with pytest.raises(InputError, match="--date-format %y-%b-%d"):
+        times(tmp_path, pd.date_range("2019-01-01", periods=60, freq="MS").strftime("%y-%b-%d"))
+
+
+def test_one_impossible_day_does_not_turn_days_into_years(tmp_path):
+    with pytest.raises(InputError, match="--date-format %d-%m-%y"):
+        times(tmp_path, [*DAYS.dt.strftime("%d-%m-%y")[:-1], "30-02-24"], latest_year=2030)
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        [200911, 201011, 200112],
+        [20239, 202310, 20241],
+        [512023, 522023, 12024],
+        [2023.9, 2023.11, 2024.1],
+        [1123, 1223, 124],
+    ],
+)
+def test_periods_that_are_out_of_order_as_numbers_are_asked_about(tmp_path, numbers):
+    with pytest.raises(InputError, match="--date-format number"):
+        times(tmp_path, numbers * 20)
+    assert times(tmp_path, numbers * 20, date_format="number") == numbers * 20
+
+
+@pytest.mark.parametrize("form", ["%m/%d/%y", "%b-%y"])
+def test_an_order_that_depends_on_the_century_is_asked_for(tmp_path, form):
+    days = pd.to_datetime(["1912-03-01", "1975-01-01", "1999-12-01"] * 20)
+    with pytest.raises(InputError, match=r"may be in 1912 or 2012.*--latest-year 1999 or"):
+        times(tmp_path, days.strftime(form), date_format=form)
+    assert times(tmp_path, days.strftime(form), date_format=form, latest_year=1999) == days.tolist()
+
+
+def test_the_century_of_a_birth_is_asked_for(tmp_path):
+    table = TABLE.assign(birth_date=["3/13/15", "1/30/22"] * 30)
+    with pytest.raises(InputError, match="may be in 1922 or 2022"):
+        load(tmp_path, table)
+    assert set(load(tmp_path, table, read={"latest_year": 1999}).examples["birth_date"].dt.year) == {
+        1915,
+        1922,
+    }
 
 
 @pytest.mark.parametrize(("form", "never"), [("%Y-%m-%d", "9999-12-31"), ("%d.%m.%Y", "31.12.9999")])

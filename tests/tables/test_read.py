@@ -89,6 +89,8 @@ NEEDS_AN_OPTION = {
     "subtotals": (text(HEADER, "Bern total,1,2,", *LINES, "Total,1,2,"), "subtotals", None),
     "commas alone": (text("n,churn", '"1,234",no', '"2,500",yes'), '--decimal "," or --thousands ","', None),
     "points among semicolons": (text("n;churn", "1.234;no", "2.500;yes"), '--decimal "." or', None),
+    "points in money": (text("n,churn", "1.234 €,no", "2.500 €,yes"), '--decimal "." or', None),
+    "points beside a whole number": (text("n,churn", "1.230,no", "12,yes"), '--decimal "." or', None),
     "two decimal marks": (respelled(lambda x: german(x) if x > 1500 else x), "one way", None),
     "lists": (TABLE.assign(visits=["1,2", "1,3", "2"] * 20), "a number or a list", None),
     "unlabelled total": (

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from validation_assets.records.errors import InputError, listed
-from validation_assets.tables import numerals
+from validation_assets.tables import dates, numerals
 from validation_assets.tables.numerals import FEW_LEVELS, Marks, all_match, any_match
 from validation_assets.tables.read_options import ReadOptions
 
@@ -59,8 +59,10 @@ class ValueColumn:
         if first.thousands or set(proven) == {","}:
             if len(proven) == 1:
                 return next(marks for marks in self.readings if marks.decimal in proven)
-        # 1.250 is a fraction, unless it stands beside 980 or its file leaves room for doubt.
-        elif not (any_match(self.cells, r"^\D*\d{3}\D*$") or "," in proven or (doubt_points and not proven)):
+        # 1.250 is a fraction, unless it stands beside 980 or nothing shows that it was written as one.
+        elif not (any_match(self.cells, r"^\D*\d{3}\D*$") or "," in proven) and (
+            proven or not (doubt_points or self.unit or any_match(self.cells, r"^-?[1-9]\d?$"))
+        ):
             return first
         mark = first.thousands or "."
         raise InputError(
@@ -167,6 +169,8 @@ def _refuse_near_numbers(
             f"read with {best}. Write its numbers one way, or list the column under --categorical."
         )
     words = pc.unique(pc.filter(filled, odd))
+    if dates.looks_like_dates(words.to_pandas()) and plain.null_count == len(plain):
+        return
     levels, count = len(pc.unique(plain).drop_null()), len(filled) - filled.null_count
     quantities = pc.mean(pc.match_substring_regex(words, _QUANTITY)).as_py() or 0
     if levels + len(words) > FEW_LEVELS and quantities >= 0.9 and len(words) > FEW_LEVELS / 2:

@@ -128,9 +128,12 @@ def _labels_of_one_value(column: ValueColumn, values: pd.Series) -> str | None:
 def _settle_dates(typed: TypedColumns, name: str, options: ReadOptions, *, is_named: bool) -> None:
     """Notes how dates are written. They stay text, unless their century is given, which only this knows."""
     column = typed.columns[name].rename(name)
-    if column.dtype.kind == "i" and is_named and options.latest_year and "%y" in (options.date_format or ""):
+    needs_century = is_named and options.latest_year
+    if column.dtype.kind == "i" and needs_century and "%y" in (options.date_format or ""):
         column = dates.padded(column, options.date_format)
-    elif column.dtype.kind != "O" or not dates.looks_like_dates(column) or dates.looks_like_iso(column):
+    elif column.dtype.kind != "O" or not column.count() or dates.looks_like_iso(column):
+        return
+    if not (needs_century or dates.looks_like_dates(column)):
         return
     with suppress(InputError):  # it is raised again where the dates are needed
         parsed = dates.as_dates(column, options.date_format, options.latest_year)

@@ -16,7 +16,7 @@ _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
 _LOOKS_LIKE_A_DATE = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"
     rf"|\d\d?[-/ ]?{_MONTH}[-/ ]?\d\d(?:\d\d)?|{_MONTH}[- ]\d\d?[- ]\d{{4}}|\d{{4}}-{_MONTH}-\d\d?)"
-    r"(?:[ T:]+\d\d?:.*)?|(?:19|20)\d\d-(?:0[1-9]|1[0-2])"
+    rf"(?:[ T:]+\d\d?:.*)?|(?:19|20)\d\d(?:-(?:0[1-9]|1[0-2])| {_MONTH})"
 )
 _ORNAMENTS = {
     r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ": "",
@@ -26,14 +26,14 @@ _ORNAMENTS = {
     r"(?<=[a-z])\.,? |, +| at | {2,}": " ",
 }
 _ORDERS = ("%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d/%m/%y", "%m/%d/%y", "%y/%m/%d")
-_YEAR_BEFORE_NAME = "%y-%b-%d"
+_AROUND_A_NAME = ("%d/%b/%Y", "%d/%b/%y", "%y/%b/%d")
 _WITH_NAMES = (
-    *(f"%d{mark}%b{mark}{year}" for mark in (" ", "-", "/", "") for year in ("%Y", "%y")),
-    *("%b %d %Y", "%b-%d-%Y", "%Y-%b-%d", "%b %Y", "%b-%Y"),
+    *(order.replace("/", mark) for mark in (" ", "-", "/", "") for order in _AROUND_A_NAME),
+    *("%b %d %Y", "%b-%d-%Y", "%Y-%b-%d", "%b %Y", "%b-%Y", "%Y %b"),
 )
 _DAYS = (
     *(order.replace("/", mark) for mark in "/-." for order in _ORDERS),
-    *("%m/%Y", "%m-%Y", _YEAR_BEFORE_NAME),
+    *("%m/%Y", "%m-%Y"),
     *(form.replace("%b", month) for form in _WITH_NAMES for month in ("%b", "%B")),
 )
 _TIMES = (
@@ -42,6 +42,7 @@ _TIMES = (
 )
 _OPEN_ENDS = re.compile(r"(?<!\d)(9999|2999|3000|4712|0001)\b")
 """Years that databases write for "never" and "always". They lie outside what pandas parses."""
+_BIRTH = re.compile(r"(?i:birth|geburt|naissance|nacimiento|(?<![a-z])(born|dob)(?![a-z]))|DOB")
 
 
 def looks_like_dates(column: pd.Series) -> bool:
@@ -71,6 +72,11 @@ def as_dates(column: pd.Series, date_format: str | None = None, latest_year: int
     if len(complete) > 1:
         raise order_question(column.name, texts, complete)
     [(form, dates)] = complete.items()
+    if form.startswith("%y") and form != date_format:
+        # One impossible day, as in 31-02-23, must not turn all the days into years.
+        likely = {each: found for each, found in readings.items() if found.notna().mean() >= 0.9}
+        if len(_different(likely)) > 1:
+            raise order_question(column.name, texts, likely)
     if "%y" in form:
         dates = _in_their_century(column.name, texts, dates, latest_year)
     return pd.Series(dates.array.take(codes, allow_fill=True), column.index, name=column.name)
@@ -79,11 +85,11 @@ def as_dates(column: pd.Series, date_format: str | None = None, latest_year: int
 def order_question(
     name: object, texts: pd.Series, readings: dict[str, pd.Series], more: str = ""
 ) -> InputError:
-    at = int(pd.DataFrame(readings).head(1000).nunique(axis=1).argmax())
-    days = " or ".join(f"{dates.iloc[at].day} {dates.iloc[at]:%B %Y}" for dates in readings.values())
+    at = pd.DataFrame(readings).dropna().head(1000).nunique(axis=1).idxmax()
+    days = " or ".join(f"{dates[at].day} {dates[at]:%B %Y}" for dates in readings.values())
     options = " or ".join(f"--date-format {form}" for form in readings)
     return InputError(
-        f'Column "{name}" holds dates such as "{texts.iloc[at]}", which may be {days}. Say which with '
+        f'Column "{name}" holds dates such as "{texts[at]}", which may be {days}. Say which with '
         f"{options}.{more}"
     )
 
@@ -161,13 +167,7 @@ def _readings(texts: pd.Series, given: str | None) -> dict[str, pd.Series]:
     plain = texts.map(_plain)
     shapes = set(map(_shape, plain.head(5)))
     forms = [form for form in _DAYS if any(shape.startswith(_shape(form)) for shape in shapes)]
-    tried |= {form: parsed(plain, form) for form in forms if parsed(plain.head(5), form).notna().any()}
-    # 03-Jan-24 has the day first by a wide convention, unless its years would scatter and its days not.
-    if (usual := tried.get("%d-%b-%y")) is not None and _YEAR_BEFORE_NAME in tried:
-        rival = tried[_YEAR_BEFORE_NAME]
-        if usual.notna().all() and rival.dt.year.nunique() >= usual.dt.year.nunique():
-            del tried[_YEAR_BEFORE_NAME]
-    return tried
+    return tried | {form: parsed(plain, form) for form in forms if parsed(plain.head(5), form).notna().any()}
 
 
 def _different(readings: dict[str, pd.Series]) -> dict[str, pd.Series]:
@@ -179,13 +179,18 @@ def _different(readings: dict[str, pd.Series]) -> dict[str, pd.Series]:
 
 
 def _in_their_century(name: object, texts: pd.Series, dates: pd.Series, latest_year: int | None) -> pd.Series:
-    """Two digits are parsed as 1969 to 2068. That stands only where it puts no date in a year to come."""
+    """Two digits are parsed as 1969 to 2068. That stands only for past dates of one century, births aside.
+
+    Such dates have the same order in any century. With 98 beside 05, the order depends on it.
+    """
     if latest_year is None:
-        this_year = datetime.date.today().year
-        if (year := dates.max().year) > this_year:
+        this_year, year = datetime.date.today().year, dates.max().year
+        is_birth = _BIRTH.search(str(name))
+        if year > this_year or dates.min().year // 100 != year // 100 or (year >= 2000 and is_birth):
+            earlier, later = (this_year, year) if year > this_year else (year // 100 * 100 - 1, this_year)
             raise InputError(
                 f'Column "{name}" holds "{texts[dates.idxmax()]}", which may be in {year - 100} or {year}. '
-                f"Say which with --latest-year {this_year} or --latest-year {year}."
+                f"Say which with --latest-year {earlier} or --latest-year {later}."
             )
         return dates
     centuries = (latest_year - dates.dt.year) // 100

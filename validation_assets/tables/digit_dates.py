@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from validation_assets.records.errors import InputError
+from validation_assets.records.grouping import spelled
 from validation_assets.tables import dates
 from validation_assets.tables.read_options import AS_NUMBERS
 
@@ -15,6 +17,10 @@ _FORMS = {
 }
 _YEARS = (1900, 2100)
 _SAMPLE = 2000
+_YEAR, _MONTH, _WEEK = r"(?P<year>(?:19|20)\d\d)", "(?P<part>[1-9]|1[0-2])", r"(?P<part>[1-9]|[1-4]\d|5[0-3])"
+_PERIODS = (_YEAR + _WEEK, _WEEK + _YEAR, rf"{_YEAR}\.{_MONTH}", _MONTH + r"(?P<year>[0-3]\d)")
+"""A year with its month or week, as in 20239, 522023, 2023.11 and 923."""
+_OR_NUMBERS = f" If they are plain numbers, use --date-format {AS_NUMBERS}."
 
 
 def dates_in_digits(column: pd.Series, date_format: str | None) -> pd.Series | None:
@@ -43,9 +49,19 @@ def dates_in_digits(column: pd.Series, date_format: str | None) -> pd.Series | N
         return dates.as_dates(dates.padded(column, form), form) if form else None
     # A counter or a spreadsheet's day number may fit a short form by chance, so the order is asked for.
     fitting = fitting or {form: readings[form] for form in forms if shares[form] >= 0.98}
-    if "%Y%m" in fitting or all(found.dropna().is_monotonic_increasing for found in fitting.values()):
-        return None
-    read = pd.DataFrame(fitting).notna().all(axis=1)
-    fitting = {form: found[read] for form, found in fitting.items()}
-    more = f" If they are plain numbers, use --date-format {AS_NUMBERS}."
-    raise dates.order_question(column.name, texts[read], fitting, more)
+    if not all(found.dropna().is_monotonic_increasing for found in fitting.values()):
+        raise dates.order_question(column.name, texts, fitting, _OR_NUMBERS)
+    _refuse_periods(column.name, numbers.map(spelled))
+    return None
+
+
+def _refuse_periods(name: object, rising: pd.Series) -> None:
+    for pattern in _PERIODS:
+        if rising.str.fullmatch(pattern).all():
+            periods = rising.str.extract(f"^{pattern}$").astype(int)
+            if (falls := (periods["year"] * 100 + periods["part"]).diff() < 0).any():
+                at = int(falls.argmax())
+                raise InputError(
+                    f'Column "{name}" holds {rising[at - 1]} and {rising[at]}. As years with a month or a '
+                    f"week, the second is the earlier. Write them as dates, such as 2023-09.{_OR_NUMBERS}"
+                )

@@ -1,13 +1,16 @@
 """The sheets of a workbook, as each format's library gives them."""
 
 import datetime
+import math
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from io import BytesIO, StringIO
 from typing import Any
 from xml.etree import ElementTree
+
+from validation_assets.records import limits
 
 UNCOMPUTED = "(formula without a result)"
 """Stands for a formula that no spreadsheet has calculated yet."""
@@ -29,34 +32,49 @@ def _as_shown(value: Any, number_format: str) -> Any:
 
 
 def _xlsx(content: bytes) -> dict[str, Sheet]:
-    import openpyxl
-
-    book = openpyxl.load_workbook(BytesIO(content), data_only=True, keep_links=False)
-    sheets = {}
-    for own in book.worksheets:
-        # The public iterators would make every blank cell up to the farthest one that has a style.
-        cells = {
-            (row - 1, column - 1): _as_shown(cell.value, cell.number_format)
-            for (row, column), cell in own._cells.items()
-            if cell.value is not None
-        }
-        merged = [
-            (range(each.min_row - 1, each.max_row), range(each.min_col - 1, each.max_col))
-            for each in own.merged_cells.ranges
-        ]
-        sheets[own.title] = Sheet(cells, merged)
     archive = zipfile.ZipFile(BytesIO(content))
     parts = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/"))
-    if any(re.search(rb"<(\w+:)?f[ >]", part) for part in parts):
-        is_stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
-        for own in openpyxl.load_workbook(BytesIO(content), keep_links=False).worksheets:
-            results = [book[own.title].cell(*at) for at, cell in own._cells.items() if cell.data_type == "f"]
-            # Some programs write 0 for every result, and ask the spreadsheet to calculate on opening.
-            are_stand_ins = is_stale and all(cell.value == 0 for cell in results)
-            for cell in results:
-                if are_stand_ins or (cell.value is None and cell.data_type == "n"):
-                    sheets[own.title].cells[cell.row - 1, cell.column - 1] = UNCOMPUTED
+    tags = {tag for part in parts for tag in re.findall(rb"<(?:\w+:)?(f|mergeCell)[ >]", part)}
+    results = _xlsx_cells(content, data_only=True)
+    formulas = _xlsx_cells(content, data_only=False) if b"f" in tags else {}
+    is_stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
+    sheets = {}
+    for name, cells in results.items():
+        shown = {at: _as_shown(c.value, c.number_format) for at, c in cells.items() if c.value is not None}
+        computed = {at: cells[at] for at, cell in formulas.get(name, {}).items() if cell.data_type == "f"}
+        # Some programs write 0 for every result, and ask the spreadsheet to calculate on opening.
+        are_stand_ins = is_stale and all(cell.value == 0 for cell in computed.values())
+        for at, cell in computed.items():
+            if are_stand_ins or (cell.value is None and cell.data_type == "n"):
+                shown[at] = UNCOMPUTED
+        sheets[name] = Sheet(shown, _xlsx_merged(content, name, shown) if b"mergeCell" in tags else [])
     return sheets
+
+
+def _xlsx_cells(content: bytes, *, data_only: bool) -> dict[str, dict[tuple[int, int], Any]]:
+    """Streamed, since the other mode makes every blank cell up to the farthest one that has a style."""
+    import openpyxl
+    from openpyxl.cell.read_only import EMPTY_CELL
+
+    sheets = {}
+    book: Any = openpyxl.load_workbook(
+        BytesIO(content), read_only=True, data_only=data_only, keep_links=False
+    )
+    for own in book.worksheets:
+        own.reset_dimensions()  # some programs state too few
+        stored = (cell for row in own.iter_rows() for cell in row if cell is not EMPTY_CELL)
+        sheets[own.title] = {(cell.row - 1, cell.column - 1): cell for cell in stored}
+    return sheets
+
+
+def _xlsx_merged(content: bytes, name: str, filled: Collection[tuple[int, int]]) -> list[tuple[range, range]]:
+    """A stream has none. This library holds 32 bytes for each cell between the farthest values."""
+    from python_calamine import CalamineWorkbook
+
+    area = math.prod(max(side) + 1 for side in zip(*filled, strict=True))
+    limits.refuse_above(limits.FILE_BYTES, 32 * area, "unpacked bytes")
+    ranges = CalamineWorkbook.from_filelike(BytesIO(content)).get_sheet_by_name(name).merged_cell_ranges
+    return [(range(top, bottom + 1), range(left, right + 1)) for (top, left), (bottom, right) in ranges or ()]
 
 
 def _xls(content: bytes) -> dict[str, Sheet]:
