@@ -1,7 +1,7 @@
 """How often a corrected score passes at its limit, and how wide it is beside people's grades alone.
 
-Each trial goes through the checks themselves, with the sample that `assay grade` would draw. People are
-simulated, and right by definition.
+Each trial uses the checks' estimator on the sample that `assay grade` would draw. A test holds it to the
+checks' own result, which takes several times as long. People are simulated, and right by definition.
 """
 
 import argparse
@@ -10,19 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from validation_assets.capabilities.documents.checks import scores
-from validation_assets.capabilities.documents.checks.correction import (
-    MEAN_SCORE,
-    OMISSION_RATE,
-    SHARE_OF_MARKS,
-    Correction,
-)
-from validation_assets.capabilities.documents.checks.human_sample import draw_of
-from validation_assets.records.dataset import Facts
+from validation_assets.capabilities.documents.grading.sample import Draw
 from validation_assets.records.estimate import Estimate
-from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import stream
 from validation_assets.stats.means import mean_interval
+from validation_assets.stats.prediction_powered import JudgedMean, WeightedValues, prediction_powered_interval
 
 QUALITY, ITEMS, SAMPLES = 0.8, 4, 2
 
@@ -50,10 +42,16 @@ SETTINGS = (
     Setting("mean", 300, 30, 0.05, "output"),
     Setting("omissions", 300, 60, 0.05),
     Setting("drop", 40, 60, 0.1),
+    Setting("drop", 300, 60, 0.05, "output"),
+    Setting("drop", 300, 120, 0.1),
+    Setting("drop", 300, 120, 0.0),
+    Setting("mean", 300, 30, 0.03, noise=0),
+    Setting("mean", 300, 60, 0.1, "output"),
+    Setting("omissions", 40, 30, 0.1),
 )
 
 
-def simulate(random: np.random.Generator, setting: Setting) -> Evidence:
+def simulate(random: np.random.Generator, setting: Setting) -> pd.DataFrame:
     """Cases differ in difficulty. A third of them get the same output each time, which is graded once."""
     models = ["old", "new"] if setting.figure == "drop" else ["new"]
     shape = len(models), setting.cases, SAMPLES, ITEMS
@@ -64,9 +62,10 @@ def simulate(random: np.random.Generator, setting: Setting) -> Evidence:
     judge = human ^ (random.random(shape) < setting.noise / np.where(human, QUALITY, 1 - QUALITY))
     judge[-1] |= kindness[-1] < setting.bias / (1 - QUALITY)
     source = np.where(case % 3 == 0, 0, sample)
-    grades = pd.DataFrame(
+    return pd.DataFrame(
         {
             "backend": np.array(models)[model],
+            "case": case,
             "row": case * SAMPLES + sample,
             "output": ((model * setting.cases + case) * SAMPLES + source + random.integers(10**9)).astype(
                 str
@@ -76,46 +75,40 @@ def simulate(random: np.random.Generator, setting: Setting) -> Evidence:
             "score": judge[model, case, source, item] * 1.0,
             "human": human[model, case, source, item] * 1.0,
         }
-    ).assign(seed=0, max_score=1.0, status="graded", judge="j", served_by="")
-    examples = pd.DataFrame({"case": np.repeat(np.arange(setting.cases), SAMPLES)})
-    examples = examples.assign(variant="", sample=0, withheld="[]")
-    tables = {"grades": grades.drop(columns="human"), "examples": examples, "outputs": grades}
-    evidence = Evidence(Facts(target="score", task="generation"), tables)
-    sheet = grades[grades["output"].isin(draw_of(evidence).sample(setting.graded))]
-    sheet = sheet.assign(judge_score=sheet["score"], score=sheet["human"], grader="a", dry_run=False)
-    tables["human_grades"] = sheet.join(examples["case"], on="row")
-    return evidence
+    )
 
 
-def trial(random: np.random.Generator, setting: Setting) -> tuple[Estimate, Estimate, Estimate]:
+def estimates(grades: pd.DataFrame, setting: Setting) -> tuple[Estimate, Estimate, Estimate]:
     """The corrected estimate, the judge's own, and that from the graded sample alone."""
-    evidence = simulate(random, setting)
-    items = {
-        name: scores.item_scores(evidence, name) for name in evidence.tables["grades"]["backend"].unique()
-    }
-    figure = {"mean": MEAN_SCORE, "omissions": OMISSION_RATE, "drop": SHARE_OF_MARKS}[setting.figure]
+    chances = Draw(grades.assign(share=grades["score"])).chances(setting.graded)
+    backend, case, judge, human = (grades[name].to_numpy() for name in ("backend", "case", "score", "human"))
+    chance, counts = grades["output"].map(chances).to_numpy(float), np.ones(len(grades), bool)
+    if setting.figure == "omissions":
+        judge, human, counts = 1 - judge, 1 - human, grades["critical"].to_numpy()
+    drawn, means = ~np.isnan(chance), []
+    for name in dict.fromkeys(backend):
+        own = counts & (backend == name)
+        part = own & drawn
+        everything = WeightedValues(judge[own], np.ones(own.sum()), case[own])
+        sampled = WeightedValues(judge[part], 1 / chance[part], case[part])
+        means.append(JudgedMean(everything, sampled, human[part], 1 - part.sum() / own.sum()))
 
-    def plain(rows: pd.DataFrame) -> Estimate:
-        rows = rows[rows["critical"]] if figure is OMISSION_RATE else rows
-        values = figure.value(rows["score"], rows["max_score"])
+    def plain(scores: np.ndarray, rows: np.ndarray) -> Estimate:
+        values, old = scores[rows], backend[rows] == "old"
         if setting.figure != "drop":
-            return mean_interval(values.to_numpy(), rows["case"], bounds=(0, 1))
-        own = values.groupby(rows["backend"])
-        influence = (values - own.transform("mean")) * len(rows) / own.transform("size")
-        signed = influence.where(rows["backend"] == "old", -influence) + own.mean()["old"] - own.mean()["new"]
-        return mean_interval(signed.to_numpy(), rows["case"])
+            return mean_interval(values, case[rows], bounds=(0, 1))
+        before, after = values[old].mean(), values[~old].mean()
+        influence = np.where(old, (values - before) / old.mean(), (after - values) / (~old).mean())
+        return mean_interval(influence + before - after, case[rows])
 
-    judge = plain(scores.every_grade(evidence))
-    corrected = Correction.of(evidence, figure, judge, items).estimate
-    return corrected, judge, plain(evidence.tables["human_grades"])
+    return prediction_powered_interval(*means), plain(judge, counts), plain(human, counts & drawn)
 
 
 def study(setting: Setting, trials: int, seed: int = 0) -> dict[str, float]:
     """The limit lies at the truth, so 2.5% of PASS and of FAIL is nominal."""
     random = stream(seed, str(setting))
-    ends = np.array(
-        [[(each.low, each.high) for each in trial(random, setting)] for _ in range(trials)], float
-    )
+    found = (estimates(simulate(random, setting), setting) for _ in range(trials))
+    ends = np.array([[(each.low, each.high) for each in trial] for trial in found], float)
     truth = {"mean": QUALITY, "omissions": 1 - QUALITY, "drop": 0}[setting.figure]
     above, below = (ends[..., 0] >= truth).mean(axis=0), (ends[..., 1] <= truth).mean(axis=0)
     passes, fails = (above, below) if setting.figure == "mean" else (below, above)

@@ -3,12 +3,15 @@
 import numpy as np
 import pytest
 
-from benchmarks.corrected_scores import Setting, simulate, study
+from benchmarks.corrected_scores import Setting, estimates, simulate, study
 from tests.capabilities.documents.in_process import found, result_of
 from tests.capabilities.documents.packs import write_pack
 from validation_assets.api.documents.calibration import Round
+from validation_assets.capabilities.documents.checks import correction, scores
 from validation_assets.capabilities.documents.checks.human_sample import draw_of, graded_size
 from validation_assets.cli.main import main
+from validation_assets.records.dataset import Facts
+from validation_assets.records.evidence import Evidence
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
@@ -31,11 +34,22 @@ def bluffs_anew(prompt, case_id):
     return f"{bluffs(prompt, case_id)} {_RUN[0]}"
 
 
-def run(folder, *names, store=None, **pack):
+def turns(prompt, case_id):
+    """It changes behind its name."""
+    return f"{prompt} {_RUN[0]}" + " None of this is true." * (_RUN[0] < 0)
+
+
+def bluffs_if_reversed(prompt, case_id):
+    return prompt + " None of this is true." * (prompt.index("Fact plan") < prompt.index("Fact history"))
+
+
+def run(folder, *names, store=None, axes=None, limits=None, **pack):
     suts = [{"id": name, "binding": {"callable": f"{__name__}:{name}"}} for name in names]
-    limits = {"mean_score_min": 0.75, "critical_omission_rate_max": 0.25}
+    limits = {"mean_score_min": 0.75, "critical_omission_rate_max": 0.25} | (limits or {})
     store = store or Store(folder / "store")
-    result = result_of(write_pack(folder, cases=CASES, axes={}, suts=suts, thresholds=limits, **pack), store)
+    result = result_of(
+        write_pack(folder, cases=CASES, axes=axes or {}, suts=suts, thresholds=limits, **pack), store
+    )
     return result, Round.open(result.run_dir, store)
 
 
@@ -108,8 +122,74 @@ def test_a_correction_carries_over_only_to_the_same_model(tmp_path, model, said)
     assert finding.value == pytest.approx(0.6 if model == "bluffs_anew" else 0.9, abs=0.01)
 
 
+def test_a_small_new_sample_outweighs_a_large_old_one(tmp_path):
+    _RUN[0] = 0
+    _, first = run(tmp_path / "first", "turns")
+    assert found(graded(first, first.sample(CASES)), "mean_score").verdict == "PASS"
+    _RUN[0] = -1
+    _, second = run(tmp_path / "second", "turns", store=first.store)
+    assert found(graded(second, second.sample(20)), "mean_score").verdict == "FAIL"
+    _RUN[0] = -2
+    _, third = run(tmp_path / "third", "turns", store=first.store)
+    assert found(third.conclude(), "mean_score").verdict == "FAIL"
+
+
+@pytest.mark.parametrize(("candidate", "verdict"), [("bluffs_if_reversed", "FAIL"), ("turns", "PASS")])
+def test_people_decide_slices_and_invariance(tmp_path, candidate, verdict):
+    _RUN[0] = 0
+    swap = {"incumbent": "careful", "candidate": candidate, "slices": ["order"], "max_slice_drop": 0.3}
+    axes, limits = {"order": [{"order": "original"}, {"order": "reversed"}]}, {"order_tolerance": 0.2}
+    before, round_ = run(tmp_path, "careful", candidate, axes=axes, limits=limits, battery={"swap": swap})
+    after = graded(round_, round_.sample(4 * CASES))
+
+    def verdicts(result):
+        declared = (each for each in result.findings if each.check == "worst_slice" and each.required)
+        return {next(declared).verdict, found(result, "order_invariance", candidate).verdict}
+
+    assert (verdicts(before), verdicts(after)) == ({"PASS"}, {verdict})
+
+
+def test_a_gain_that_only_the_judge_sees_does_not_pass(tmp_path):
+    _RUN[0] = -1
+    swap = {"incumbent": "careful", "candidate": "turns", "baseline": "careful"}
+    before, round_ = run(tmp_path, "careful", "turns", battery={"swap": swap})
+    gain = found(graded(round_, round_.sample(2 * CASES)), "baseline_gain")
+    assert found(before, "baseline_gain").value == pytest.approx(0.1)
+    assert (gain.verdict, gain.value) == ("FAIL", pytest.approx(-0.9))
+
+
+def as_evidence(grades, size):
+    examples = grades.drop_duplicates("row")[["case"]].reset_index(drop=True)
+    judged = grades.drop(columns="case").assign(
+        seed=0, max_score=1.0, status="graded", judge="j", served_by=""
+    )
+    examples = examples.assign(variant="", sample=0, withheld="[]")
+    tables = {"grades": judged.drop(columns="human"), "examples": examples, "outputs": judged}
+    evidence = Evidence(Facts(target="score", task="generation"), tables)
+    sheet = judged[judged["output"].isin(draw_of(evidence).sample(size))]
+    sheet = sheet.assign(judge_score=sheet["score"], score=sheet["human"], grader="a", dry_run=False)
+    tables["human_grades"] = sheet.join(examples["case"], on="row")
+    return evidence
+
+
+@pytest.mark.parametrize(
+    ("name", "figure"),
+    [
+        ("mean", correction.MEAN_SCORE),
+        ("omissions", correction.OMISSION_RATE),
+        ("drop", correction.SHARE_OF_MARKS),
+    ],
+)
+def test_the_benchmark_measures_what_the_checks_compute(name, figure):
+    grades = simulate(np.random.default_rng(0), setting := Setting(name, 40, 30, 0.1))
+    (direct, judge, _), evidence = estimates(grades, setting), as_evidence(grades, setting.graded)
+    items = {backend: scores.item_scores(evidence, backend) for backend in grades["backend"].unique()}
+    checked = correction.Correction.of(evidence, figure, judge, items).estimate
+    assert (direct.low, direct.high) == pytest.approx((checked.low, checked.high))
+
+
 def test_chances_follow_the_draw():
-    evidence = simulate(np.random.default_rng(0), Setting("mean", 30, 30, 0))
+    evidence = as_evidence(simulate(np.random.default_rng(0), Setting("mean", 30, 30, 0)), 30)
     chances = draw_of(evidence).every_chance(30)
     by_case = chances.groupby(evidence.tables["grades"].groupby("output")["row"].first() // 2)
     assert graded_size(evidence) == 30 and by_case.sum().to_numpy() == pytest.approx(1)

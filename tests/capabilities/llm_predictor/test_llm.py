@@ -14,10 +14,12 @@ from tests.capabilities.documents.in_process import case_of, found, result_of
 from tests.capabilities.documents.packs import served, write_pack
 from tests.capabilities.documents.server import Raw, asked, completion, echo, serving
 from validation_assets.backends.base import BACKENDS, Training
+from validation_assets.cli.main import main
 from validation_assets.pipeline.prepare import preflight
 from validation_assets.records.dataset import Schema
 from validation_assets.records.errors import InputError
 from validation_assets.store.run import Run
+from validation_assets.store.store import Store
 from validation_assets.workbench.choices import offered_backends
 
 ROWS = pd.DataFrame({"x": [1.0, np.nan, 0.25, 4.0]})
@@ -206,3 +208,23 @@ def test_a_limit_on_cost_cannot_be_met_without_prices(tmp_path):
         suts = [served(server.url, name) for name in ("old", "new")]
         result = result_of(write_pack(tmp_path, cases=3, axes={}, suts=suts, battery={"swap": swap}))
     assert found(result, "cost_per_answer").is_open and found(result, "tokens_per_answer").verdict == "FAIL"
+
+
+@pytest.mark.e2e
+@pytest.mark.parametrize("roles", [("linear", "llm"), ("llm", "linear")])
+def test_two_saved_runs_swap_without_a_further_call(tmp_path, roles):
+    with serving(
+        lambda body: completion("") if json.loads(asked(body))["x"] > 1 else knowing(body)
+    ) as server:
+        backends = {"linear": "linear", "llm": llm(server.url)}
+        old, new = (
+            assay.run(write_case(tmp_path, backends[name]), out=tmp_path / "store").cases[0].run_dir
+            for name in roles
+        )
+        calls = len(server.requests)
+        with pytest.raises(SystemExit):
+            main(["swap", "--incumbent", str(old), "--candidate", str(new), "--out", str(tmp_path / "swap")])
+    (path,) = Store(tmp_path / "swap").runs()
+    result = Run.open_verified(path).result
+    assert len(server.requests) == calls and found(result, "answer_coverage").is_open
+    assert found(result, "quality_drop").value is not None and result.verdict != "PASS"

@@ -1,6 +1,6 @@
 """A figure as people would have graded it: the judge's, corrected by the sample that they did grade."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -12,6 +12,7 @@ from validation_assets.capabilities.documents.checks.human_sample import (
     graded_size,
     has_human_grades,
     human_sample,
+    own_sample,
 )
 from validation_assets.capabilities.documents.checks.pairs import GRADED
 from validation_assets.records.estimate import Estimate
@@ -63,8 +64,25 @@ class Correction:
         if judge.value is None or not has_human_grades(evidence):
             return cls(evidence, judge)
         samples = tuple(human_sample(evidence, backend, own) for backend, own in items.items())
-        means = [_mean(figure, *pair) for pair in zip(items.values(), samples, strict=True)]
-        top = max(float(own["max_score"].max()) for own in items.values()) if figure.in_marks else 1.0
+        return cls._by(samples, evidence, figure, judge, list(items.values()))
+
+    @classmethod
+    def of_part(cls, evidence: Evidence, judge: Estimate, *items: pd.DataFrame) -> "Correction":
+        """As `of`, for a slice's share of marks. A judge may be kind there alone: only its grades count."""
+        samples = tuple(own_sample(evidence, own) for own in items)
+        return cls._by(samples, evidence, SHARE_OF_MARKS, judge, items)
+
+    @classmethod
+    def _by(
+        cls,
+        samples: tuple[HumanSample, ...],
+        evidence: Evidence,
+        figure: Figure,
+        judge: Estimate,
+        items: Sequence[pd.DataFrame],
+    ) -> "Correction":
+        means = [_mean(figure, *pair) for pair in zip(items, samples, strict=True)]
+        top = max(float(own["max_score"].max()) for own in items) if figure.in_marks else 1.0
         estimand = f"{judge.estimand}, as people would grade"
         corrected = prediction_powered_interval(*means, top=top, estimand=estimand, level=judge.level)
         return cls(evidence, judge, corrected, samples)
@@ -85,7 +103,7 @@ class Correction:
             )
             verdict = Verdict.INCONCLUSIVE if finding.verdict is Verdict.PASS else finding.verdict
             return finding.model_copy(update={"verdict": verdict, "message": finding.message + said})
-        graded = len({key for each in self.samples for key in each.rows.dropna(subset="human")["output"]})
+        graded = len({key for each in self.samples for key in each.graded})
         earlier = any(each.earlier for each in self.samples)
         said = (
             f" That is corrected by people's grades of {graded:,} outputs{' of an earlier run' * earlier};"

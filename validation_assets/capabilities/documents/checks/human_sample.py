@@ -28,6 +28,14 @@ class HumanSample:
     earlier: bool = False
     """It was drawn from an earlier run of the same model on the same requests."""
 
+    @property
+    def cases(self) -> int:
+        return int(self.rows["case"].nunique())
+
+    @property
+    def graded(self) -> set[str]:
+        return set(self.rows.dropna(subset="human")["output"])
+
 
 def has_human_grades(evidence: Evidence) -> bool:
     return "grades" in evidence.tables and not _counted(evidence).empty
@@ -54,15 +62,23 @@ def graded_size(evidence: Evidence) -> int:
 
 
 def human_sample(evidence: Evidence, backend: str, items: pd.DataFrame) -> HumanSample:
-    """Of `items`, which are the backend's in the baseline; or an earlier run's, if that covers more cases."""
+    """Of `items`, which are the backend's in the baseline; or, until this run is graded, an earlier one's."""
+    own, earlier = own_sample(evidence, items), _earlier(evidence, backend, items)
+    latest = next((each for each in reversed(earlier) if each.cases > 1), own)
+    # A model can change behind its name, so a large old sample must not outvote a small new one.
+    is_newer = own.cases > 1 and not own.graded <= latest.graded
+    return own if is_newer or own.cases >= latest.cases else latest
+
+
+def own_sample(evidence: Evidence, items: pd.DataFrame) -> HumanSample:
+    """Of `items`, which may be any part of one backend's baseline."""
     chances = draw_of(evidence).chances(graded_size(evidence))
     drawn = items[items["output"].isin(chances.index)]
     # An output that the model gave twice was drawn once, and stands for both.
     copies = drawn.groupby(GRADED)["row"].transform("size")
     rows = drawn.assign(weight=copies / drawn["output"].map(chances)).drop_duplicates(GRADED)
     people = _counted(evidence)[[*GRADED, "score"]].rename(columns={"score": "human"})
-    own = HumanSample(_shared(rows.merge(people, "left", GRADED)), 1 - len(drawn) / max(len(items), 1))
-    return max([own, *_earlier(evidence, backend, items)], key=lambda each: each.rows["case"].nunique())
+    return HumanSample(_shared(rows.merge(people, "left", GRADED)), 1 - len(drawn) / max(len(items), 1))
 
 
 def places_in_draw(evidence: Evidence, size: int) -> dict[str, dict[str, object]]:
@@ -79,12 +95,12 @@ def places_in_draw(evidence: Evidence, size: int) -> dict[str, dict[str, object]
 
 
 def _earlier(evidence: Evidence, backend: str, items: pd.DataFrame) -> list[HumanSample]:
-    """A judge may favour one model, so another model's grades correct nothing."""
+    """Oldest first. A judge may favour one model, so another model's grades correct nothing."""
     counted, key = _counted(evidence), _model_key(evidence, backend)
     if "drawn" not in counted:
         return []
     samples = []
-    for _, grades in counted[counted["drawn"] >= 0].groupby("run_id"):
+    for _, grades in counted[counted["drawn"] >= 0].groupby("run_id", sort=False):
         by_position = grades.groupby("drawn")["item"].nunique()
         complete = by_position.index[by_position >= items["item"].nunique()]
         grades = grades[grades["drawn"] < (complete == np.arange(len(complete))).sum()]

@@ -6,6 +6,8 @@ import pandas as pd
 from pydantic import Field
 
 from validation_assets.capabilities.documents.checks import scores
+from validation_assets.capabilities.documents.checks.correction import Correction
+from validation_assets.capabilities.documents.checks.human_sample import has_human_grades
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
@@ -19,7 +21,7 @@ _TOLERANCE = 0.1
 class _Invariance(Check):
     tolerance: float | None = Field(None, ge=0, le=1)
     """How far item scores may move on average, as a share of full marks. The default of 0.1 holds a case
-    back only when the measured value is above it."""
+    back only when the judge's value is above it, or people's whole interval."""
 
     family = "rubric"
     axis: ClassVar[str]
@@ -54,13 +56,18 @@ class _Invariance(Check):
             message = f"No case was graded under both {usual} and {level}."
             return self.finding(Verdict.NOT_CHECKED, message, **about)
         by_case = pairs.groupby("case")[["shift", "change"]].mean().round(12)
-        estimate = _larger(by_case["shift"].to_numpy(), by_case["change"].to_numpy())
+        estimate = by_judge = _larger(by_case["shift"].to_numpy(), by_case["change"].to_numpy())
+        by_people = ""
+        if has_human_grades(evidence):
+            sides = (items[items[self.axis] == each] for each in (level, usual))
+            estimate, by_people = _with_people(estimate, Correction.of_part(evidence, estimate, *sides))
         limit = _TOLERANCE if self.tolerance is None else self.tolerance
-        too_far = (estimate.value or 0) > limit
+        too_far = max(by_judge.value or 0, estimate.low or 0) > limit
         message = (
             f"From {usual} to {level}, the item scores of {backend} move by {scores.spoken(estimate)}, "
             f"and their mean by {by_case['shift'].mean():+.2f}."
         )
+        message += by_people
         if too_far and evidence.examples["sample"].max() == 0:
             message += " With one sample a request, that includes any randomness of the model and the judge."
         about |= {"limit_source": "user" if about["required"] else "default"}
@@ -108,6 +115,24 @@ def _paired(usual: pd.DataFrame, other: pd.DataFrame, keys: list[str]) -> pd.Dat
     within = sum(distance(side, side).reindex(across.index, fill_value=0) for side in (usual, other)) / 2
     shift = other.groupby(keys)["share"].mean() - usual.groupby(keys)["share"].mean()
     return pd.DataFrame({"shift": shift.reindex(across.index), "change": across - within}).reset_index()
+
+
+def _with_people(judge: Estimate, correction: Correction) -> tuple[Estimate, str]:
+    """People grade too few pairs to show single items move, but can show a shift that the judge hides."""
+    shift = correction.corrected
+    if shift is None or shift.value is None or shift.low is None or shift.high is None:
+        said = " That is the judge's own figure: people have graded too few outputs of these two levels."
+        return judge.model_copy(update={"high": 1.0}), said
+    ends = {
+        "value": max(judge.value or 0, abs(shift.value)),
+        "low": max(judge.low or 0, shift.low, -shift.high),
+        "high": max(1.0 if judge.high is None else judge.high, shift.high, -shift.low),
+    }
+    said = (
+        f" The movement takes in people's grades, by which the mean shifts by {scores.spoken(shift)};"
+        f" the judge alone gives {scores.spoken(judge)}."
+    )
+    return judge.model_copy(update=ends), said
 
 
 def _larger(shifts: np.ndarray, changes: np.ndarray) -> Estimate:
