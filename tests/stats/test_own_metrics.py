@@ -31,6 +31,18 @@ def constant(y, prediction):
     return 1.0
 
 
+def bias(y, prediction):
+    return np.mean(prediction) - np.mean(y)
+
+
+def shortfall(y, prediction):
+    return np.mean(np.maximum(y - prediction, 0))
+
+
+def deaf_to_weights(y, prediction, **keywords):
+    return squared(y, prediction)
+
+
 def tables(y, old, new):
     return [pd.DataFrame({"id": range(len(y)), "y": y, "prediction": answers}) for answers in (old, new)]
 
@@ -95,6 +107,31 @@ def test_a_function_that_cannot_serve_says_why():
     ):
         with pytest.raises(InputError, match=message):
             metric_named(name)
+
+
+def test_a_signed_figure_has_no_better_way_and_is_refused():
+    with pytest.raises(InputError, match="absolute value"):
+        metric_named(f"{__name__}:bias")
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "higher_is_better"),
+    [
+        (f"{__name__}:shortfall", "regression", False),
+        ("sklearn.metrics:explained_variance_score", "regression", True),
+        ("sklearn.metrics:median_absolute_error", "regression", False),
+        ("sklearn.metrics:recall_score", "binary", True),
+        ("sklearn.metrics:log_loss", "multiclass", False),
+    ],
+)
+def test_a_metric_that_forgives_one_kind_of_error_keeps_its_way(name, task, higher_is_better):
+    metric = metric_named(name)
+    assert task in metric.tasks and metric.for_task(task).higher_is_better == higher_is_better
+
+
+def test_a_function_that_swallows_the_weights_has_no_weighted_value():
+    drop = paired_interval(Y, OLD, NEW, metric=f"{__name__}:deaf_to_weights", weights=WEIGHTS)
+    assert drop.value is None and "ignores sample_weight" in drop.reason
 
 
 def test_looking_up_a_stored_name_runs_no_code():

@@ -21,6 +21,8 @@ _TASKS: tuple[Task, ...] = ("binary", "multiclass", "regression")
 _SHARE_OF_RANGE = 0.02
 """A policy, which no study set."""
 _TRIAL_ROWS = 200
+_NEGLIGIBLE = 0.05
+"""A share of the way from bad answers to good ones."""
 _DECLARABLE = ("higher_is_better", "takes_labels")
 _ESTIMATOR_ARGUMENTS = ("estimator", "est", "clf", "model")
 
@@ -41,6 +43,13 @@ class OwnFunction:
                 return float(self.function(_replay_class()(self.task, prediction), prediction, y, **keywords))
             answers = predicted_class(prediction) if self.takes_labels else prediction.copy()
             return float(self.function(y.copy(), answers, **keywords))
+
+    def tried(self, y: Array, prediction: Array, weights: Array | None = None) -> float:
+        """NaN where the function cannot score these."""
+        try:
+            return self(y, prediction, weights)
+        except Exception:
+            return np.nan
 
     @property
     def is_scorer(self) -> bool:
@@ -94,6 +103,8 @@ class Called(Scorer):
             raise UndefinedError(f"the metric's function gave {self.value}")
 
     def reweighted(self, weights: Array) -> Scorer:
+        if np.ptp(weights) and _ignores_weights(self.function):
+            raise UndefinedError("the rows are weighted, and the metric's function ignores sample_weight")
         return Called(self.function, self.y, self.prediction, weights)
 
     def weighted(self, weights: Array) -> Array:
@@ -108,12 +119,8 @@ class Called(Scorer):
                 self.y, self.prediction, counts * (1 if self.weights is None else self.weights)
             )
         rows = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
-        try:
-            return self.function(
-                self.y[rows], self.prediction[rows], None if self.weights is None else self.weights[rows]
-            )
-        except Exception:  # such as a resample without one of the classes
-            return np.nan
+        weights = None if self.weights is None else self.weights[rows]
+        return self.function.tried(self.y[rows], self.prediction[rows], weights)  # It may lack a class.
 
 
 class ImportedMetric(Metric):
@@ -162,8 +169,8 @@ def imported_metric(path: str) -> Metric:
     if not (found := {task: conduct for task in _TASKS if (conduct := _conduct(function, task))}):
         raise InputError(
             f'"{path}" cannot be used as a metric: called with y and the prediction, it gives no '
-            "number that tells good answers from bad. If it is right as it is, set its attributes "
-            "higher_is_better and takes_labels."
+            "number that tells good answers from bad. A signed figure, such as a bias, needs its absolute "
+            "value. If it is right as it is, set its attributes higher_is_better and takes_labels."
         )
     first = next(iter(found.values()))
     return ImportedMetric(name=path, label=path.rpartition(":")[2], tasks=tuple(found), **first)
@@ -179,14 +186,33 @@ def _conduct(function: Any, task: Task) -> dict[str, Any]:
         [declared["takes_labels"]] if len(forms) > 1 and "takes_labels" in declared else forms
     ):
         own = OwnFunction(function, task, takes_labels)
-        try:
-            better, worse = own(y, good), own(y, bad)
-        except Exception:
-            continue
+        better, worse = own.tried(y, good), own.tried(y, bad)
         if np.isfinite([better, worse]).all() and better != worse:
+            if "higher_is_better" not in declared and _rewards_bias(own, y, good, better - worse):
+                return {}
             labels = takes_labels or (own.is_scorer and task != "regression" and _ignores_doubt(own, y, good))
             return {"higher_is_better": better > worse} | declared | {"takes_labels": labels}
     return declared if "higher_is_better" in declared else {}
+
+
+def _rewards_bias(own: OwnFunction, y: Array, good: Array, gain: float) -> bool:
+    """Answers that all lean one way beat the truth itself, so neither way is better. `gain` is of `good`."""
+    if own.task == "regression":
+        truth, leaning = y, [good / 2, good * 2]
+    else:
+        truth, certain = as_certain(y, good), (as_certain(np.full_like(y, at), good) for at in np.unique(y))
+        leaning = [0.1 * good + 0.9 * answers for answers in certain]
+    best = np.nanmax([own.tried(y, answers) / gain for answers in (good, truth)])
+    return any(own.tried(y, answers) / gain > best + _NEGLIGIBLE for answers in leaning)
+
+
+@cache
+def _ignores_weights(own: OwnFunction) -> bool:
+    """As one does that takes `**keywords` and passes none on."""
+    y, good, bad = _trial(own.task)
+    mixed = np.concatenate([good[: _TRIAL_ROWS // 2], bad[_TRIAL_ROWS // 2 :]])
+    weights = np.random.default_rng(0).lognormal(0, 2, (2, _TRIAL_ROWS))
+    return own.tried(y, mixed, weights[0]) == own.tried(y, mixed, weights[1])
 
 
 def _ignores_doubt(scorer: OwnFunction, y: Array, prediction: Array) -> bool:
