@@ -77,6 +77,20 @@ def test_the_same_model_cut_at_50_and_at_90_fails():
     assert swap_findings(priced)["decision_drop"].verdict == "FAIL"
 
 
+def test_a_gain_in_recall_does_not_hide_a_rise_in_the_stated_cost():
+    decision = {"threshold": {"incumbent": 0.2, "candidate": 0.001}, "costs": COSTS}
+    result = compare(OLD, OLD, decision=decision, thresholds={"primary": "recall"})
+    assert (found(result, "quality_drop").verdict, found(result, "decision_drop").verdict) == ("PASS", "FAIL")
+
+
+def test_a_likely_rise_in_cost_holds_back_a_pass():
+    decision = {"threshold": {"incumbent": 0.2, "candidate": 0.36}, "costs": COSTS}
+    result = compare(OLD[:700], OLD[:700], decision=decision)
+    rise = found(result, "decision_drop")
+    assert rise.low < rise.limit < rise.value
+    assert [finding.check for finding in result.findings if finding.is_open] == ["decision_drop"]
+
+
 def test_labels_are_judged_as_decisions_and_no_threshold_moves_them():
     answers, own = {"old": RISK, "new": 1.0 * (RISK >= 0.3)}, cells(old={}, new={"labels_only": True})
     evidence = evidence_of(Y, answers, cells=own, policy=Decision(threshold=0.3))

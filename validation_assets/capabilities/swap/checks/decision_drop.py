@@ -9,10 +9,11 @@ from validation_assets.stats.metrics import METRICS
 
 
 class DecisionDrop(QualityCheck):
-    """Detects a candidate that decides clearly worse, while the deciding metric reads only probabilities.
+    """Detects a candidate that decides clearly worse, in a way that the deciding metric cannot see.
 
-    Log loss and AUC cannot see a threshold. With costs, a clear rise in expected cost fails. Without them, a
-    clear loss of balanced accuracy at another threshold is a question. Let a metric of decisions decide.
+    Log loss and AUC cannot see a threshold, and recall cannot see a cost. With costs, a clear rise in
+    expected cost fails, and a likely one holds back a PASS. Without them, a clear loss of balanced accuracy
+    at another threshold is a question. Let expected cost, or another metric of decisions, decide.
     """
 
     check: str = "decision_drop"
@@ -23,17 +24,20 @@ class DecisionDrop(QualityCheck):
             fold.rule(self.incumbent).threshold != fold.rule(self.candidate).threshold
             for fold in pairing.folds
         )
-        if not (priced or cut_apart) or self.chosen(evidence).takes_labels:
+        chosen = self.chosen(evidence)
+        if not (chosen.name != "expected_cost" if priced else cut_apart and not chosen.takes_labels):
             yield self.inapplicable("No threshold or cost is beyond the deciding metric's sight", None)
             return
         metric = METRICS["expected_cost" if priced else "balanced_accuracy"]
         drop = gap_interval(metric, pairing)
+        margin = pairing.margin(metric)
         size = "undefined" if drop.value is None else with_interval(drop, share=metric.relative)
         finding = self.judged(
             drop,
             None,
             f"The {'rise' if priced else 'drop'} in {metric.label} is {size}",
-            default=pairing.margin(metric),
+            default=margin,
+            required=priced and (drop.value is None or drop.value > margin),
             share=metric.relative,
             subject=(metric.name,),
         )
