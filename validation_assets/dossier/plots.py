@@ -1,8 +1,9 @@
-"""Plots as small inline SVG. Titles, axis names and legends stay in HTML, so only numbers are drawn."""
+"""Plots as small inline SVG. Titles, axis names and legends stay in HTML, so only ticks are drawn."""
 
 import io
 import math
 import re
+import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import cycle
@@ -24,6 +25,7 @@ _LINES = {"reference": "╌", "events": "┃"}
 _MOST_SERIES = 16
 _MOST_POINTS = 900
 _MARKED_POINTS = 30
+_AXIS_CHARACTERS = 60
 
 
 def legend(plot: Plot) -> Iterator[tuple[str, str, str]]:
@@ -56,8 +58,12 @@ def svg(plot: Plot) -> Markup:
         _frame(axes, plot.log_x)
         if plot.dated:
             _date_ticks(axes)
+        if plot.x_names:
+            _name_ticks(axes, plot.x_names)
         text = io.StringIO()
-        figure.savefig(text, format="svg", transparent=True)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # The browser's fonts draw the text.
+            figure.savefig(text, format="svg", transparent=True)
     drawing = text.getvalue()
     drawing = drawing[drawing.index("<svg") :]
     # Several drawings share a page: their style rules and numbered ids would reach one another.
@@ -140,6 +146,14 @@ def _date_ticks(axes: "Axes") -> None:
         days = np.unique(np.linspace(first, last, 4).round().astype(int))
         axes.set_xticks(days, [str(day) for day in days.astype("datetime64[D]")])
         axes.set_xlim(first - (room := max(0.08 * (last - first), 1)), last + room)
+
+
+def _name_ticks(axes: "Axes", names: tuple[str, ...]) -> None:
+    """Numbers stay where the names would not fit."""
+    places = range(1, len(names) + 1)
+    fit = len(names) * max(map(len, names)) <= _AXIS_CHARACTERS and "".join(names).isprintable()
+    axes.set_xticks(places, names if fit else list(map(str, places)), parse_math=False)
+    axes.set_xlim(0.5, len(names) + 0.5)
 
 
 def _tick(value: float, _position: int) -> str:

@@ -44,6 +44,8 @@ class Plot(Captioned):
     log_x: bool = False
     dated: bool = False
     """`x` counts the days since 1970."""
+    x_names: tuple[str, ...] = ()
+    """What `x` stands for at 1, 2 and so on."""
 
 
 class Prose(Captioned):

@@ -118,21 +118,22 @@ def _cell(found: Estimate) -> str:
 
 def _plot(measured: Sequence[tuple[Treatment, Figures]], decision: str) -> Plot:
     groups = measured[0][0].groups
-    places = ", ".join(f"{at} is {label}" for at, label in enumerate(groups.labels, 1))
+    step = min(0.12, 0.6 / len(measured))  # Side by side, so that no interval hides another.
     series = [
         Series(
             name=treatment.pairing.candidate,
-            x=tuple(range(1, len(figures) + 1)),
+            x=tuple(at + step * (turn - (len(measured) - 1) / 2) for at in range(1, len(figures) + 1)),
             y=tuple(own["favourable"].value for own in figures),
             low=tuple(own["favourable"].low for own in figures),
             high=tuple(own["favourable"].high for own in figures),
             style="points",
         )
-        for treatment, figures in measured
+        for turn, (treatment, figures) in enumerate(measured)
     ]
     return Plot(
         title=f"Favourable decisions by {groups.name}",
-        caption=f"{places}.",
+        caption=f"From the left: {'; '.join(groups.labels)}.",
+        x_names=tuple(groups.labels),
         x_label=groups.name,
         y_label=f'Share decided "{decision}"',
         series=tuple(series),
