@@ -26,9 +26,9 @@ def test_xgboost_never_falls_back_to_the_cpu(monkeypatch):
 
     asked, real_fit = [], xgboost.XGBClassifier.fit
 
-    def fit_on_the_cpu(model, *data):
+    def fit_on_the_cpu(model, *data, **options):
         asked.append(model.device)
-        return real_fit(model.set_params(device="cpu"), *data)
+        return real_fit(model.set_params(device="cpu"), *data, **options)
 
     monkeypatch.setattr(xgboost, "build_info", lambda: {"USE_CUDA": True})
     monkeypatch.setattr(xgboost.XGBClassifier, "fit", fit_on_the_cpu)

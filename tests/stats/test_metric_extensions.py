@@ -119,8 +119,8 @@ def test_declaring_less_never_narrows_an_interval(name):
 
 def test_a_metric_with_a_parameter(published):
     rng = np.random.default_rng(0)
-    y = rng.normal(size=2000)
-    median, upper = rng.normal(0, 0.01, 2000), rng.normal(1.28, 0.01, 2000)
+    median = rng.normal(size=2000)
+    y, upper = rng.normal(median), rng.normal(median + 1.28, 0.01)
     drop = paired_interval(y, upper, median, metric="quantile_loss@0.9")
     losses = [mean_pinball_loss(y, answers, alpha=0.9) for answers in (upper, median)]
     assert drop.low < drop.value == pytest.approx(losses[1] - losses[0])
