@@ -125,6 +125,19 @@ def test_rules_on_xgboost_are_proved_and_wait_for_the_order_of_columns():
     assert (proved.verdict, only(proved, "rule_holds").details["status"]) == ("PASS", "proved")
     swapped = check_rules(model, rule(variables, {"b": "inc"}, "nodec"), table[["b", "a", "y"]])
     assert swapped.verdict == "INCONCLUSIVE" and "another order" in only(swapped, "plausible_answers").message
+    held = only(swapped, "rule_holds")
+    assert (held.verdict, held.details["status"], held.method) == ("INCONCLUSIVE", "unproved", "search")
+
+
+@pytest.mark.e2e
+def test_a_model_that_refuses_gaps_is_told_where_they_are():
+    from catboost import CatBoostClassifier
+
+    table = TABLE.assign(plan=RANDOM.choice(np.array(["a", "b", np.nan], dtype=object), 600))
+    model = CatBoostClassifier(3, cat_features=["plan"], verbose=0, allow_writing_files=False)
+    model.fit(table[["net income", "plan"]].fillna("none"), Y)
+    result = audit(table, target="y", models={"filled": model})
+    assert 'There are gaps in "plan"' in only(result, "cells_finished").message
 
 
 @pytest.mark.e2e

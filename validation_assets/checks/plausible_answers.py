@@ -33,6 +33,7 @@ class PlausibleAnswers(Check):
 
     family = "data"
     reviewable = True
+    turn = -1  # other checks ask whether it has a doubt
 
     def evaluate(self, evidence: Evidence) -> Iterator[Output]:
         fitted_here = {cell.backend for cell in evidence.fits if cell.cost.fit_seconds is not None}

@@ -3,6 +3,7 @@
 Only its answers count. The table as given always comes first, and each change is recorded.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from validation_assets.backends.base import Specimen
-from validation_assets.records.errors import InputError
+from validation_assets.records.errors import InputError, listed
 from validation_assets.records.grouping import derive_group
 
 _MOST_COLUMNS_TRIED = 30
@@ -64,8 +65,16 @@ def first_accepted(score: Score, specimen: Specimen, names: Sequence[str]) -> Ch
     if isinstance(errors[0], InputError):
         raise errors[0]
     cause = f"{type(errors[0]).__name__}: {errors[0]}".partition("Stack trace:")[0].strip()
+    gaps = ""
+    if re.search(r"\b(nan|missing values?)\b", cause, re.IGNORECASE) and (
+        gapped := [f'"{name}"' for name in names if frame[name].hasnans]
+    ):
+        gaps = (
+            f"There are gaps in {listed(gapped)}. If you filled them for training, do so in the table too. "
+        )
     raise InputError(
-        f"The model cannot answer this table: {cause[:600]}\nIf it was trained on other types, name its "
+        f"The model cannot answer this table: {cause[:600]}\n{gaps}"
+        "If it was trained on other types, name its "
         "categories with --categorical, or a Parquet sample of its training frame with --trained-on."
     ) from errors[0]
 

@@ -73,6 +73,8 @@ class RuleHolds(Check):
         verdict = decide(share, share, limit)
         if tally["unanswered"] and verdict is Verdict.PASS:
             verdict = Verdict.INCONCLUSIVE
+        is_doubted = verdict is Verdict.PASS and _answers_in_doubt(searched)
+        verdict = Verdict.INCONCLUSIVE if is_doubted else verdict
         is_proved = verdict is Verdict.PASS and tally["proved"] == verified and not others
         details = {
             "rule": domain.rules[rule].statement,
@@ -99,12 +101,14 @@ class RuleHolds(Check):
             message += f" {examples.in_words(example, domain.target)}"
             answers = {domain.target: (example["answer_before"], example["answer_after"])}
             details["counterexample"] = {"row": example["id"], "changes": examples.changes(example) | answers}
-        elif verdict is Verdict.INCONCLUSIVE:
+        elif verdict is Verdict.INCONCLUSIVE and not is_doubted:
             message += f" {details['reason']}"
         elif left := tally["out_of_domain"] + tally["starting_rows"] - tally["verifications"]:
             message += f" Rows that could not be verified: {left:,}."
         if verdict is Verdict.PASS:
             message = " ".join([message, *_unread(searched, domain, rule)])
+        if is_doubted:
+            message += " But that says nothing while plausible_answers doubts the model's answers."
         message += _which_fit(searched)
         return self.finding(
             verdict,
@@ -117,6 +121,14 @@ class RuleHolds(Check):
             method="enumeration" if is_proved else "search",
             details=details,
         )
+
+
+def _answers_in_doubt(searched: Searched) -> bool:
+    """A model that is fed or read wrongly is another model, and may keep a rule that the real one breaks."""
+    return any(
+        (each.check, each.backend) == ("plausible_answers", searched.backend) and each.is_open
+        for each in searched.evidence.findings
+    )
 
 
 def _outcome(tally: dict[str, Any]) -> str:
