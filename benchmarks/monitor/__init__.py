@@ -1,0 +1,1 @@
+"""Monitoring beside Evidently and NannyML."""
