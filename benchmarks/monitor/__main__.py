@@ -62,7 +62,10 @@ def peers(given: argparse.Namespace) -> None:
         quiet = {"DO_NOT_TRACK": "1", "EVIDENTLY_DISABLE_TELEMETRY": "1", "NML_DISABLE_USAGE_LOGGING": "1"}
         lines = subprocess.check_output(command, env=os.environ | quiet, text=True).splitlines()
     rows = [
-        {"scenario": key[0], "streams": 1} | own | theirs["alarms"] | {f"{given.peer} seconds": theirs["seconds"]}
+        {"scenario": key[0], "streams": 1}
+        | own
+        | theirs["alarms"]
+        | {f"{given.peer} seconds": theirs["seconds"]}
         for key, own, theirs in zip(plan, ours, map(json.loads, lines), strict=True)
     ]
     print(pd.DataFrame(rows).groupby("scenario", sort=False).sum().round(1).to_string())

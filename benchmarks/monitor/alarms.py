@@ -32,7 +32,9 @@ def alarms_of(reference: pd.DataFrame, log: pd.DataFrame, folder: Path, metric: 
     data = {"reference": folder / "reference.parquet", "production": folder / "log.parquet"}
     data |= {"target": "y", "prediction": "score", "time": "at", "period": "day"}
     case = build_case({"name": "stream", "data": data, "monitor": {"primary": metric}})
-    findings = assess(case, answered_evidence(case, load_dataset(case), Store(folder)), ["data", "results"]).findings
+    findings = assess(
+        case, answered_evidence(case, load_dataset(case), Store(folder)), ["data", "results"]
+    ).findings
     assert not any("crash" in finding.details for finding in findings)
     return [
         (finding.check, alarm["subject"], (pd.Timestamp(alarm["first_period"]) - START).days)
@@ -55,4 +57,6 @@ def trial(table: str, scenario: str, periods: int, seed: int) -> dict:
 
 def _delay(alarms: list, change: int) -> int:
     """0 in the first changed period. 99 if never."""
-    return min((at - change for check, _, at in alarms if check == "quality_holds" and at >= change), default=99)
+    return min(
+        (at - change for check, _, at in alarms if check == "quality_holds" and at >= change), default=99
+    )

@@ -109,7 +109,9 @@ def stream(table: str, scenario: str, periods: int, seed: int, change_at: int = 
         column = list(world.levels)[seed % len(world.levels)]
         # Every level, or one that holds a tenth of the rows or more.
         shares = rows[column].value_counts(normalize=True)
-        hit = changed & (log[column].notna() if seed // 2 % 2 else log[column] == shares[shares >= 0.1].index[-1])
+        hit = changed & (
+            log[column].notna() if seed // 2 % 2 else log[column] == shares[shares >= 0.1].index[-1]
+        )
         log.loc[hit, column] += "_v2"
     if scenario == "flipped labels":
         log["y"] ^= changed & (random.random(len(log)) < 0.15)

@@ -1,3 +1,3 @@
-description: A first look at Assay, in three small cases.
+description: A first look at Assay, in four small cases.
 defaults:
   split: {cv: 3x1}

@@ -19,6 +19,8 @@ def test_one_case_shows_it_all_and_the_summary_fits_a_screen(tmp_path, capsys, m
     passed = {finding.family for finding in cases["loan-default"].findings if finding.verdict == "PASS"}
     assert passed >= {"split", "leak", "truth", "swap", "rule"}
     assert (cases["readmission"].verdict, cases["readmission"].as_expected) == ("FAIL", True)
+    named = [finding.subject for finding in cases["renewals"].findings if finding.check == "feed_intact"]
+    assert (named, cases["renewals"].as_expected) == ([("income",)], True)
     assert any("reviewed" in finding.details for finding in cases["breast-cancer"].findings)
 
 

@@ -10,6 +10,7 @@ from validation_assets.assets.graph import build_definitions
 from validation_assets.assets.hub import hub_definitions
 from validation_assets.assets.malformed import flag_malformed, malformed_definitions
 from validation_assets.assets.metadata import dagster_name
+from validation_assets.assets.monitored import monitored_definitions
 from validation_assets.assets.nightly import nightly_by_hand, nightly_definitions, schedule_problems
 from validation_assets.assets.upkeep import upkeep_definitions
 from validation_assets.assets.versions import version_definitions
@@ -44,6 +45,7 @@ def location(packs: Sequence[str], execution: Execution, *, shared_cells: bool =
         build_definitions(fitted, shared_cells=shared_cells, run_all=run_all),
         case_index([case for case in cases if case.backends or case.name in own], fitted.store),
         nightly_definitions(list(own.values()), execution, running=bool(packs)),
+        monitored_definitions(list(own.values()), execution, running=bool(packs)),
         version_definitions(VersionCatalog(list(own.values()), execution)),
         hub_definitions(execution, running=bool(packs)),
         upkeep_definitions(cases, execution),
@@ -75,10 +77,13 @@ def _pack_name(place: str) -> str | None:
 def _name_fault(case: Case, cases: Sequence[Case]) -> str | None:
     """Why Dagster would refuse the whole location over this case's name."""
     watched = [dagster_name(each.name) for each in cases if each.watch]
+    monitored = [dagster_name(each.name) for each in cases if each.monitor]
     if "..." in case.name:
         return f'{case.origin.split("  ")[0]}  Dagster allows no "..." in the name "{case.name}".'
     if case.watch and watched.count(dagster_name(case.name)) > 1:
         return (
             f'{case.origin.split("  ")[0]}  "{case.name}" would share a sensor with another case. Rename it.'
         )
+    if case.monitor and monitored.count(dagster_name(case.name)) > 1:
+        return f'{case.origin.split("  ")[0]}  "{case.name}" would share a job with another case. Rename it.'
     return None

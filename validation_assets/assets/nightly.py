@@ -10,6 +10,7 @@ from validation_assets.assets.launch import launch
 from validation_assets.assets.verdict import UNATTENDED_TAG, predictions_asset
 from validation_assets.case.case import Case
 from validation_assets.operations.alerts import Alerts
+from validation_assets.operations.monitoring import between, yesterday
 from validation_assets.operations.publish import publish
 from validation_assets.records.execution import Execution
 from validation_assets.records.trouble import Trouble
@@ -28,7 +29,7 @@ def nightly_definitions(cases: Sequence[Case], execution: Execution, *, running:
     jobs = [dg.define_asset_job(NIGHTLY, WHOLE_CASE, description=about, run_tags=tags)]
     fitted = [case.name for case in cases if case.backends]
     schedules, assets = nightly_schedule("nightly_schedule", NIGHTLY, fitted, execution, running=running), []
-    if unfitted := [case for case in cases if not case.backends and not case.watch]:
+    if unfitted := [case for case in cases if not (case.backends or case.watch or case.monitor)]:
         assets.append(predictions_asset(unfitted, execution))
         about = "A case that brings its own predictions, from its files to its verdict."
         jobs.append(
@@ -74,7 +75,7 @@ def nightly_by_hand(
     alerts, problems = Alerts.of(execution), list(problems)
     for case in (case for case in cases if case.backends or not case.watch):
         try:
-            (result,) = launch([case], execution, instance=instance).cases
+            (result,) = launch([between(case, None, yesterday())], execution, instance=instance).cases
             alerts.clear(case.pack, case.name)
             alerts.nightly_result(case.pack, result, execution.release)
         except Exception as error:  # the other cases must still run

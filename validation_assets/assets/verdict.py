@@ -44,7 +44,7 @@ def verdict_asset(track: Track) -> dg.AssetsDefinition:
         with plainly():
             path = catalog.store.root / report.record["run"]
             run = Run.open(path) if catalog.is_command else Run.open_verified(path)
-        _tell(context, catalog[context.partition_key], run, catalog.execution)
+        tell(context, catalog[context.partition_key], run, catalog.execution)
         return judged(run)
 
     return verdict
@@ -65,13 +65,13 @@ def predictions_asset(cases: Sequence[Case], execution: Execution) -> dg.AssetsD
         remember_origin(case, catalog.store)
         tag_verdict(context, result)
         yield from index_events(run)
-        _tell(context, case, run, execution)
+        tell(context, case, run, execution)
         yield judged(run)
 
     return predictions_verdict
 
 
-def _tell(context: dg.AssetExecutionContext, case: Case, run: Run, execution: Execution) -> None:
+def tell(context: dg.AssetExecutionContext, case: Case, run: Run, execution: Execution) -> None:
     alerts = Alerts.of(execution)
     alerts.clear(case.pack, case.name)
     if UNATTENDED_TAG in context.run.tags:

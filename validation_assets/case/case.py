@@ -134,7 +134,9 @@ class Case(Model):
             raise ValueError('a "swap" would judge the reference alone. Name a "challenger" under "data".')
         costs = decision.costs if (decision := info.data.get("decision")) else None
         amounts = [cost for cost in dict(costs or {}).values() if isinstance(cost, str)]
-        return (monitor or Monitoring()).within(log, info.data.get("require", {}), amounts)
+        return (monitor or Monitoring()).within(
+            log, info.data.get("require", {}), amounts, info.data.get("fairness")
+        )
 
     @field_validator("population")
     @classmethod
@@ -220,7 +222,7 @@ class Case(Model):
             found["require"] = Floors(
                 bounds=self.require, candidate=self.swap.candidate if self.swap else None
             )
-        if self.fairness:
+        if self.fairness and not self.monitor:
             pair = (self.swap.incumbent, self.swap.candidate) if self.swap else None
             found["fairness"] = FairTreatment(settings=self.fairness, pair=pair)
         return found

@@ -9,9 +9,14 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from validation_assets.capabilities.documents.pack.batteries import DocumentPack, is_document_pack
+from validation_assets.capabilities.documents.pack.monitoring import (
+    MONITORING_CASE,
+    monitoring_settings,
+    names_its_events,
+)
 from validation_assets.case.case import Case
 from validation_assets.case.overrides import Overrides
-from validation_assets.case.translate import translated
+from validation_assets.case.translate import build_case, translated
 from validation_assets.config.bundled import PACKS
 from validation_assets.config.messages import Location, argument_error, dotted, explain
 from validation_assets.config.yaml_file import YamlFile, read_yaml, shown_path
@@ -102,7 +107,11 @@ def _load_batteries(pack: DocumentPack, overrides: Overrides, loaded: Loaded) ->
                 loaded.cases.append(_battery_case(pack, battery, overrides))
             except InputError as error:
                 loaded.problems += error.problems
-    return list(names.values())
+    if overrides.battery or overrides.live.is_given or not names_its_events(folder := pack.files.folder):
+        return list(names.values())
+    if (name := pack.case_name(MONITORING_CASE)) in overrides.cases or not overrides.cases:
+        loaded.cases.append(build_case(monitoring_settings(folder) | {"loaded_from": folder}))
+    return [*names.values(), name]
 
 
 def _battery_case(pack: DocumentPack, battery: str, overrides: Overrides) -> Case:

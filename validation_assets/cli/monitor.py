@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import validation_assets as assay
-from validation_assets.cli import decision_options, options
+from validation_assets.cli import decision_options, fairness_options, options
 from validation_assets.cli.deliver import deliver
 from validation_assets.cli.groups import OptionGroup
 
@@ -54,11 +54,15 @@ class MonitorOptions(OptionGroup):
 
 
 def command(
-    reference: Annotated[Path, Argument(help="Held-out rows with their predictions and labels.")],
-    production: Annotated[Path, Argument(help="The log: a file, a folder of files, or a .sql file.")],
-    target: Annotated[str, Option(metavar="COL", help="The label, where it has arrived.")],
-    time: Annotated[str, Option(metavar="COL", help="When each row was scored.")],
-    period: Annotated[str, Option(metavar="day|week|month", help="The span that is judged at a time.")],
+    reference: Annotated[
+        Path, Argument(help="Held-out rows with predictions and labels, or a document pack.")
+    ],
+    production: Annotated[Path, Argument(help="The log: a file, a folder, a .sql file, or a pack's events.")],
+    target: Annotated[str | None, Option(metavar="COL", help="The label, where it has arrived.")] = None,
+    time: Annotated[str | None, Option(metavar="COL", help="When each row was scored.")] = None,
+    period: Annotated[
+        str | None, Option(metavar="day|week|month", help="The span that is judged at a time.")
+    ] = None,
     prediction: Annotated[
         str | None,
         Option(metavar="COL", help="The logged prediction. For several classes, a prefix such as p_."),
@@ -83,11 +87,13 @@ def command(
     *,
     limits: MonitorOptions,
     decision: decision_options.DecisionOptions,
+    fairness: fairness_options.FairnessOptions,
     reading: options.ReadingOptions,
 ) -> None:
     """Tell whether a model in production still deserves its PASS."""
     arguments = {
         **decision.arguments(),
+        **fairness.arguments(),
         **{"target": target, "time": time, "period": period, "prediction": prediction, "id": row_id},
         **{"challenger": challenger, "model": model, "labels": labels, "start": start, "as_of": as_of},
         **{"group": group, "positive": positive, "task": task, "name": name, "read": reading.settings()},

@@ -17,8 +17,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from validation_assets.config.files import write_atomically
+from validation_assets.operations.alarm_news import KnownAlarms, standing_beside_alarms
 from validation_assets.operations.webhook import call_webhook
-from validation_assets.records.errors import InputError
+from validation_assets.records.errors import InputError, listed
 from validation_assets.records.execution import Execution
 from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import CaseResult
@@ -35,6 +36,11 @@ def turned_bad(now: Verdict, before: Verdict | None) -> bool:
     return now is not Verdict.PASS and before not in (now, Verdict.FAIL)
 
 
+def _known_of(result: CaseResult) -> dict[str, Any]:
+    checks = list(dict.fromkeys(each.check for each in result.findings if each.is_open))[:_MOST_FINDINGS]
+    return result.model_dump(mode="json", include={"complete", "run_id", "dossier"}) | {"checks": checks}
+
+
 @dataclass(frozen=True)
 class Alerts:
     store: Store
@@ -47,22 +53,37 @@ class Alerts:
 
     def result(self, result: CaseResult, release: str | None) -> None:
         """Sends the names of open checks but none of their messages, which may quote the data."""
-        checks = list(dict.fromkeys(each.check for each in result.findings if each.is_open))[:_MOST_FINDINGS]
         failed = (cell for cell in (*result.cells, *result.extra_cells) if cell.failed)
         cause = next((f"{cell.backend}: {cell.outcome}. {cell.reason}" for cell in failed), None)
-        known = result.model_dump(mode="json", include={"complete", "run_id", "dossier"}) | {"checks": checks}
-        said = f"is {result.standing} ({', '.join(checks) or 'not as declared'})"
+        known = _known_of(result)
+        said = f"is {result.standing} ({', '.join(known['checks']) or 'not as declared'})"
         self._send(result.case, release, result.standing, said, cause, known)
 
     def nightly_result(self, pack: str | None, result: CaseResult, release: str | None) -> None:
         """Compares with what was last told, so that a run by hand swallows no alert."""
         note = self.store.root / "nightly" / f"{fingerprint(pack, result.case)[:16]}.txt"
-        before = None
-        with suppress(OSError):  # an object store that is down is a reason to call, too
-            before = self.store.read_note(note)
-        if turned_bad(result.standing, Verdict(before) if before else None):
+        before, standing = self._last_told(note), result.standing
+        if result.as_expected is None and any("alarms" in each.details for each in result.findings):
+            self._alarms(note.with_suffix(".json"), result, release)
+            standing = standing_beside_alarms(result)
+        if turned_bad(standing, Verdict(before) if before else None):
             self.result(result, release)
-        self.store.write_note(note, result.standing.value)
+        self.store.write_note(note, standing.value)
+
+    def _last_told(self, note: Path) -> str | None:
+        with suppress(OSError):  # an object store that is down is a reason to call, too
+            return self.store.read_note(note)
+        return None
+
+    def _alarms(self, note: Path, result: CaseResult, release: str | None) -> None:
+        before = KnownAlarms.model_validate_json(told) if (told := self._last_told(note)) else None
+        now = KnownAlarms.of(result.findings, before)
+        for event, alarms in now.news_since(before):
+            named = listed(f"{name} since {first}" for name, first in alarms.items())
+            said = f"has {'an' if event == 'alarm_began' else 'ended its'} alarm: {named}"
+            more = _known_of(result) | {"event": event, "alarms": alarms}
+            self._send(result.case, release, result.standing, said, None, more)
+        self.store.write_note(note, now.model_dump_json())
 
     def trouble(self, trouble: Trouble) -> None:
         note = self._note(trouble.pack, trouble.case, trouble.subject)

@@ -26,6 +26,11 @@ def shared_level(count: int, level: float = LEVEL) -> float:
     return 1 - (1 - level) / max(count, 1)
 
 
+def default_harm_margin(favoured: float) -> float:
+    """From the share of rows that get the favourable decision."""
+    return round(min(max(_MARGIN_SHARE * min(favoured, 1 - favoured), _LEAST_MARGIN), _MOST_MARGIN), 3)
+
+
 @dataclass(frozen=True)
 class Treatment:
     """The candidate's decisions, by group. Ask the pairing for its `obstacle` first."""
@@ -95,8 +100,7 @@ class Treatment:
         favoured = Subgroup(
             self.pairing, self.pairing.stacked_decisions[0] == self.favourable, self._among(rate)
         )
-        rarer = min(favoured.mean, 1 - favoured.mean) if favoured.units else 0.0
-        return round(min(max(_MARGIN_SHARE * rarer, _LEAST_MARGIN), _MOST_MARGIN), 3)
+        return default_harm_margin(favoured.mean if favoured.units else 0.0)
 
     @cached_property
     def independent(self) -> bool:

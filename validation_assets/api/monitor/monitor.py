@@ -9,28 +9,33 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from validation_assets.api.tables import as_file, as_pickle
+from validation_assets.capabilities.documents.pack.batteries import is_document_pack
+from validation_assets.capabilities.documents.pack.monitoring import MONITORING_FILE, monitoring_settings
 from validation_assets.capabilities.monitor.section import MonitorLimits
+from validation_assets.case.case import Case
 from validation_assets.case.profile import load_execution
 from validation_assets.case.translate import build_case
 from validation_assets.config.json_file import read_json
 from validation_assets.config.yaml_file import read_yaml
 from validation_assets.pipeline.answered import conclude_answered
 from validation_assets.pipeline.prepare import load_dataset
-from validation_assets.records.errors import InputError
+from validation_assets.records.errors import InputError, listed
 from validation_assets.records.result import Result
 from validation_assets.store.store import Store
 
 Rows: TypeAlias = pd.DataFrame | str | Path
 Names: TypeAlias = str | Sequence[str] | None
 
+_OF_A_PACK = ("reference", "production", "out", "name")
+
 
 def monitor(
     reference: Rows,
     production: Rows,
     *,
-    target: str,
-    time: str,
-    period: str,
+    target: str | None = None,
+    time: str | None = None,
+    period: str | None = None,
     prediction: str | None = None,
     challenger: str | None = None,
     model: Any = None,
@@ -50,6 +55,7 @@ def monitor(
     weight: str | None = None,
     decision: Mapping[str, Any] | None = None,
     require: Mapping[str, Mapping[str, Any]] | None = None,
+    fairness: Mapping[str, Any] | None = None,
     name: str | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> Result:
@@ -58,9 +64,16 @@ def monitor(
     A table is a DataFrame, a file, a folder of files or a `.sql` file. `model` is a fitted model or its path.
     `thresholds` is a case's `monitor` section, as a mapping or a file. The other arguments are the keys of a
     case file; `settings` takes any others. Periods that `out` has seen unchanged are not summarised again.
-    Bad input raises `InputError`.
+    `target`, `time` and `period` are needed, unless `reference` is a document pack: then `production` is the
+    JSON Lines file of its events, and its `monitoring.yaml` holds the limits. Bad input raises `InputError`.
     """
+    others = {key: value for key, value in locals().items() if key not in _OF_A_PACK and value is not None}
     store = Store.of(load_execution(out=out))
+    if isinstance(reference, str | Path) and is_document_pack(pack := Path(reference).expanduser().resolve()):
+        case = _use_of(pack, production, name, [key for key, value in others.items() if not _is_empty(value)])
+        return Result(cases=(conclude_answered(case, load_dataset(case), store),))
+    if absent := [key for key in ("target", "time", "period") if key not in others]:
+        raise InputError(f"A log needs {listed(f'--{key}' for key in absent)}.")
     tables = {"reference": reference, "production": production, "labels": labels}
     with ExitStack() as kept:
         data: dict[str, Any] = {
@@ -78,9 +91,25 @@ def monitor(
             "weight": weight,
             "decision": decision,
             "require": require,
+            "fairness": fairness,
         }
         case = build_case({"name": name or "monitor", "data": data, **sections, **(settings or {})})
         return Result(cases=(conclude_answered(case, load_dataset(case), store),))
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, Mapping) and not value
+
+
+def _use_of(pack: Path, events: Rows, name: str | None, idle: list[str]) -> Case:
+    if idle:
+        raise InputError(
+            f"{listed(idle)} would do nothing: a document pack's limits are in {MONITORING_FILE}."
+        )
+    if isinstance(events, pd.DataFrame):
+        raise InputError("The events of a document pack must be a JSON Lines file.")
+    settings = monitoring_settings(pack, Path(events).expanduser().resolve())
+    return build_case(settings | {"name": name or settings["name"]})
 
 
 def limits_from(given: Mapping[str, Any] | str | Path | None) -> dict[str, Any]:

@@ -10,12 +10,14 @@ from pydantic.json_schema import SkipJsonSchema
 from validation_assets.capabilities.monitor.baseline import Baseline
 from validation_assets.capabilities.monitor.checks.challenger import ShadowSwap
 from validation_assets.capabilities.monitor.checks.expected_quality import ExpectedQuality
+from validation_assets.capabilities.monitor.checks.fairness_holds import FairnessHolds
 from validation_assets.capabilities.monitor.checks.feed_intact import FeedIntact
 from validation_assets.capabilities.monitor.checks.floors import LimitHolds
 from validation_assets.capabilities.monitor.checks.labelled import LabelledCheck
 from validation_assets.capabilities.monitor.checks.predictions_match import PredictionsMatch
 from validation_assets.capabilities.monitor.checks.quality_holds import QualityHolds
 from validation_assets.capabilities.monitor.checks.shift import Shift
+from validation_assets.capabilities.monitor.group_sums import GroupCounter
 from validation_assets.capabilities.monitor.log.layout import MODEL, LogLayout
 from validation_assets.capabilities.monitor.log.summaries import SummaryPlan
 from validation_assets.capabilities.monitor.log.tables import evidence_tables
@@ -23,6 +25,7 @@ from validation_assets.capabilities.monitor.meter import Meter
 from validation_assets.capabilities.monitor.periods import day_number, iso_date
 from validation_assets.capabilities.monitor.source import ProductionLog
 from validation_assets.checks.base import Check
+from validation_assets.checks.fairness import Fairness
 from validation_assets.checks.paired import Limit, Share
 from validation_assets.checks.section import Section
 from validation_assets.data.features import as_feature
@@ -71,13 +74,20 @@ class Monitoring(MonitorLimits, Section):
     log: SkipJsonSchema[ProductionLog | None] = Field(None, exclude=True)
     floors: SkipJsonSchema[dict[str, Any]] = Field(default_factory=dict, exclude=True)
     amounts: SkipJsonSchema[tuple[str, ...]] = Field((), exclude=True)
+    fairness: SkipJsonSchema[Fairness | None] = Field(None, exclude=True)
 
     def within(
-        self, log: ProductionLog, require: Mapping[str, Model], amounts: Sequence[str]
+        self,
+        log: ProductionLog,
+        require: Mapping[str, Model],
+        amounts: Sequence[str],
+        fairness: Fairness | None,
     ) -> "Monitoring":
-        """With what the rest of the case says: its data, its absolute limits and its columns of costs."""
+        """With what the rest of the case says: its data, absolute limits, columns of costs and fairness."""
         floors = {name: bounds.model_dump(exclude_defaults=True) for name, bounds in require.items()}
-        return self.model_copy(update={"log": log, "floors": floors, "amounts": tuple(amounts)})
+        return self.model_copy(
+            update={"log": log, "floors": floors, "amounts": tuple(amounts), "fairness": fairness}
+        )
 
     def primary_metric(self) -> str | None:
         return self.primary
@@ -113,6 +123,8 @@ class Monitoring(MonitorLimits, Section):
             ExpectedQuality(**overall),
             Shift(**settings("expected_to_move", limit=self.max_shift)),
         ]
+        if self.fairness:
+            checks.append(FairnessHolds(fairness=self.fairness, **settings("max_label_delay")))
         if self.log.challenger:
             checks.append(ShadowSwap(**sliced | settings(limit=self.max_challenger_drop)))
         return checks
@@ -138,6 +150,8 @@ class Monitoring(MonitorLimits, Section):
         for key, names in (("slices", self._sliced), ("expected_to_move", self.expected_to_move)):
             for name in (name for name in names if name not in dataset.examples or name == facts.target):
                 raise InputError(f"{key}: {unknown_name(name, 'an input', facts.features)}")
+        if self.fairness:
+            self.fairness.refuse_unfit(facts, dataset.examples)
         idle = {
             "max_slice_drop": self.slices,
             "min_slice_n": self.slices,
@@ -164,7 +178,8 @@ class Monitoring(MonitorLimits, Section):
             limits.refuse_above(limits.SLICES, len(partition.labels), f'slices of "{name}"')
         meter = Meter(baseline, partitions)
         gauges = list(dict.fromkeys(gauge for check in checks for gauge in check.gauges(meter)))
-        found = SummaryPlan(self.log, meter, gauges, list(self.amounts)).summaries(cache)
+        counter = GroupCounter(baseline, self.fairness) if self.fairness else None
+        found = SummaryPlan(self.log, meter, gauges, list(self.amounts), counter).summaries(cache)
         as_of = day_number(self.log.as_of) if self.log.as_of else None
         tables = evidence_tables(found, meter, gauges, as_of)
         notes = list(found.notes)
@@ -195,9 +210,10 @@ class Monitoring(MonitorLimits, Section):
         return [*self.slices, *(name for own in self.floors.values() for name in own.get("slices", ()))]
 
     def _reading_what_limits_need(self, evidence: Evidence) -> Evidence:
-        """A column to slice by, or of costs, need not be a feature."""
+        """A column to slice by, a protected one, or one of costs need not be a feature."""
         facts, layout = evidence.facts, LogLayout.of(evidence.facts)
-        others = (name for name in (*self._sliced, *self.amounts) if name not in layout.columns)
+        protected = self.fairness.groups if self.fairness else ()
+        others = (name for name in (*self._sliced, *self.amounts, *protected) if name not in layout.columns)
         kinds = {name: as_feature(evidence.examples[name], layout.read.date_format)[0] for name in others}
         layout = layout.model_copy(update={"columns": layout.columns | kinds})
         known = facts.known | {"log": layout.model_dump(mode="json")}

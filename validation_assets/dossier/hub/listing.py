@@ -9,6 +9,7 @@ from validation_assets.dossier.metrics import best_estimate
 from validation_assets.dossier.render import stamps
 from validation_assets.dossier.wording import Ruling, decision
 from validation_assets.records.estimate import MetricEstimate
+from validation_assets.records.exhibit import Plot
 from validation_assets.records.model import Model
 from validation_assets.records.result import Report
 from validation_assets.records.verdict import Verdict
@@ -46,6 +47,8 @@ class Listing(Model):
     """The reason, by check."""
     best: MetricEstimate | None = None
     """The primary metric of the candidate or, without a swap, of the backend that did best on it."""
+    by_period: tuple[Plot, ...] = Field((), exclude=True)
+    """A monitored case's measures over time."""
 
     @property
     def is_version(self) -> bool:
@@ -79,6 +82,7 @@ def listing_of(folder: str, report: Report, candidate: str | None = None) -> Lis
     problems = [finding for finding, _ in merged(f for f in case.findings if f.is_open)]
     stated = [text for heading, text in report.facts.scope.items() if heading.casefold() == _OUT_OF_SCOPE]
     passed = {finding.check for finding in case.findings if finding.verdict is Verdict.PASS}
+    by_period = tuple(each for each in report.exhibits if isinstance(each, Plot) and each.dated)
     return Listing(
         folder=folder,
         run_id=case.run_id or "",
@@ -97,5 +101,7 @@ def listing_of(folder: str, report: Report, candidate: str | None = None) -> Lis
         messages=tuple(finding.message for finding in problems[:_MOST_MESSAGES]),
         out_of_scope=(*report.out_of_scope, *stated),
         unchecked={f.check: f.message for f in case.findings if f.verdict is Verdict.NOT_CHECKED},
-        best=best_estimate(case.model_copy(update={"metrics": metrics})),
+        by_period=by_period,
+        # A monitored case's metrics are its reference's, and say nothing of production.
+        best=None if by_period else best_estimate(case.model_copy(update={"metrics": metrics})),
     )

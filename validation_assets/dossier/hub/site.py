@@ -8,6 +8,7 @@ from validation_assets.dossier.blocks import (
     Block,
     Bullets,
     Cards,
+    Chart,
     Grid,
     ListEntry,
     PageSection,
@@ -207,6 +208,11 @@ def _case(case: History, last: int) -> str:
     ]
     parts = [
         section("scope", "Pass rates", Pairs(pairs=tiles, tiles=True)),
+        section(
+            "periods",
+            "By period",
+            *(Chart(title=p.title, caption=p.caption, plot=p) for p in latest.by_period),
+        ),
         section("failures", "Failures", *_failures(case.failures[::-1])),
         section(
             "retired",

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from validation_assets.capabilities.monitor.group_sums import GroupCounter
 from validation_assets.capabilities.monitor.log.labels import LabelJoin
 from validation_assets.capabilities.monitor.log.layout import MODEL, REFERENCE
 from validation_assets.capabilities.monitor.log.scan import LogScan, Spill, hash_of_parts
@@ -41,6 +42,7 @@ class SummaryPlan:
     meter: Meter
     gauges: list[Gauge]
     amounts: list[str]
+    counter: GroupCounter | None
 
     def summaries(self, cache: WorkCache) -> LogSummaries:
         with self._scanned(cache) as (scan, labels):
@@ -57,7 +59,7 @@ class SummaryPlan:
                 if labels:
                     labels.fetch(fresh)
                 scorer = self.source.scorer(self.meter.baseline.layout)
-                summariser = PeriodSummariser(self.meter, self.gauges, self.amounts, scorer)
+                summariser = PeriodSummariser(self.meter, self.gauges, self.amounts, scorer, self.counter)
             for period in fresh:
                 rows = scan.spill.take(period)
                 found[period] = summariser.summary(labels.labelled(rows, period) if labels else rows)
@@ -89,6 +91,7 @@ class SummaryPlan:
                 layout.group,
                 layout.weight,
                 *self.amounts,
+                *(self.counter.fairness.groups if self.counter else ()),
                 *(n for own in answers for n in own),
             ]
             if present and (absent := [f'"{name}"' for name in needed if name and name not in present]):
@@ -119,4 +122,7 @@ class SummaryPlan:
             model.live and date.today(),
             *map(library_version, model.libraries),
         ]
-        return fingerprint(self._reading, reference, rules, evidence.policy, self.gauges, imported, scoring)
+        groups = self.counter and self.counter.fairness.model_dump(include={"groups", "favourable", "bands"})
+        return fingerprint(
+            self._reading, reference, rules, evidence.policy, self.gauges, imported, scoring, groups
+        )

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from validation_assets.capabilities.monitor.baseline import score_of
+from validation_assets.capabilities.monitor.group_sums import GroupCounter
 from validation_assets.capabilities.monitor.log.cells import NO_KEY
-from validation_assets.capabilities.monitor.log.layout import CHALLENGER, KEY, MODEL, TIME, WEIGHT, Y
+from validation_assets.capabilities.monitor.log.layout import CHALLENGER, KEY, MODEL, TIME, UNIT, WEIGHT, Y
 from validation_assets.capabilities.monitor.meter import AMPLE_ROWS, Gauge, Labelled, Meter, take
 from validation_assets.capabilities.monitor.periods import days_of
 from validation_assets.capabilities.monitor.scoring import LogScorer, mismatches
@@ -28,6 +29,7 @@ class PeriodSummariser:
     amounts: Sequence[str]
     """Columns of costs, which a row needs to be scored."""
     scorer: LogScorer | None
+    counter: GroupCounter | None
 
     def summary(self, rows: pd.DataFrame) -> dict[str, Any]:
         """`measured` has an entry a gauge. Where that is None, `waiting` keeps the rows for later."""
@@ -66,7 +68,20 @@ class PeriodSummariser:
         if CHALLENGER in labelled:
             answered = self.meter.members(Gauge("", CHALLENGER), labelled)
             counts["challenged"] = counts["usable"] - int((~answered).sum())  # type: ignore[operator]
-        return {"counts": counts | scoring, "tallies": tallies, **self._measured(labelled)}
+        summary = {
+            "counts": counts | scoring,
+            "tallies": tallies,
+            "group_sums": self._by_group(rows, answers),
+        }
+        return summary | self._measured(labelled)
+
+    def _by_group(self, rows: pd.DataFrame, answers: Array) -> list[list[Any]]:
+        if not self.counter:
+            return []
+        layout = self.meter.baseline.layout
+        both = {backend: layout.answers_in(rows, backend) for backend in layout.answers} | {MODEL: answers}
+        weights, units = (rows[name].to_numpy() if name in rows else None for name in (WEIGHT, UNIT))
+        return self.counter.sums(rows, both, rows[Y].to_numpy(), weights, units)
 
     def _needed_for_scoring(self, rows: pd.DataFrame, usable: Array) -> pd.DataFrame:
         if usable.all():

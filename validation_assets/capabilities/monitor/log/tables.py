@@ -2,6 +2,7 @@
 
 `periods` has a row for every period, `tallies` one for each column of each period with rows, and `looks` one
 for each measurement of a gauge. Labels that are too few for a look wait for those of later periods.
+`group_sums` is there where the case names protected columns.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from validation_assets.capabilities.monitor.group_sums import KEYS, SUMS
 from validation_assets.capabilities.monitor.log.layout import Y
 from validation_assets.capabilities.monitor.log.summaries import LogSummaries
 from validation_assets.capabilities.monitor.meter import (
@@ -52,7 +54,9 @@ def evidence_tables(
             meter, gauge, {day: each["measured"][at] for day, each in summaries.items()}, waiting
         )
     ]
-    return {
+    by_group = [(day, *line) for day, summary in summaries.items() for line in summary["group_sums"]]
+    grouped = {"group_sums": pd.DataFrame(by_group, columns=["period", *KEYS, *SUMS])} if by_group else {}
+    return grouped | {
         "periods": pd.DataFrame(periods, columns=["period", *empty]),
         "tallies": pd.DataFrame(tallies, columns=["period", "column", *Tally.__annotations__]),
         "looks": pd.DataFrame(
