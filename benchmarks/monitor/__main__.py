@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -17,12 +18,23 @@ from validation_assets import monitor
 
 
 def alarms(given: argparse.Namespace) -> None:
-    outcomes = pd.DataFrame(
-        {"scenario": scenario, "table": table} | trial(table, scenario, given.periods, seed)
-        for scenario in given.scenario or SCENARIOS
-        for table in given.table or TABLES
-        for seed in range(given.streams)
+    """With `--save`, each stream's outcome is kept, and a later call goes on where this one stopped."""
+    saved = given.save.read_text().splitlines() if given.save and given.save.exists() else []
+    done = {tuple(each["key"]): each for each in map(json.loads, saved)}
+    plan = list(
+        product(range(given.streams), given.scenario or SCENARIOS, given.table or TABLES, [given.periods])
     )
+    deadline = time.monotonic() + given.seconds
+    for key in plan:
+        if key not in done and time.monotonic() < deadline:
+            seed, scenario, table, periods = key
+            done[key] = {"key": key, "scenario": scenario, "table": table} | trial(
+                table, scenario, periods, seed
+            )
+            if given.save:
+                with given.save.open("a") as file:
+                    print(json.dumps(done[key]), file=file)
+    outcomes = pd.DataFrame(done[key] for key in plan if key in done)
     figures = {
         "streams": ("alarmed", "size"),
         "any alarm": ("alarmed", "sum"),
@@ -78,6 +90,8 @@ if __name__ == "__main__":
     parser.add_argument("--table", action="append", choices=list(TABLES))
     parser.add_argument("--streams", type=int, default=25, help="for each table and scenario")
     parser.add_argument("--periods", type=int, default=30)
+    parser.add_argument("--save", type=Path, help="a JSON Lines file to resume from")
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="begin no stream after this")
     parser.add_argument("--peer", choices=["nannyml", "evidently"], default="nannyml")
     parser.add_argument("--python", help="of the peer's environment")
     parser.add_argument("--rows", type=int, default=20_000_000)

@@ -22,7 +22,7 @@ SCENARIOS = (
     "lost AUC",
     "lost AUC, by log loss",
 )
-_LATE_CHANGE = 355
+_LATE_CHANGE, _LATE_STREAMS = 355, 3
 
 
 def alarms_of(reference: pd.DataFrame, log: pd.DataFrame, folder: Path, metric: str | None = None) -> list:
@@ -48,7 +48,7 @@ def trial(table: str, scenario: str, periods: int, seed: int) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         alarms = alarms_of(reference, log, Path(folder), "auc" if scenario == "lost AUC" else None)
         outcome = {"alarmed": bool(alarms), "delay": _delay(alarms, CHANGE_AT)}
-        if periods > _LATE_CHANGE:
+        if periods > _LATE_CHANGE and scenario == "unchanged" and seed < _LATE_STREAMS:
             flipped = stream(table, "flipped labels", periods, seed, _LATE_CHANGE)[1]
             outcome["late delay"] = _delay(alarms_of(reference, flipped, Path(folder)), _LATE_CHANGE)
     named = [alarm for alarm in alarms if alarm[0] == "feed_intact"]

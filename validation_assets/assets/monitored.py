@@ -35,7 +35,8 @@ def monitored_definitions(cases: Sequence[Case], execution: Execution, *, runnin
 
 def _partitions(case: Case, store: Store) -> dg.TimeWindowPartitionsDefinition:
     """From the case's `start`, else the first period of its last run, else the beginning of last year."""
-    assert case.monitor and (log := case.monitor.log)
+    log = case.monitor.log if case.monitor else None
+    assert log
     first = date((log.as_of or yesterday()).year - 1, 1, 1)
     with suppress(IndexError, KeyError, OSError, InputError):
         first = _EPOCH + timedelta(

@@ -54,9 +54,7 @@ class MonitorOptions(OptionGroup):
 
 
 def command(
-    reference: Annotated[
-        Path, Argument(help="Held-out rows with predictions and labels, or a document pack.")
-    ],
+    reference: Annotated[Path, Argument(help="Held-out rows with predictions and labels, or a pack.")],
     production: Annotated[Path, Argument(help="The log: a file, a folder, a .sql file, or a pack's events.")],
     target: Annotated[str | None, Option(metavar="COL", help="The label, where it has arrived.")] = None,
     time: Annotated[str | None, Option(metavar="COL", help="When each row was scored.")] = None,

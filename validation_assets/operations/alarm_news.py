@@ -40,7 +40,7 @@ class KnownAlarms(Model):
         return cls(by_name={name: each for name, each in known.items() if each.check in unjudged} | states)
 
     def news_since(self, before: "KnownAlarms | None") -> Iterator[tuple[str, dict[str, str]]]:
-        """Each event with its alarms' first periods. Labels that come in bulk can bring a whole alarm at once.
+        """Each event with its alarms' first periods. Labels in bulk can bring a whole alarm at once.
 
         What had ended before the first night is history, and no news.
         """

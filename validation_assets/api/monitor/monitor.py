@@ -103,9 +103,7 @@ def _is_empty(value: object) -> bool:
 
 def _use_of(pack: Path, events: Rows, name: str | None, idle: list[str]) -> Case:
     if idle:
-        raise InputError(
-            f"{listed(idle)} would do nothing: a document pack's limits are in {MONITORING_FILE}."
-        )
+        raise InputError(f"{listed(idle)} would do nothing: a pack's limits are in {MONITORING_FILE}.")
     if isinstance(events, pd.DataFrame):
         raise InputError("The events of a document pack must be a JSON Lines file.")
     settings = monitoring_settings(pack, Path(events).expanduser().resolve())

@@ -1,7 +1,7 @@
 """One gauge's looks against one limit: its alarms, and how it stands now."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -51,10 +51,10 @@ class Anchor:
         usual = self.measured.variance * self.measured.units / looks["units"]
         variance = np.maximum(looks["variance"], usual) + looks["floor"] + self.between / looks["spans"]
         excess, bias = looks["loss"] - limit, looks["bias"] + self.measured.bias
-        columns = (
-            np.asarray(each, np.float64) for each in (excess, variance, looks["weight"], bias, 0 * bias)
+        excess, variance, weight, bias = (
+            np.asarray(each, np.float64) for each in (excess, variance, looks["weight"], bias)
         )
-        return replace(LookSeries(*columns), shared_variance=shared_variance)
+        return LookSeries(excess, variance, weight, bias, 0 * bias, shared_variance)
 
 
 def _between_periods(values: Array, periods: Array) -> tuple[float, float]:

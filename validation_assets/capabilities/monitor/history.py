@@ -96,8 +96,7 @@ class LogHistory:
         return np.array(self.filled["labelled_bins"].tolist())
 
     def looks(self, gauge: Gauge) -> pd.DataFrame:
-        positions = self._looks.get(tuple(gauge), [])
-        return self.evidence.tables["looks"].take(positions)
+        return self.evidence.tables["looks"].take(self._looks.get(tuple(gauge), np.empty(0, np.intp)))
 
     @cached_property
     def _looks(self) -> dict[tuple[str, ...], Array]:

@@ -142,7 +142,7 @@ class Meter:
         units = pd.factorize(rows[UNIT])[0] if UNIT in rows else np.arange(count)
         loss, errors, bias, step = own = self.linearised(gauge, rows, gauge.backend, units)
         other = own if gauge.backend == MODEL else self.linearised(gauge, rows, MODEL, units)
-        if not np.isfinite([loss, other[0], errors @ errors, other[1] @ other[1]]).all():
+        if not np.isfinite(loss + other[0] + float(errors @ errors + other[1] @ other[1])):
             raise UndefinedError("these rows give it no finite value")
         return Measurement(
             rows=count,

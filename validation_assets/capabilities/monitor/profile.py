@@ -61,10 +61,7 @@ class ColumnProfile:
             levels = pd.Index(np.asarray(counts.index) if kind == "category" else [])
             return cls(kind, levels, singletons, commonest, np.empty(0))
         values = column.dropna().to_numpy(np.float64)
-        low, high = (
-            np.quantile(values, q, method=way)
-            for q, way in ((0.001, "lower"), (0.999, "higher"))  # type: ignore[call-overload]
-        )
+        low, high = np.quantile(values, 0.001, method="lower"), np.quantile(values, 0.999, method="higher")
         sizes, are_codes = np.abs(values[values != 0]), len(counts) <= _MOST_CODES
         cuts = counts.index if are_codes else np.quantile(values, np.arange(1, bins) / bins, method="lower")
         return cls(

@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -60,7 +61,11 @@ class ShadowSwap(DropCheck):
         self, history: LogHistory, meter: Meter, gauges: Sequence[Gauge], limit: float, is_set: bool
     ) -> Iterator[Output]:
         metric, check = meter.metric(gauges[0]), "worst_slice" if gauges[0].column else "quality_drop"
-        fields = {"check": check, "backend": CHALLENGER, "limit_source": "user" if is_set else "default"}
+        fields: dict[str, Any] = {
+            "check": check,
+            "backend": CHALLENGER,
+            "limit_source": "user" if is_set else "default",
+        }
         found = [self._trial(history, meter, gauge, limit, ERROR_RATE / len(gauges)) for gauge in gauges]
         doubts = [each if isinstance(each, str) else self._doubt_of(history, each) for each in found]
         doubt = next(filter(None, doubts), "")

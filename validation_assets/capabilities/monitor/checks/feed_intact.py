@@ -138,7 +138,7 @@ class FeedIntact(Check):
                 columns=("Column", "Began", "Ended"),
                 rows=[
                     (each["subject"], each["first_period"], each["ended"] or "open")
-                    for each in details["alarms"]
+                    for each in alarm_details(alarms)["alarms"]
                 ],
             )
 

@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from validation_assets.capabilities.monitor.alarms import alarm_details, past_alarms
 from validation_assets.capabilities.monitor.checks.labelled import LabelledCheck
@@ -41,7 +42,12 @@ class LimitHolds(LabelledCheck):
         self, history: LogHistory, meter: Meter, gauges: Sequence[Gauge], limit: float, at_least: bool
     ) -> Iterator[Output]:
         metric, bound = meter.metric(gauges[0]), f"{'at least' if at_least else 'at most'} {limit:g}"
-        fields = {"check": _AS_EVERYWHERE, "backend": MODEL, "limit_source": "user", "at_least": at_least}
+        fields: dict[str, Any] = {
+            "check": _AS_EVERYWHERE,
+            "backend": MODEL,
+            "limit_source": "user",
+            "at_least": at_least,
+        }
         found = [
             self._course(history, meter, each, limit, at_least, ERROR_RATE / len(gauges)) for each in gauges
         ]

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from validation_assets.checks.base import Check, Output
 from validation_assets.checks.paired import Limit, deciding_metric, shown
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
+from validation_assets.records.finding import Family
 from validation_assets.records.model import Texts
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.metrics import MetricName
@@ -40,7 +41,7 @@ class LabelledCheck(Check):
     labels_selected_by: Literal["prediction"] | None = None
     """Vouches that only the prediction decides which rows get a label, as where only approved loans do."""
 
-    family = "monitor"
+    family: ClassVar[Family] = "monitor"
 
     def evaluate(self, evidence: Evidence) -> Iterator[Output]:
         if (history := LogHistory.of(evidence)) is None:

@@ -1,5 +1,6 @@
 """A log's cells in the reference's types. What does not fit is marked, never refused: it is the finding."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -17,6 +18,7 @@ from validation_assets.tables.read import ReadOptions
 UNREADABLE = np.inf
 NO_KEY = np.iinfo(np.int64).min
 _WHOLE_NUMBER = r"^(0|-?[1-9]\d{0,18})$"
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?$)")
 _TRUTHS = {"true": "1", "false": "0"}
 
 
@@ -95,7 +97,7 @@ def as_class_positions(column: pd.Series, classes: tuple[str, ...], options: Rea
     def plain(label: str) -> str:
         label = _TRUTHS.get(label.strip().casefold(), label.strip())
         with suppress(ValueError):
-            return spelled(float(label))
+            return spelled(float(_DECIMAL_COMMA.sub(".", label)))
         return label.casefold()
 
     codes, texts = _distinct(column, options)

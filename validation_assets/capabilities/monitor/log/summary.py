@@ -47,7 +47,7 @@ class PeriodSummariser:
         arrived = ~np.isnan(y)
         usable = complete & np.isfinite(y)
         bins, bin_count = baseline.score_profile.bins(scores), baseline.score_profile.bin_count
-        counts = {
+        counts: dict[str, Any] = {
             "rows": len(rows),
             "repeated": logged - len(rows),
             "labelled": int(arrived.sum()),
@@ -67,7 +67,7 @@ class PeriodSummariser:
         labelled = self.meter.labelled(self._needed_for_scoring(rows, usable))
         if CHALLENGER in labelled:
             answered = self.meter.members(Gauge("", CHALLENGER), labelled)
-            counts["challenged"] = counts["usable"] - int((~answered).sum())  # type: ignore[operator]
+            counts["challenged"] = counts["usable"] - int((~answered).sum())
         summary = {
             "counts": counts | scoring,
             "tallies": tallies,

@@ -33,7 +33,9 @@ def evidence_tables(
     found: LogSummaries, meter: Meter, gauges: Sequence[Gauge], as_of: int | None
 ) -> dict[str, pd.DataFrame]:
     summaries, baseline = found.by_period, meter.baseline
-    days = calendar(min(summaries), as_of or max(summaries), baseline.layout.period) if summaries else []
+    days = calendar(
+        min(summaries, default=1), (as_of or max(summaries)) if summaries else 0, baseline.layout.period
+    )
     no_bins = [0] * baseline.score_profile.bin_count
     empty = dict.fromkeys(_COUNTS, 0) | {"model_error": "", "days": [], "labelled_bins": no_bins}
     periods = [{"period": day} | (summaries[day]["counts"] if day in summaries else empty) for day in days]
