@@ -41,6 +41,7 @@ def audit(
     drop_missing_labels: bool | None = None,
     test: pd.DataFrame | str | Path | None = None,
     population: pd.DataFrame | str | Path | None = None,
+    reference: pd.DataFrame | str | Path | None = None,
     read: Mapping[str, Any] | None = None,
     split: str | None = None,
     cv: str | None = None,
@@ -86,6 +87,7 @@ def audit(
         as_file(table, store) as file,
         as_file(test, store, "the test table") as test_file,
         as_file(population, store, "the population table") as population_file,
+        as_file(reference, store, "the reference table") as reference_file,
         ExitStack() as kept,
     ):
         learners = learner_backends(_as_list(backends), store, kept)
@@ -97,6 +99,7 @@ def audit(
         data = {
             "file": file,
             "test_file": test_file,
+            "reference": reference_file,
             "dataframes": frames if any(frames) else None,
             "target": target,
             "task": task,
@@ -133,7 +136,7 @@ def audit(
 def case_yaml(case: Case, folder: Path) -> str:
     """The case as a file in `folder` would hold it, without what is only a default."""
     settings = case.model_dump(mode="json", exclude_defaults=True)
-    for key in ("file", "test_file"):
+    for key in ("file", "test_file", "reference"):
         if key in settings["data"]:
             settings["data"][key] = os.path.relpath(settings["data"][key], folder)
     if "population" in settings:

@@ -52,6 +52,9 @@ def command(
     population: Annotated[
         Path | None, Option(metavar="FILE", help="Unlabelled rows that the test rows must resemble.")
     ] = None,
+    reference: Annotated[
+        Path | None, Option(metavar="FILE", help="Rows as a saved model knows them, to find broken columns.")
+    ] = None,
     split: Annotated[str | None, Option(help="random, group or time.", show_default="as declared")] = None,
     cv: Annotated[
         str | None, Option(help="K folds, R repeats as KxR; or holdout.", show_default="3x2")
@@ -101,6 +104,7 @@ def command(
         "drop_missing_labels": drop_missing_labels,
         "test": test,
         "population": population,
+        "reference": reference,
         "split": split,
         "cv": cv,
         "purge_gap": purge_gap,

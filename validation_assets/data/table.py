@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import Field
 
+from validation_assets.data.features import as_category, as_feature
 from validation_assets.data.given import given_of
 from validation_assets.data.labels import unlabelled
 from validation_assets.data.roles import TableSettings
@@ -30,6 +31,8 @@ class TableFile(TableSettings):
     file: UserPath
     test_file: UserPath | None = None
     """Your own test rows. `file` then holds the training rows."""
+    reference: UserPath | None = None
+    """Rows as a saved model knows them, such as its training table, against which `feed_intact` checks."""
     read: ReadOptions = ReadOptions()
     dataframes: tuple[UserPath | None, ...] = Field((), max_length=2)
     """Pickles of the DataFrames behind `file` and `test_file`, whose exact values your own models then get.
@@ -75,7 +78,21 @@ class TableFile(TableSettings):
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from error
         known = {"sources": sources, "stamps": ("Synthetic data",) if self.synthetic else ()}
-        return replace(dataset, facts=dataset.facts.model_copy(update=known))
+        dataset = replace(dataset, facts=dataset.facts.model_copy(update=known))
+        return self._with_reference(dataset, self.reference) if self.reference else dataset
+
+    def _with_reference(self, dataset: Dataset, path: Path) -> Dataset:
+        """Its features keep their own types, since a type that differs is a finding."""
+        features = list(dataset.facts.features)
+        reading = read_source(path, self.read, set(self.categorical), unused=self.drop, names=features)
+        if absent := [name for name in features if name not in reading.table]:
+            raise InputError(f"reference: {path.name} lacks {listed(absent)}. Add or drop them.")
+        columns = {
+            name: as_category(column) if name in self.categorical else as_feature(column, self.date_format)[1]
+            for name, column in reading.table[features].reset_index(drop=True).items()
+        }
+        facts = dataset.facts.model_copy(update={"sources": dataset.facts.sources | reading.sources})
+        return replace(dataset, facts=facts, tables={**dataset.tables, "reference": pd.DataFrame(columns)})
 
     def _train_and_test(self, training: Reading, testing: Reading) -> Dataset:
         train, test, test_file = training.table, testing.table, testing.path

@@ -61,6 +61,16 @@ def test_in_a_test_file_or_beside_a_reference_it_is_a_suspicion_that_a_review_se
     assert found(audit(train, cv="holdout", **given), "feed_intact").verdict == "NOT_APPLICABLE"
 
 
+def test_a_saved_model_s_table_is_checked_against_its_reference(tmp_path):
+    table, given = people(600, 1).drop(columns="score"), {"target": "churned", "out": tmp_path}
+    given |= {"models": {"production": true_score}, "reference": people(900).drop(columns="churned")}
+    assert found(audit(table, **given), "feed_intact").verdict == "PASS"
+    broken = table.assign(income=table["income"] * 1000, plan=table["plan"].factorize()[0])
+    result = audit(broken, **given)
+    assert result.verdict != "PASS"
+    assert found(result, "feed_intact").details["faults"] == {"income": "rescaled", "plan": "retyped"}
+
+
 def test_shift_explains_and_blocks_only_by_a_limit(tmp_path):
     table = log(6)
     table["age"] = np.where(

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -24,6 +25,7 @@ _MOST_DESCRIBED = 5
 _FEWEST_ROWS = 30
 _UNDATED_SHARE = 0.01
 _TABLE_ERROR_RATE = 0.001
+_HOLDS = defaultdict(lambda: "numbers", {"O": "text", "M": "dates"})
 
 
 class FeedIntact(Check):
@@ -49,9 +51,10 @@ class FeedIntact(Check):
         if history := LogHistory.of(evidence):
             yield from self._of_log(history)
         elif "reference" in evidence.tables:
-            yield self._of_table(
-                evidence, evidence.tables["reference"], evidence.examples, None, "the reference"
-            )
+            # Training rows that are sound would hide a fault of the test file.
+            given = next(iter(evidence.partitions.values()))[1] if evidence.split_by == "given" else None
+            tested = evidence.examples if given is None else evidence.examples.take(given)
+            yield self._of_table(evidence, evidence.tables["reference"], tested, None, "the reference")
         elif evidence.split_by == "given" and all(
             map(len, sides := next(iter(evidence.partitions.values())))
         ):
@@ -68,6 +71,12 @@ class FeedIntact(Check):
         features, faults = evidence.facts.features, {}
         rate = np.array([_TABLE_ERROR_RATE / max(len(features), 1)])
         for name, kind in ((name, kind) for name, kind in features.items() if name in usual):
+            if (before := _HOLDS[usual[name].dtype.kind]) != (now := _HOLDS[tested[name].dtype.kind]):
+                is_lost = not tested[name].count()
+                if usual[name].count():
+                    clause = "is empty in every row" if is_lost else f"holds {now}, against {before} before"
+                    faults[name] = "gaps" if is_lost else "retyped", clause
+                continue
             profile = ColumnProfile.of(usual[name], kind)
             moves = name in (*self.expected_to_move, evidence.facts.time, evidence.facts.group)
             moves = moves or follows_time(name, kind, usual[name], times)
