@@ -35,6 +35,7 @@ def test_a_long_good_history_neither_hides_harm_nor_keeps_an_alarm_open():
 def test_a_bad_last_look_withholds_a_pass():
     assert surveil(series([-2] * 30)).clear
     assert not surveil(series([-2] * 30 + [3])).clear
+    assert not surveil(series([-2] * 30 + [0.7] * 5)).clear
 
 
 def test_the_error_rate_is_spent_once():

@@ -21,7 +21,8 @@ _HALF_SPENT_AFTER = 20
 _FIRST_LOOK_SHARE = 0.15
 _RECOVERY_WINDOWS = (1, 3, 10, 30)
 _RECOVERY_ERRORS = 3.0
-_DOUBT_ERRORS = 2.33
+_DOUBT_ERRORS = {1: 2.33, 3: 1.0, 10: 0.0, 30: 0.0}
+"""A window so many standard errors beyond the limit withholds a pass, which older looks would grant."""
 _BRIEF = 7
 """A window of fewer looks than this can be all weekend."""
 _MIXTURE_ROWS = 600
@@ -166,7 +167,7 @@ def _clearance(looks: LookSeries, error_rate: float, start: int) -> tuple[Window
     windows = list(_windows(looks, _CLEARING_SHARES, error_rate, start))
     for window, arm in windows:
         rhythm = window.rhythm[-1] * (window.length < _BRIEF)
-        if window.mean[-1] - rhythm - window.bias[-1] > _DOUBT_ERRORS * window.error[-1]:
+        if window.mean[-1] - rhythm - window.bias[-1] > _DOUBT_ERRORS[window.length] * window.error[-1]:
             return _bound(window, arm, start), False
     bounds = [_bound(window, arm, start) for window, arm in windows]
     best = next((bound for bound in reversed(bounds) if bound.high <= 0), bounds[-1])

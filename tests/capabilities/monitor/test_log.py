@@ -37,7 +37,7 @@ def test_every_form_of_a_log_gives_the_same_findings(tmp_path, monkeypatch):
     expected = outcome(table, "frame")
     for name in ("log.csv", "parts", "log.sql"):
         assert outcome(tmp_path / name, f"{name}-store") == expected
-    retried = pd.concat([table.assign(score=0.5), table.assign(churned=None)], ignore_index=True)
+    retried = pd.concat([table.assign(score=0.5), table.assign(churned=float("nan"))], ignore_index=True)
     assert outcome(retried, "repeats") == expected
     labels = table[["id", "churned"]].astype({"id": str})
     corrected = pd.concat([labels.assign(churned=0), labels])
