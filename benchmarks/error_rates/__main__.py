@@ -26,7 +26,7 @@ DESIGNS = [
 def fixed():
     for world, grouped, rows in product(WORLDS, (False, True), (50, 100, 200, 1000, 5000, 20000)):
         usual = [name for name in metrics_for(WORLDS[world]) if not METRICS[name].optional]
-        metrics = ["ece", "f1", "accuracy"] if world == "calibrated" else usual
+        metrics = ["ece", "smooth_calibration", "f1", "accuracy"] if world == "calibrated" else usual
         yield Scenario(world, rows, grouped), metrics, 1000
 
 

@@ -8,6 +8,7 @@ from scipy.special import expit, softmax
 
 from validation_assets.records.evidence import Fold
 from validation_assets.records.hashing import stream
+from validation_assets.stats.calibration import CalibrationError
 from validation_assets.stats.metrics import METRICS
 from validation_assets.stats.pairing import Pairing
 
@@ -44,7 +45,9 @@ class Population:
         scorers = [metric.scorer(self.y, side) for side in (self.incumbent, self.candidate)]
         # A population has no noise to take out of its calibration error.
         old, new = (
-            np.abs(each.gaps).sum() / len(self.y) if name == "ece" else each.linearised()[0]
+            np.abs(each.gaps).sum() / len(self.y)
+            if isinstance(each, CalibrationError)
+            else each.linearised()[0]
             for each in scorers
         )
         return new / old - 1 if metric.relative else old - new if metric.higher_is_better else new - old

@@ -53,6 +53,9 @@ def reference(name, y, p, w, threshold=None):
         "log_loss": lambda: sk.log_loss(y, p, sample_weight=w),
         "brier": lambda: sk.brier_score_loss(y, p, sample_weight=w),
         "rmse": lambda: sk.root_mean_squared_error(y, p, sample_weight=w),
+        "capped_rmse": lambda: sk.root_mean_squared_error(
+            y, p.clip(y - parameter, y + parameter), sample_weight=w
+        ),
         "mae": lambda: sk.mean_absolute_error(y, p, sample_weight=w),
         "ks": lambda: np.subtract(*sk.roc_curve(y, p, sample_weight=w)[1::-1]).max(),
         "lift": lambda: lift(y, p, w, parameter),
@@ -71,11 +74,12 @@ def reference(name, y, p, w, threshold=None):
     }[name]()
 
 
-OWN = ("ece", "expected_cost", "interval_coverage")
+OWN = ("ece", "smooth_calibration", "expected_cost", "interval_coverage")
 WITH_PARAMETERS = [
     ("binary", "lift@0.25"),
     ("binary", "recall_at_precision@0.6"),
     ("regression", "pinball@0.9"),
+    ("regression", "capped_rmse@0.8"),
 ]
 WITH_PARAMETERS += [("regression", f"tweedie_deviance@{power}") for power in (-1, 0, 1.5, 2, 3)]
 PAIRS = [(t, m) for t in ("binary", "multiclass", "regression") for m in metrics_for(t) if m not in OWN]
@@ -161,7 +165,9 @@ def test_every_metric_has_an_interval_and_copies_of_a_row_do_not_narrow_it():
     p = noisy(logit, 0.5)
     once = estimate_metrics(evidence_of(y, {"a": p}))
     copied = estimate_metrics(evidence_of(y.repeat(5), {"a": p.repeat(5)}, groups=np.arange(400).repeat(5)))
-    assert [e.metric for e in once] == [name for name in metrics_for("binary") if name != "expected_cost"]
+    assert [e.metric for e in once] == [
+        name for name in metrics_for("binary") if name not in ("expected_cost", "smooth_calibration")
+    ]
     for first, second in zip(once, copied, strict=True):
         assert first.low <= first.value < first.high
         if first.metric not in ("ece", "ks"):

@@ -22,7 +22,8 @@ def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[Metr
     times = times_if_periodic(evidence, folds)
     units = evidence.groups if times is None else periods_of(times, folds)
     task = evidence.facts.task
-    names = dict.fromkeys([*metrics_for(task), *(name for name in named if task in METRICS[name].tasks)])
+    usual = [name for name in metrics_for(task) if not METRICS[name].on_request]
+    names = dict.fromkeys([*usual, *(name for name in named if task in METRICS[name].tasks)])
     estimates = []
     for backend in evidence.backends:
         learns = backend not in evidence.fixed_backends

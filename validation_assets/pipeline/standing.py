@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from validation_assets.checks.declarations import Expectation
 from validation_assets.records import limits
 from validation_assets.records.errors import listed
+from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Outcome, Verdict
 
 CELLS_FINISHED = "cells_finished"
+ENOUGH_UNITS = "enough_units"
 SMOKE_RUN = "smoke_run"
 
 
@@ -39,6 +41,17 @@ def completeness(evidence: Evidence) -> Iterator[Finding]:
         value=len(failed),
         message=message,
     )
+
+
+def without_intervals(metrics: Sequence[MetricEstimate]) -> Iterator[Finding]:
+    """Scores from a single row, group or period say nothing of the next one."""
+    measured = [each for each in metrics if each.value is not None]
+    if measured and all(each.low is None for each in measured):
+        message = (
+            "The test rows are one independent unit, so no score has an interval. "
+            "Test on at least ten rows, groups or periods."
+        )
+        yield Finding(check=ENOUGH_UNITS, family="data", verdict=Verdict.INCONCLUSIVE, message=message)
 
 
 def smoke_finding() -> Finding:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 import pandas as pd
 
+from validation_assets.records.attempts import Attempt
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Array, Facts, partitions_of
 from validation_assets.records.decision import DecisionRule, Stakes
@@ -83,6 +84,17 @@ class Evidence:
     memo: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
     """Lets checks share a costly computation."""
     policy: DecisionPolicy | None = None
+    attempt: Attempt | None = None
+
+    @property
+    def attempts(self) -> int:
+        """So many candidates share the error rate. A `Pairing` from `pairing_of` heeds it by itself."""
+        return self.attempt.one_of if self.attempt else 1
+
+    @property
+    def level(self) -> float:
+        """Of an interval that can grant a PASS: 95%, or more where there are several attempts."""
+        return round(1 - 0.05 / self.attempts, 12)
 
     @property
     def examples(self) -> pd.DataFrame:

@@ -1,11 +1,14 @@
 """Whether stated probabilities come true as often as they say."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.stats.scorers import Scorer, ratio
 
 BINS = 10
+_KNOTS = 4
 _SIGN_BANDWIDTH = 0.5
 """The width of the smoothed sign, in standard errors of a bin. Its effect on the error rates is measured
 in `benchmarks/error_rates`."""
@@ -24,6 +27,21 @@ def claims(y: Array, prediction: Array) -> tuple[Array, Array]:
 
 def bin_of(stated: Array) -> Array:
     return np.asarray(np.minimum((stated * BINS).astype(np.intp), BINS - 1))
+
+
+Binning = Callable[[Array], list[tuple[Array, Array]]]
+"""From stated probabilities to each row's bins: pairs of a bin and the row's share in it."""
+
+
+def equal_bins(stated: Array) -> list[tuple[Array, Array]]:
+    return [(bin_of(stated), np.ones(len(stated)))]
+
+
+def overlapping_bins(stated: Array) -> list[tuple[Array, Array]]:
+    """A row is shared between the two nearest of four knots, so a small change of answer moves little."""
+    position = stated * (_KNOTS - 1)
+    below = np.minimum(position.astype(np.intp), _KNOTS - 2)
+    return [(below, 1 - (position - below)), (below + 1, position - below)]
 
 
 def calibration_line(y: Array, prediction: Array, weights: Array | None = None) -> tuple[float, float]:
@@ -48,7 +66,8 @@ def calibration_line(y: Array, prediction: Array, weights: Array | None = None) 
 
 
 class CalibrationError(Scorer):
-    """Expected calibration error over ten bins of equal width, without the share that noise adds.
+    """Expected calibration error over bins, by default ten of equal width,
+    without the share that noise adds.
 
     The usual sum of |observed - stated| counts each bin's noise as error, which hides a real increase.
     Here each gap is multiplied by a smoothed sign, and Stein's (1981) lemma removes what the noise adds to
@@ -56,38 +75,44 @@ class CalibrationError(Scorer):
     The binned error is Naeini, Cooper and Hauskrecht's (2015); this correction is Assay's own.
     """
 
-    def __init__(self, y: Array, prediction: Array, weights: Array | None = None) -> None:
+    def __init__(
+        self, y: Array, prediction: Array, weights: Array | None = None, binning: Binning = equal_bins
+    ) -> None:
         came_true, stated = claims(y, prediction)
         self.y, self.prediction = y, prediction
         self.weights = np.ones(len(y)) if weights is None else weights / weights.mean()
-        self.bins, self.residuals = bin_of(stated), self.weights * (came_true - stated)
-        self.gaps, self.squares = (np.bincount(self.bins, self.residuals**k, BINS) for k in (1, 2))
+        self.binning, residuals = binning, self.weights * (came_true - stated)
+        self.parts = [(bins, share * residuals) for bins, share in binning(stated)]
+        self.gaps, self.squares = (
+            np.sum([np.bincount(bins, part**k, BINS) for bins, part in self.parts], axis=0) for k in (1, 2)
+        )
 
     def reweighted(self, weights: Array) -> Scorer:
-        return CalibrationError(self.y, self.prediction, weights)
+        return CalibrationError(self.y, self.prediction, weights, self.binning)
 
     def weighted(self, weights: Array) -> Array:
-        by_bin = np.zeros((len(self.bins), BINS))
-        by_bin[np.arange(len(self.bins)), self.bins] = self.residuals
+        by_bin = np.zeros((len(self.y), BINS))
+        for bins, part in self.parts:
+            by_bin[np.arange(len(self.y)), bins] = part
         errors = _debiased(weights @ by_bin, weights @ by_bin**2)
         return np.asarray(np.maximum(ratio(errors.sum(axis=1), weights @ self.weights), 0))
 
     def linearised(self) -> tuple[float, Array]:
-        value = max(float(_debiased(self.gaps, self.squares).sum()), 0) / len(self.bins)
-        signed = np.sign(self.gaps)[self.bins] * self.residuals
-        return value, (signed - signed.mean() * self.weights) / len(self.bins)
+        value = max(float(_debiased(self.gaps, self.squares).sum()), 0) / len(self.y)
+        signed = np.sum([np.sign(self.gaps)[bins] * part for bins, part in self.parts], axis=0)
+        return value, (signed - signed.mean() * self.weights) / len(self.y)
 
     def bias(self) -> float:
         """A bin whose gap is within noise may have the wrong sign, and then counts for too little."""
         standard_errors = np.sqrt(self.squares)
         z_scores = ratio(np.abs(self.gaps), standard_errors, otherwise=0)
-        return float(_BIAS_ALLOWANCE * (standard_errors * np.exp(-(z_scores**2) / 4)).sum() / len(self.bins))
+        return float(_BIAS_ALLOWANCE * (standard_errors * np.exp(-(z_scores**2) / 4)).sum() / len(self.y))
 
     def curvature(self, critical_value: float) -> float:
         """Where one bin holds most rows, its sign alone can turn, and no other bin averages that out."""
         overshoot = critical_value * np.sqrt(self.squares) - np.abs(self.gaps)
         removed = np.abs(self.gaps) - _debiased(self.gaps, self.squares).clip(0)
-        return float(np.where(overshoot > 0, 2 * overshoot + removed, 0).max() / len(self.bins))
+        return float(np.where(overshoot > 0, 2 * overshoot + removed, 0).max() / len(self.y))
 
 
 def _debiased(gaps: Array, variances: Array) -> Array:

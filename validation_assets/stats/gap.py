@@ -11,20 +11,30 @@ from validation_assets.stats.folds import Measured, measure, pool, scorers_by_fo
 from validation_assets.stats.gap_methods import Gap
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.pairing import Pairing
-from validation_assets.stats.spread import LEVEL
+from validation_assets.stats.spread import LEVEL, shrunk_towards_zero
+from validation_assets.stats.wild_targets import wild_rows, without
 
 FEWEST_UNITS = 10
 """With fewer units in all, or holding the rarer class, no method keeps its error rates in
 `benchmarks/error_rates`."""
+FEWEST_DEGREES_OVER_TIME = 2
+DRIFT = "the errors drift over time, and the periods are worth fewer than three independent ones"
 NO_VARIATION = "every resample gives the same value, which says nothing of new rows"
 _FEW_UNITS_ALPHA_DIVISOR = 5
 """With too few units, each tail is this many times smaller: 99% in place of 95%.
 Set by `benchmarks/error_rates`."""
 
 
-class Drop(Estimate):
+class DecidingEstimate(Estimate):
+    caveat: str = ""
+    """Why the interval is much wider than the rows' spread, and what to do: more rows would hardly help."""
+
+
+class Drop(DecidingEstimate):
     scarcest: int
     """How many of the units hold the class that the metric can least spare."""
+    wild_rows: tuple[int, ...] = ()
+    """The interval holds the drop both with and without these."""
 
 
 def gap_interval(
@@ -40,7 +50,29 @@ def gap_interval(
 
     `by_size` weighs folds by their rows. With `resamples`, the variance of two fixed models comes from the
     bootstrap. An estimate with both an interval and a `reason` rests on too few units to approve anything.
+    `level` is for one candidate, and is raised for the pairing's `attempts`.
     """
+
+    def of(rows: Pairing) -> Estimate:
+        return _interval(metric, rows, pairing.level(level), by_size, resamples, seed)
+
+    drop = of(pairing)
+    if drop.low is None or drop.high is None or not len(wild := wild_rows(metric, pairing)):
+        return drop
+    rest = of(without(pairing, wild))
+    caveat = (
+        f"The targets of {len(wild):,} of the rows, such as {pairing.y[wild[0]]:g}, lie far from all others "
+        "and drown their errors, so the interval covers the drop without them too. Check their targets."
+    )
+    update = {"caveat": caveat, "wild_rows": tuple(wild.tolist()), "reason": drop.reason or rest.reason}
+    if rest.low is not None and rest.high is not None:
+        update |= {"low": min(drop.low, rest.low), "high": max(drop.high, rest.high)}
+    return drop.model_copy(update=update)
+
+
+def _interval(
+    metric: Metric, pairing: Pairing, level: float, by_size: bool, resamples: int, seed: int
+) -> Estimate:
     try:
         old = scorers_by_fold(metric, pairing.y, pairing.folds, pairing.incumbent)
         new = scorers_by_fold(metric, pairing.y, pairing.folds, pairing.candidate)
@@ -83,9 +115,16 @@ def gap_interval(
     if method not in ("delong", "pearson_score"):
         low, high = gap.with_bias(*gap.with_unseen(low, high, before, after), old, new)
         low, high = gap.with_flips(low, high, before, old, new)
+    low, high, caveat = gap.with_tails(low, high, before, by_size)
+    if metric.relative:
+        low = shrunk_towards_zero(1 + pooled.value, 1 + low) - 1
+    if pairing.periodic and spread.degrees_of_freedom < FEWEST_DEGREES_OVER_TIME:
+        caveat = f"The interval is wide because {DRIFT}."
     span = np.inf if metric.relative else metric.bounds[1] - metric.bounds[0]
     bounds = {"low": float(max(low, -span)), "high": float(min(high, span))}
-    return known.model_copy(update=bounds | {"method": method, "level": level, "reason": reason})
+    return known.model_copy(
+        update=bounds | {"method": method, "level": level, "reason": reason, "caveat": caveat}
+    )
 
 
 def gap_verdict(gap: Estimate, limit: float) -> Verdict:

@@ -7,6 +7,7 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.stats.bootstrap import resample
+from validation_assets.stats.extremes import extremes_caveat, unseen_unit_harm, with_extreme_row
 from validation_assets.stats.folds import Measured, Pooled
 from validation_assets.stats.means import allow_for_unseen, effective_rows
 from validation_assets.stats.metrics import Metric
@@ -44,6 +45,12 @@ class Gap:
         """The t interval of `Spread.around`, with room for unseen units where those seen agree."""
         value = self.pooled.value
         low, high = self.spread.around(value, self.level)
+        if (
+            self.metric.relative
+            and len(self.cells) == 1
+            and not (self.pairing.periodic or self.metric.resampled)
+        ):
+            low = max(low, self._with_gains_alone().around(value, self.level)[0])
         if self.metric.allowance == "agreeing_units":
             units = unit_codes(np.concatenate([self.pairing.units(cell.rows) for cell in self.cells]), 0)
             changes = np.concatenate([cell.pseudo_values for cell in self.cells])
@@ -54,6 +61,40 @@ class Gap:
             share = unseen_share(max(self.scarcest, 1), self.level)
             return value - share, value + share
         return low, high
+
+    def _with_gains_alone(self) -> Spread:
+        """A unit where the candidate is far worse costs degrees of freedom at the upper bound alone."""
+        (cell,) = self.cells
+        units = self.pairing.units(cell.rows)
+        sizes = np.bincount(units, cell.weights)
+        gains = np.minimum(np.bincount(units, cell.influence), 0)
+        if not self.spread.variance or self.spread.skew <= 0:
+            return self.spread
+        concentration = float(((gains**2 / self.spread.variance) ** 2).sum())
+        degrees_of_freedom = 1 / (1 / Spread.degrees_of_freedom_of(sizes[sizes > 0]) + concentration)
+        return replace(self.spread, degrees_of_freedom=degrees_of_freedom)
+
+    def with_tails(
+        self, low: float, high: float, before: Sequence[Measured], by_size: bool
+    ) -> tuple[float, float, str]:
+        """Lengthened for extreme rows that the sample lacks, with the reason if they matter."""
+        metric, value = self.metric, self.pooled.value
+        if "regression" not in metric.tasks:
+            return low, high, ""
+        shares = np.array([cell.size if by_size else 1.0 for cell in self.cells])
+        influence = np.concatenate(
+            [own * cell.influence for own, cell in zip(shares, self.cells, strict=True)]
+        )
+        in_target_units = not (metric.relative or metric.higher_is_better)
+        scale = abs(float(np.mean([cell.value for cell in before]))) if in_target_units else 1.0
+        down, up = unseen_unit_harm(metric, self.pairing, influence / shares.sum(), scale, self.level)
+        widened = with_extreme_row(metric, self.pairing, low, high, self.level)
+        caveat = ""
+        if widened.high - high > max(up, (high - value) / 2):
+            caveat = extremes_caveat(metric, widened.target)
+        elif up > (high - value) / 2:
+            caveat = extremes_caveat(metric)
+        return min(widened.low, low - down), max(widened.high, high + up), caveat
 
     def with_unseen(
         self, low: float, high: float, before: Sequence[Measured], after: Sequence[Measured]

@@ -13,6 +13,7 @@ from validation_assets.records.evidence import Fold
 from validation_assets.stats.means import clustered_rate_interval
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.periods import periods_of, tested_rows
+from validation_assets.stats.spread import LEVEL, unseen_share
 from validation_assets.stats.weights import effective_units
 
 
@@ -30,6 +31,12 @@ class Pairing:
     group_noun: str = "groups"
     periodic: bool = False
     """The groups are consecutive periods of time."""
+    attempts: int = 1
+    """The candidate is one of so many that share the error rate."""
+
+    def level(self, for_one: float = LEVEL) -> float:
+        """The level at which all attempts together err as often as one would at `for_one`."""
+        return for_one if self.attempts == 1 else 1 - (1 - for_one) / self.attempts
 
     def answers(self, fold: Fold) -> tuple[Array, Array]:
         return fold.predictions[self.incumbent], fold.predictions[self.candidate]
@@ -85,8 +92,20 @@ class Pairing:
     def rate(self, events: Array, estimand: str) -> Estimate:
         """The share of the `stacked` answers for which `events` is true."""
         rows = self.stacked[0]
-        return clustered_rate_interval(
-            events, self.units(rows), estimand=estimand, in_order=self.periodic, weights=self.weights(rows)
+        rate = clustered_rate_interval(
+            events,
+            self.units(rows),
+            estimand=estimand,
+            level=self.level(),
+            in_order=self.periodic,
+            weights=self.weights(rows),
+        )
+        if not self.periodic or rate.value is None or rate.high is None:
+            return rate
+        # Events come in spells, and a stretch of time can miss them however many rows its periods hold.
+        spells = unseen_share(rate.units, rate.level) * (1 - rate.value)
+        return rate.model_copy(
+            update={"high": min(rate.value + math.hypot(rate.high - rate.value, spells), 1)}
         )
 
     def within(self, member: Array) -> "Pairing":

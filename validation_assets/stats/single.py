@@ -7,8 +7,9 @@ import numpy as np
 from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
+from validation_assets.stats.extremes import extremes_caveat, with_extreme_row
 from validation_assets.stats.folds import measure, pool, scorers_by_fold
-from validation_assets.stats.gap import NO_VARIATION, stricter, too_few
+from validation_assets.stats.gap import NO_VARIATION, DecidingEstimate, stricter, too_few
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.spread import LEVEL, Spread, quantile, unseen_share
@@ -49,9 +50,13 @@ def metric_interval(
         reason = "one independent unit gives no interval"
         return Estimate(value=value, estimand=metric.label, units=pooled.units, reason=reason)
     low, high = pooled.spread.around(value, level)
+    caveat = ""
     if for_verdict:
         down, up = _tail_allowance(metric, pooled.spread, alone.weighted, level)
-        low, high = low - down, high + up
+        widened = with_extreme_row(metric, alone, low - down, high + up, level, alone=True)
+        if widened.high - widened.low > 1.5 * (high + up - low + down):
+            caveat = extremes_caveat(metric, widened.target)
+        low, high = widened.low, widened.high
     if metric.allowance == "any_unit":
         room = unit_range(metric, cells) * cautious_unseen_share(alone.scarcest(metric), level)
         low, high = low - room, high + room
@@ -65,7 +70,7 @@ def metric_interval(
     if metric.allowance == "rare_class_misses":
         low = min(low, value - rare_class_miss_allowance([value], alone.scarcest(metric), level))
     method = "bootstrap" if metric.resampled else "corrected_t" if pooled.retrained else "clustered_t"
-    return Estimate(
+    found = Estimate(
         value=value,
         low=max(low - float(np.mean([scorer.optimism() for scorer in scorers])), metric.bounds[0]),
         high=min(high + float(np.mean([scorer.bias() for scorer in scorers])), metric.bounds[1]),
@@ -75,6 +80,7 @@ def metric_interval(
         level=level,
         units=pooled.units,
     )
+    return DecidingEstimate(**found.model_dump(), caveat=caveat) if caveat else found
 
 
 def deciding_interval(
@@ -96,6 +102,7 @@ def deciding_interval(
             for_verdict=True,
         )
 
+    level = alone.level(level)
     if (estimate := at(level)).low is None:
         return estimate
     if reason := too_few(alone, estimate.units, alone.scarcest(metric)):

@@ -98,6 +98,11 @@ class Spread:
         return value - standard_error * below, value + standard_error * above
 
 
+def shrunk_towards_zero(value: float, low: float) -> float:
+    """A lower bound of a positive quantity, drawn on the scale of its logarithm, where it cannot pass 0."""
+    return float(value * np.exp(low / value - 1)) if value > 0 else 0.0
+
+
 def serial_variance_inflation(influence: Array) -> float:
     """How many periods are worth one independent one, as an autoregression of order one has it."""
     if not (squares := float(influence @ influence)):

@@ -18,6 +18,8 @@ from validation_assets.stats.spread import LEVEL, quantile, unseen_share
 _COVERED_LOSS_RATIO = 3
 """A loss up to this many times the largest one seen is covered by the allowance for a long tail.
 A judgement, which no study set."""
+_RULED_OUT_RATIO = 1e6
+"""An outcome so many times less likely than the other model says is ruled out, as by an answer of 0 or 1."""
 
 
 def log_loss_tail_allowance(y: Array, reference: Array, assessed: Array, units: int, level: float) -> float:
@@ -31,14 +33,18 @@ def log_loss_tail_allowance(y: Array, reference: Array, assessed: Array, units: 
         for answers in (reference, assessed)
     )
     likelihood_ratio = reference_probability / assessed_probability
-    unseen = (
-        likelihood_ratio
-        > max(float(likelihood_ratio[np.arange(len(y)), y].max()), math.e) ** _COVERED_LOSS_RATIO
-    )
+    occurred = likelihood_ratio[np.arange(len(y)), y]
+    covered = max(float(occurred.max()), math.e) ** _COVERED_LOSS_RATIO
+    unseen = likelihood_ratio > min(covered, _RULED_OUT_RATIO)
+    # The reference may be too sure as well: no sample vouches for a probability below one in its size.
+    reference_probability = reference_probability + (likelihood_ratio > _RULED_OUT_RATIO) / len(y)
     if not (unseen_mass := float(reference_probability[unseen].sum())):
         return 0.0
     mean_excess_loss = float(reference_probability[unseen] @ np.log(likelihood_ratio[unseen])) / unseen_mass
-    return mean_excess_loss * min(unseen_mass / len(y), unseen_share(units, level))
+    # A few such outcomes give a poor idea of their rate, so the allowance fades and does not vanish.
+    seen_share = np.count_nonzero(occurred > _RULED_OUT_RATIO) / len(y)
+    missed_share = unseen_share(units, level) / (1 + seen_share * units) ** 0.5
+    return float(mean_excess_loss * min(max(unseen_mass / len(y) - seen_share, 0), missed_share))
 
 
 def cautious_unseen_share(units: int, level: float = LEVEL) -> float:

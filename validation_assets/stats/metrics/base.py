@@ -67,6 +67,8 @@ class Metric(Model):
     """Its scorer has no useful derivatives, so its variance comes from a bootstrap over units."""
     optional: bool = False
     """Unless it is named, a result leaves it out where no backend has a value."""
+    on_request: bool = False
+    """A result holds it only where it is named."""
     ranks_only: bool = False
     """Predictions in the same order have the same value."""
     error_power: float = 2
