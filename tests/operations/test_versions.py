@@ -175,3 +175,15 @@ def test_whatever_arrives_in_the_folder_is_a_version_a_note_or_one_alert(tmp_pat
         with pytest.raises(InputError, match="is not there"):
             tick(definitions, "new_versions_of_churn", instance)
         assert "is not there" in calls[-1]["text"]
+
+
+@pytest.mark.e2e
+def test_a_watched_case_counts_its_distinct_versions(tmp_path):
+    case, execution, levels = watched(tmp_path / "pack"), Execution(out=tmp_path / "store"), []
+    for name, seed in {"first": 2, "second": 3, "first_again": 2}.items():
+        joblib.dump(model(seed), case.watch.folder / f"{name}.joblib")
+        (result,) = validate_pending(case, execution)
+        levels.append(
+            (findings(result, "attempts")[0].value, findings(result, "quality_drop")[0].details["level"])
+        )
+    assert levels == [(1, 0.95), (2, 0.9875), (2, 0.95)]

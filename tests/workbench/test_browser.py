@@ -153,7 +153,7 @@ def test_from_a_scenario_to_a_dossier_and_a_comparison(page, served):
     press(page, "Compare the two")
     expect(page.locator("#settings")).to_contain_text("months")
     press(page, "Run the paired test")
-    expect(page.locator("main")).to_contain_text("the drop in quality")
+    expect(page.locator("main")).to_contain_text("By log loss, ")
     look(page, "compare")
 
 

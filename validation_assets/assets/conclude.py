@@ -108,6 +108,7 @@ def conclude_assets(
             smoke=plan.smoke,
             screened=Assessment.of(plan.screen),
             metrics=Assessment.of(bootstrap).metrics,
+            store=catalog.store,
         )
         bundle = assessment.bundle(basis=gathered.basis)
         if assert_key in context.selected_asset_keys:

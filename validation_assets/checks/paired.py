@@ -1,6 +1,5 @@
 """What the swap's checks share: the two backends, their paired answers, and who may block a PASS."""
 
-import math
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -12,7 +11,8 @@ from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
-from validation_assets.stats.gap import FEWEST_UNITS, Drop, gap_verdict
+from validation_assets.stats.advice import units_to_settle
+from validation_assets.stats.gap import Drop, gap_verdict
 from validation_assets.stats.metrics import METRICS, Metric, MetricName, default_metric
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.periods import times_if_periodic
@@ -21,17 +21,15 @@ Limit = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Share = Annotated[Limit, Field(ge=0, le=1)]
 Positive = Annotated[Limit, Field(gt=0)]
 
-_FOR_POWER = 2.0
-"""(2.8 / 1.96)²: the units that settle it four times in five, over those that settle it half the time."""
-_HOPELESS = 1000
-
 
 def pairing_of(evidence: Evidence, incumbent: str, candidate: str) -> Pairing:
     if (key := ("pairing", incumbent, candidate)) not in evidence.memo:
         folds = [fold for fold in evidence.folds([incumbent, candidate]) if len(fold.rows)]
         learners = not {incumbent, candidate} <= evidence.fixed_backends
         y = evidence.y if "y" in evidence.rows else evidence.rows.index.to_numpy()
-        pairing = Pairing(y, folds, incumbent, candidate, evidence.groups, learners)
+        pairing = Pairing(
+            y, folds, incumbent, candidate, evidence.groups, learners, attempts=evidence.attempts
+        )
         if (times := times_if_periodic(evidence, folds)) is not None:
             pairing = pairing.in_periods(times)
         evidence.memo[key] = pairing
@@ -59,24 +57,31 @@ def with_interval(estimate: Estimate, *, share: bool = False) -> str:
     return value if estimate.low is None or low == high else f"{value} ({low} to {high})"
 
 
-def units_to_settle(estimate: Estimate, limit: float) -> int | None:
-    """Roughly how many more units would decide, if the value stays as measured. None if no number would."""
-    if estimate.value is None or estimate.low is None or estimate.high is None:
-        return None
-    arm = estimate.high - estimate.value if estimate.value <= limit else estimate.value - estimate.low
-    distance = abs(limit - estimate.value)
-    if distance < 1e-12:
-        return None
-    # With no event seen, the bound is near 3.7 / units, and falls in proportion and not by the root.
-    no_events = not estimate.value and arm * estimate.units < 4
-    growth = max(1.3 * arm / distance if no_events else _FOR_POWER * (arm / distance) ** 2, 2)
-    if isinstance(estimate, Drop) and estimate.scarcest < FEWEST_UNITS:
-        # Ten expected would still be too few half of the time.
-        growth = max(growth, 1.5 * FEWEST_UNITS / estimate.scarcest if estimate.scarcest else math.inf)
-    if growth > _HOPELESS:
-        return None
-    more = max(math.ceil(estimate.units * (growth - 1)), FEWEST_UNITS - estimate.units)
-    return round(more, 2 - len(str(more)))
+def better_or_worse(drop: Estimate, *, than: str = "", share: bool = False) -> str:
+    """A drop in words that follow "is", without a negative number: "better by 0.019 (0.011 to 0.027)"."""
+    if drop.value is None:
+        return f"not comparable with {than}" if than else "not comparable"
+    sign, rival = -1 if drop.value < 0 else 1, f" than {than}" * bool(than)
+    size = shown(abs(drop.value), share=share)
+    said = f"{'better' if sign < 0 else 'worse'}{rival} by {size}" if drop.value else f"no worse{rival}"
+    if drop.low is None or drop.high is None:
+        return said
+    low, high = (shown(abs(end), share=share) for end in (drop.low, drop.high))
+    if drop.low < 0 < drop.high:
+        return f"{said} (from {low} better to {high} worse)"
+    return said if low == high else f"{said} ({' to '.join((low, high)[::sign])})"
+
+
+def _against(estimate: Estimate, verdict: Verdict, limit: float, *, default: bool, share: bool) -> str:
+    """The clause that holds a figure against its limit. A negative limit demands a gain."""
+    size, the_limit = shown(abs(limit), share=share), f"the {'default ' * default}limit"
+    if limit < 0:
+        outcome = {Verdict.PASS: "meets", Verdict.FAIL: "falls short of"}.get(verdict, "does not settle")
+        return f"which {outcome} the demanded gain of {size}"
+    if verdict is Verdict.PASS and isinstance(estimate, Drop) and (estimate.value or 0) < 0 < limit:
+        return f"and {the_limit} would even let it be worse by {size}"
+    outcome = {Verdict.PASS: "within", Verdict.FAIL: "beyond"}.get(verdict, "which does not settle")
+    return f"{outcome} {the_limit} of {size}"
 
 
 class SwapCheck(Check):
@@ -93,6 +98,13 @@ class SwapCheck(Check):
     def at_thresholds(self, finding: Finding, pairing: Pairing) -> Finding:
         """For a finding that depends on how the two decide."""
         return stating_thresholds(finding, pairing.folds, (pairing.incumbent, pairing.candidate))
+
+    def within_its_time(self, finding: Finding, pairing: Pairing) -> Finding:
+        """No interval from one stretch of time covers the seasons that it lacks, and a PASS says so."""
+        if not pairing.periodic or finding.verdict is not Verdict.PASS:
+            return finding
+        said = "That holds for times like those tested, not for other seasons or a trend."
+        return finding.model_copy(update={"message": f"{finding.message} {said}"})
 
     def finding(self, verdict: Verdict, message: str, **fields: Any) -> Finding:
         return super().finding(verdict, message, **({"backend": self.candidate} | fields))
@@ -131,15 +143,14 @@ class SwapCheck(Check):
             message = f"{said}. No limit is set, so this decides nothing."
             return self.finding(Verdict.NOT_CHECKED, message, required=False, **figures, **fields)
         verdict = gap_verdict(estimate, applied)
-        the_limit = f"the {'default ' * (limit is None)}limit of {shown(applied, share=share)}"
+        why = f": {estimate.reason}" if estimate.reason and verdict is Verdict.INCONCLUSIVE else ""
+        message = f"{said}, {_against(estimate, verdict, applied, default=limit is None, share=share)}{why}."
         details = fields.pop("details", {})
-        if verdict is not Verdict.INCONCLUSIVE:
-            message = f"{said}, {'within' if verdict is Verdict.PASS else 'beyond'} {the_limit}."
-        else:
-            message = f"{said}, which does not settle {the_limit}" + (
-                f": {estimate.reason}." if estimate.reason else "."
-            )
-            if noun and (more := units_to_settle(estimate, applied)):
+        if verdict is Verdict.INCONCLUSIVE:
+            of_rows = noun.endswith("rows") and "periods" not in noun
+            if isinstance(estimate, Drop) and estimate.caveat:
+                message += f" {estimate.caveat}"
+            elif noun and (more := units_to_settle(estimate, applied, of_rows=of_rows)):
                 message += f" About {more:,} more {noun} would settle it."
                 details = details | {
                     f"more_{noun.removeprefix('such ').removeprefix('effective ').split()[0]}": more

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from validation_assets.checks.base import Check
+from validation_assets.records.attempts import Attempt
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.evidence import DecisionPolicy, Evidence
 from validation_assets.records.model import Model
@@ -34,6 +35,10 @@ class Section(Model):
 
     def validate_against(self, dataset: Dataset) -> None:
         """Raise `InputError` for settings that do not fit the data. Called before anything runs."""
+
+    def attempt(self) -> Attempt | None:
+        """The backend that it tries as a candidate, which wears out the test rows."""
+        return None
 
     def primary_metric(self) -> str | None:
         """The metric that decides, if the section chooses one."""

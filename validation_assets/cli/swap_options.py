@@ -41,6 +41,9 @@ class SwapOptions(LimitOptions):
     metric: Annotated[str | None, _option("The deciding metric; by default log_loss or rmse.", "NAME")] = None
     slices: Annotated[str | None, _option("Columns whose every slice must pass.", "COL,...")] = None
     baseline: Annotated[str | None, _option("A backend that the candidate must beat.", "BACKEND")] = None
+    attempts: Annotated[
+        str | None, _option('So many candidates are tried on these rows, or "counted" by the store.', "N")
+    ] = None
     thresholds: Annotated[
         Path | None, _option("Limits in JSON or YAML. These options override it.", "FILE")
     ] = None
@@ -49,6 +52,7 @@ class SwapOptions(LimitOptions):
         """As `audit` and `compare` take them: the limits that were given, laid over those of the file."""
         own = {limit.key: getattr(self, limit.key) for limit in _LIMITS}
         own |= {"primary": self.metric, "slices": comma_list(self.slices)}
+        own["attempts"] = int(self.attempts) if self.attempts and self.attempts.isdecimal() else self.attempts
         own = {key: value for key, value in own.items() if value is not None}
         if self.thresholds is not None:
             from validation_assets.capabilities.swap.thresholds import thresholds_from

@@ -81,6 +81,7 @@ def evidence_for(
         seed=case.resampling_seed,
         fixed_backends=fixed,
         policy=policy,
+        attempt=next(filter(None, (section.attempt() for section in case.sections)), None),
     )
 
 

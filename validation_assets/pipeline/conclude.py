@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,12 +15,20 @@ from validation_assets.pipeline.assess import Assessment, assess, evidence_for
 from validation_assets.pipeline.bootstrap import estimate_metrics
 from validation_assets.pipeline.contrast import priced
 from validation_assets.pipeline.exhibits import standard_exhibits
-from validation_assets.pipeline.standing import as_expected, completeness, is_complete, smoke_finding
+from validation_assets.pipeline.standing import (
+    as_expected,
+    completeness,
+    is_complete,
+    smoke_finding,
+    without_intervals,
+)
+from validation_assets.records.attempts import tally_in
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.result import CaseResult, Provenance, Report
 from validation_assets.records.verdict import Verdict, combine
+from validation_assets.store.attempts import count_attempt
 from validation_assets.store.freeze import freeze
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
@@ -35,7 +44,7 @@ def conclude(
     release: str | None = None,
 ) -> CaseResult:
     """Every stage after the fits, on saved evidence. Nothing is written without a store."""
-    assessment = assess_case(case, evidence, smoke=smoke)
+    assessment = assess_case(case, evidence, smoke=smoke, store=store)
     if store is None:
         return result_of(case, evidence, assessment, smoke=smoke)
     return report(case, evidence, assessment, store, models or {}, smoke=smoke, release=release).result
@@ -44,7 +53,10 @@ def conclude(
 def reopen(run: Run) -> tuple[Case, Evidence]:
     """The case and the evidence of a frozen run, ready to be concluded again."""
     case, saved = build_case(run.case_settings), run.report
-    return case, evidence_for(case, saved.facts, run.tables, (*saved.result.cells, *saved.result.extra_cells))
+    evidence = evidence_for(case, saved.facts, run.tables, (*saved.result.cells, *saved.result.extra_cells))
+    if evidence.attempt:  # In another store, the candidate would otherwise count as the first.
+        evidence.attempt = replace(evidence.attempt, tally=tally_in(saved.result.findings))
+    return case, evidence
 
 
 def assess_case(
@@ -54,13 +66,17 @@ def assess_case(
     smoke: bool,
     screened: Assessment | None = None,
     metrics: Sequence[MetricEstimate] | None = None,
+    store: Store | None = None,
 ) -> Assessment:
     """The one sequence from evidence to findings. The graph passes in what its earlier assets have saved."""
+    if store and (attempt := evidence.attempt) and not attempt.tally and not smoke:
+        evidence.attempt = replace(attempt, tally=count_attempt(store, evidence, attempt.backend))
+        evidence.memo.clear()
     assessment = screened or assess(case, evidence, ["data"])
     if metrics is None:
         metrics = estimate_metrics(evidence, case.metrics_named) if evidence.fits else ()
     assessment.findings = [priced(finding, evidence) for finding in assessment.findings]
-    assessment.add([*metrics, *completeness(evidence)])
+    assessment.add([*metrics, *completeness(evidence), *without_intervals(metrics)])
     assess(case, evidence, ["results", "findings"], assessment)
     return assessment.add([smoke_finding()] if smoke else [])
 

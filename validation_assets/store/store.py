@@ -1,7 +1,8 @@
-"""The evidence store. `runs/` and `grades/` are the evidence; every other folder only saves time.
+"""The evidence store. `runs/`, `grades/` and `attempts/` are evidence; other folders only save time.
 
 runs/<case>/<time>-<run id>/     write-once runs
 grades/<judge>.jsonl             human grades, only ever appended to
+attempts/ledger.json             the candidates that each set of test rows has seen
 cache/<fingerprint>/<attempt>/   finished work; the latest attempt counts
 current/                         which entry each Dagster partition last gave
 journal/<fingerprint>/           partial work that a killed worker resumes from

@@ -285,7 +285,8 @@ def test_the_flags_say_what_the_keywords_say(tmp_path):
         require={"recall": {"at_least": 0.95, "slices": ["region"]}},
     )
     (case,) = json.loads(ended.stdout)["cases"]
-    assert [each["message"] for each in case["findings"]] == [each.message for each in expected.findings]
+    said = [each["message"] for each in case["findings"] if each["check"] != "attempts"]
+    assert said == [each.message for each in expected.findings if each.check != "attempts"]
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,10 @@ def test_compare_writes_only_with_out(tmp_path, monkeypatch, capsys):
     result = compare(OLD, NEW)
     assert (result.verdict, result.cases[0].run_dir, list(tmp_path.iterdir())) == ("PASS", None, [])
     (case,) = compare(OLD, NEW, out="store").cases
-    assert case.findings == result.cases[0].findings
+    differing = [
+        own.check for own, other in zip(case.findings, result.cases[0].findings, strict=True) if own != other
+    ]
+    assert differing == ["attempts"]  # which only a store can count
     assert "site" in pd.read_csv(case.run_dir / "exports/disagreements.csv")
     assert assay(capsys, "verify", case.run_dir)[0] == 0
     assert quality("candidate", "incumbent", run=case.run_dir).value == -quality(OLD, NEW).value

@@ -12,6 +12,7 @@ from validation_assets.capabilities.swap.thresholds import Thresholds, threshold
 from validation_assets.checks.base import CHECKS, Check
 from validation_assets.checks.section import Section
 from validation_assets.records import limits
+from validation_assets.records.attempts import Attempt
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.verdict import Verdict
@@ -52,6 +53,9 @@ class Swap(Thresholds, Section):
     def backends_named(self) -> Sequence[str]:
         return list(filter(None, (self.incumbent, self.candidate, self.baseline)))
 
+    def attempt(self) -> Attempt:
+        return Attempt(self.candidate, self.attempts)
+
     def primary_metric(self) -> str | None:
         return self.primary
 
@@ -75,7 +79,7 @@ class Swap(Thresholds, Section):
                 "min_slice_n": self.min_slice_n,
                 "overall_limit": overall,
             },
-            "calibration": {},
+            "calibration": {"measure": self.calibration},
             "disagreement": {
                 **sure,
                 "regression_gap_std": self.regression_gap_std,
@@ -86,7 +90,7 @@ class Swap(Thresholds, Section):
         # A limit's check runs even if it is not listed here, so that no limit can go unheeded.
         unasked = [name for name in _ONLY_IF_LIMITED if self.limits[name] is None]
         settings |= {name: {} for name in self.limits if name not in (*settings, *unasked, _ITEM_DROP)}
-        settings |= {"shortlist": {**metric, "limit": overall}, "valid_evaluation": {}}
+        settings |= {"shortlist": {**metric, "limit": overall}, "attempts": {}, "valid_evaluation": {}}
         return [self._check(name, own) for name, own in settings.items()]
 
     def item_checks(self, *, has_rubric: bool) -> list[Check]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, ValidationError, create_model
 
+from validation_assets.capabilities.swap.checks.calibration import CalibrationMeasure
 from validation_assets.capabilities.swap.limits import SWAP_LIMITS
 from validation_assets.checks.paired import Limit, Positive, Share
 from validation_assets.config.json_file import read_json
@@ -45,6 +46,11 @@ class Thresholds(Limits):
     """The probability from which a model counts as sure. By default 0.9."""
     near_margin: Share | None = None
     """The gap between the two likeliest classes under which a row is near the boundary. By default 0.2."""
+    calibration: CalibrationMeasure | None = None
+    """The measure that `max_ece_increase` limits. By default `ece`."""
+    attempts: Annotated[int, Field(strict=True, ge=1, le=10_000)] | Literal["counted"] | None = None
+    """So many candidates are tried on these rows, and the error rate holds for all together. With `counted`,
+    the store counts them, as it does for a watched case."""
 
     @property
     def limits(self) -> dict[str, float | None]:

@@ -19,7 +19,7 @@ def version_case(case: Case, watch: Watch, name: str, saved: Mapping[str, dict[s
     incumbent = IN_USE if IN_USE in saved else watch.incumbent or swap["incumbent"]
     under_test = swap.get("candidate", incumbent)
     replaced = swap.get("incumbent", incumbent)
-    swap |= {"incumbent": incumbent, "candidate": CANDIDATE}
+    swap |= {"incumbent": incumbent, "candidate": CANDIDATE, "attempts": swap.get("attempts") or "counted"}
 
     # A rule or check that is aimed at one of the case's own backends would never look at the version.
     if case.rules:

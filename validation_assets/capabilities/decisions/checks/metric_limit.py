@@ -13,6 +13,7 @@ from validation_assets.records.exhibit import Table
 from validation_assets.records.finding import Finding
 from validation_assets.records.model import Model, Texts
 from validation_assets.records.verdict import Verdict, decide
+from validation_assets.stats.gap import DecidingEstimate
 from validation_assets.stats.metrics import METRICS, Metric, MetricName
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.single import deciding_interval
@@ -139,11 +140,13 @@ class MetricLimit(MetricBounds, Check):
             place = (
                 f" in {': '.join(where)} ({rows:,} rows, the worst of {len(parts)} slices)" if where else ""
             )
+            doubtful = verdict is Verdict.INCONCLUSIVE
+            caveat = f" {found.caveat}" if doubtful and isinstance(found, DecidingEstimate) else ""
             finding = self.against_limit(
                 found,
                 limit,
                 f"The {metric.label} of {alone.candidate}{place} is {size}, which {outcome} the limit of "
-                f"{bound}{f': {found.reason}' if found.reason else ''}.{more}",
+                f"{bound}{f': {found.reason}' if found.reason else ''}.{caveat}{more}",
                 at_least=at_least,
                 backend=alone.candidate,
                 subject=(metric.name, *where),

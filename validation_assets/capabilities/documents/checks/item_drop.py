@@ -9,7 +9,6 @@ from validation_assets.checks.paired import Limit, SwapCheck, with_interval
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Table
 from validation_assets.stats.means import mean_interval
-from validation_assets.stats.spread import LEVEL
 
 _DEFAULT_LIMIT = 0.05
 
@@ -37,7 +36,7 @@ class ItemDrop(SwapCheck):
         if pairs.empty:
             yield self.unpaired(asked=self.limit is not None)
             return
-        level, rows = 1 - (1 - LEVEL) / pairs["item"].nunique(), []
+        level, rows = 1 - (1 - evidence.level) / pairs["item"].nunique(), []
         for item, own in pairs.groupby("item", sort=False):
             drops = own["share"] - own["share_new"]
             by_judge = mean_interval(

@@ -1,12 +1,15 @@
 from collections.abc import Iterator
+from typing import Literal
 
 from validation_assets.checks.base import Output
-from validation_assets.checks.paired import Limit, SwapCheck, with_interval
+from validation_assets.checks.paired import Limit, SwapCheck, better_or_worse
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Table
 from validation_assets.stats.calibration import calibration_line
 from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.metrics import METRICS
+
+CalibrationMeasure = Literal["ece", "smooth_calibration"]
 
 
 class Calibration(SwapCheck):
@@ -18,9 +21,11 @@ class Calibration(SwapCheck):
     check: str = "calibration"
     limit: Limit | None = None
     """The largest increase in expected calibration error."""
+    measure: CalibrationMeasure = "ece"
+    """`smooth_calibration` has a narrower interval, and misses errors that cancel over a short range."""
 
     def evaluate(self, evidence: Evidence) -> Iterator[Output]:
-        metric, pairing = METRICS["ece"], self.pairing(evidence)
+        metric, pairing = METRICS[self.measure], self.pairing(evidence)
         if not evidence.facts.classes:
             yield self.inapplicable("Calibration needs class probabilities", self.limit)
             return
@@ -39,7 +44,7 @@ class Calibration(SwapCheck):
         yield self.judged(
             rise,
             self.limit,
-            f"The rise in calibration error is {with_interval(rise)}",
+            f"By {metric.label}, {self.candidate} is {better_or_worse(rise)}",
             default=metric.margin,
             noun=pairing.unit_noun,
             subject=(metric.name,),

@@ -58,7 +58,9 @@ def cost_ratio(
             value=new[0] / old[0], low=new[1] / old[2], high=new[2] / old[1], method="one_cell", units=1
         )
     logs = mean_interval(
-        np.log([new[0] / old[0] for old, new in pairs]), estimand="ratio over the same cells"
+        np.log([new[0] / old[0] for old, new in pairs]),
+        estimand="ratio over the same cells",
+        level=evidence.level,
     )
     ends = logs.model_dump(include={"value", "low", "high"})
     return logs.model_copy(update={key: math.exp(min(end, 100)) for key, end in ends.items()})

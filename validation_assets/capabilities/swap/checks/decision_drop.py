@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from validation_assets.checks.base import Output
-from validation_assets.checks.paired import QualityCheck, with_interval
+from validation_assets.checks.paired import QualityCheck, better_or_worse
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import gap_interval
@@ -31,11 +31,10 @@ class DecisionDrop(QualityCheck):
         metric = METRICS["expected_cost" if priced else "balanced_accuracy"]
         drop = gap_interval(metric, pairing)
         margin = pairing.margin(metric)
-        size = "undefined" if drop.value is None else with_interval(drop, share=metric.relative)
         finding = self.judged(
             drop,
             None,
-            f"The {'rise' if priced else 'drop'} in {metric.label} is {size}",
+            f"By {metric.label}, {self.candidate} is {better_or_worse(drop, share=metric.relative)}",
             default=margin,
             required=priced and (drop.value is None or drop.value > margin),
             share=metric.relative,

@@ -72,6 +72,7 @@ class Disagreement(SwapCheck):
             counts["near the boundary"] = int((near & changes.differs).sum())
         details = {key.replace(" ", "_"): value for key, value in counts.items()}
         finding = self.judged(rate, self.limit, said, share=True, noun=pairing.unit_noun, details=details)
+        finding = self.within_its_time(finding, pairing)
         yield self.at_thresholds(finding, pairing) if evidence.facts.classes else finding
         if changes.differs.any():
             yield from self._examples(evidence, pairing, changes, near)

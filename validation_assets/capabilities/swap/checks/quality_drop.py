@@ -2,19 +2,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from validation_assets.capabilities.swap.outliers import drowning_rows
 from validation_assets.checks.base import Output
-from validation_assets.checks.paired import Limit, QualityCheck, shown, with_interval
+from validation_assets.checks.paired import Limit, QualityCheck, better_or_worse, shown, with_interval
 from validation_assets.records.errors import listed
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
-from validation_assets.stats.gap import gap_interval, gap_verdict
+from validation_assets.stats.gap import Drop, gap_interval, gap_verdict
 from validation_assets.stats.metrics import METRICS
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.skill import skill_of
 from validation_assets.stats.spread import unseen_share
+from validation_assets.stats.wild_targets import drowning_rows, without
+
+_MOST_LISTED = 100
 
 
 def _ranking_lost(pairing: Pairing) -> Estimate | None:
@@ -42,22 +44,25 @@ class QualityDrop(QualityCheck):
             yield self.unpaired(asked=True)
             return
         drop = gap_interval(metric, pairing)
-        size = "undefined" if drop.value is None else with_interval(drop, share=metric.relative)
+        size = better_or_worse(drop, than=self.incumbent, share=metric.relative)
+        details: dict[str, object] = {"incumbent": self.incumbent, "cells": len(pairing.folds)}
+        if isinstance(drop, Drop) and drop.wild_rows:
+            details["outliers"] = list(evidence.rows["id"].take(list(drop.wild_rows[:_MOST_LISTED])))
         finding = self.judged(
             drop,
             self.limit,
-            f"From {self.incumbent} to {self.candidate}, the drop in quality by {metric.label} is {size}",
+            f"By {metric.label}, {self.candidate} is {size}",
             default=pairing.margin(metric),
             required=True,
             share=metric.relative,
             noun=pairing.unit_noun,
             subject=(metric.name,),
-            details={"incumbent": self.incumbent, "cells": len(pairing.folds)},
+            details=details,
         )
         finding = self.at_thresholds(finding, pairing) if metric.takes_labels else finding
         for caveat in (self._qualified, self._skilled):
             finding = caveat(finding, evidence) if finding.verdict is Verdict.PASS else finding
-        yield finding
+        yield self.within_its_time(finding, pairing)
 
     def _skilled(self, passed: Finding, evidence: Evidence) -> Finding:
         """A default margin means "about as good", which is no reason to ship what has learned nothing."""
@@ -86,15 +91,17 @@ class QualityDrop(QualityCheck):
             said = f"But the candidate gives one answer to all rows, and loses AUC by {with_interval(lost)}."
             verdict = Verdict.INCONCLUSIVE if self.limit is None else Verdict.PASS
             return passed.model_copy(update={"verdict": verdict, "message": f"{passed.message} {said}"})
-        if not len(outliers := drowning_rows(metric, pairing)):
+        # A clear gain is no effect of dilution, and may well lie in an honest tail.
+        clear_gain = passed.high is not None and passed.high < -pairing.margin(metric)
+        if clear_gain or not len(outliers := drowning_rows(metric, pairing)):
             return passed
-        rest = gap_interval(metric, pairing.within(~np.isin(np.arange(len(pairing.y)), outliers)))
+        rest = gap_interval(metric, without(pairing, outliers))
         if passed.limit is None or gap_verdict(rest, passed.limit) is not Verdict.FAIL:
             return passed
-        ids = list(evidence.rows["id"].take(outliers))
+        ids = list(evidence.rows["id"].take(outliers[:_MOST_LISTED]))
         message = (
             f"{passed.message} But most of both models' error is in the ids {listed(ids, 9)}, and "
-            f"elsewhere the drop is {with_interval(rest, share=metric.relative)}. Check their targets."
+            f"elsewhere it is {better_or_worse(rest, share=metric.relative)}. Check their targets."
         )
         details = passed.details | {"outliers": ids}
         return passed.model_copy(

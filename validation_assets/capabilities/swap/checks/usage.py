@@ -41,7 +41,9 @@ class UsageCheck(SwapCheck):
         kept = used.notna() | ~own["status"].isin(["error", "refused"])
         rows = own.loc[kept, "row"].to_numpy()
         units = rows if evidence.groups is None else evidence.groups[rows]
-        return mean_interval(used[kept].to_numpy(), units, estimand=f"mean {self.what} of an answer")
+        return mean_interval(
+            used[kept].to_numpy(), units, estimand=f"mean {self.what} of an answer", level=evidence.level
+        )
 
 
 class TokensPerAnswer(UsageCheck):

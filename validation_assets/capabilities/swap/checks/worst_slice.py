@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from validation_assets.checks.base import Output
-from validation_assets.checks.paired import Limit, QualityCheck, with_interval
+from validation_assets.checks.paired import Limit, QualityCheck, better_or_worse
 from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Table
@@ -88,7 +88,7 @@ class WorstSlice(QualityCheck):
         default: float,
     ) -> Finding:
         worst = drops[0]
-        size = "undefined" if worst.drop.value is None else with_interval(worst.drop, share=metric.relative)
+        size = better_or_worse(worst.drop, share=metric.relative)
         left_out = [
             f"{count:,} by {column}" for column, count in unsliced.items() if count and not exploratory
         ]
@@ -97,8 +97,8 @@ class WorstSlice(QualityCheck):
             worst.drop,
             self.limit,
             f"Of {len(drops)} {kind} slice{'s' * (len(drops) > 1)} the worst is "
-            f"{worst.column}: {worst.label} ({worst.rows:,} rows), where the drop by "
-            f"{metric.label} is {size}",
+            f"{worst.column}: {worst.label} ({worst.rows:,} rows). There, by {metric.label}, "
+            f"{self.candidate} is {size}",
             default=default,
             required=not exploratory,
             share=metric.relative,
