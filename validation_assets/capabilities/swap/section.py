@@ -86,6 +86,7 @@ class Swap(Thresholds, Section):
                 "near_margin": self.near_margin,
             },
             "confident_disagreement": sure,
+            "where_they_differ": metric | {"regression_gap_std": self.regression_gap_std},
         }
         # A limit's check runs even if it is not listed here, so that no limit can go unheeded.
         unasked = [name for name in _ONLY_IF_LIMITED if self.limits[name] is None]
