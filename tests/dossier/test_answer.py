@@ -1,8 +1,10 @@
 """The first screen."""
 
+import pandas as pd
 import pytest
 
 from tests.dossier.reports import case, cell, finding, metric, report
+from validation_assets import compare
 from validation_assets.dossier.answer import deciding_checks, plain_answer
 from validation_assets.dossier.render import render
 from validation_assets.dossier.wording import decision, tally
@@ -76,3 +78,10 @@ def test_a_leaked_score_is_not_called_the_best():
 def test_a_saved_model_has_no_time_to_fit():
     assert "| Fit |" in render(report())["dossier.md"]
     assert "| Fit |" not in render(report(case(cells=[cell(learns=False)])))["dossier.md"]
+
+
+def test_the_prices_of_errors_are_stated_with_the_answer():
+    table = pd.DataFrame({"id": range(80), "y": [0, 1] * 40, "prediction": [0.2, 0.7] * 40, "loan": 900})
+    result = compare(table, table, decision={"costs": {"false_positive": 1200, "false_negative": "loan"}})
+    said = 'A false positive costs 1,200, and a false negative its row\'s "loan".'
+    assert said in plain_answer(result.cases[0])

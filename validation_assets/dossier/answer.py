@@ -21,7 +21,8 @@ def plain_answer(case: CaseResult, digits: int = 3) -> list[str]:
     contest = next((f for f in case.findings if "incumbent" in f.details and f.value is not None), None)
     if contest and contest.backend and contest.subject and contest.subject[0] in METRICS:
         backends = [contest.backend, contest.details["incumbent"]]
-        return [_who_is_better(case, contest, digits), *_decisions(case, backends, digits)]
+        decisions = _decisions(case, backends, digits, cost_is_said=contest.subject[0] == _COST)
+        return [_who_is_better(case, contest, digits), *decisions]
     return list(_decisions(case, list(dict.fromkeys(cell.backend for cell in case.cells)), digits))
 
 
@@ -47,7 +48,9 @@ def _who_is_better(case: CaseResult, drop: Finding, digits: int) -> str:
     return f"{candidate} is {claim} (between {amount(least)} and {amount(most)}){scores}."
 
 
-def _decisions(case: CaseResult, backends: list[str], digits: int) -> Iterator[str]:
+def _decisions(
+    case: CaseResult, backends: list[str], digits: int, *, cost_is_said: bool = False
+) -> Iterator[str]:
     """Only where something rests on a threshold: a limit, or a cost."""
     costs = {name: cost for name in backends if (cost := _value(case, name, _COST)) is not None}
     stated = [f for f in case.findings if "thresholds" in f.details and (costs or f.limit is not None)]
@@ -57,7 +60,9 @@ def _decisions(case: CaseResult, backends: list[str], digits: int) -> Iterator[s
         yield f"Decisions are taken at the threshold {next(iter(thresholds.values()))}."
     elif thresholds:
         yield f"The threshold is {listed(f'{value} for {name}' for name, value in thresholds.items())}."
-    if costs:
+    if prices := next((f.details.get("costs") for f in case.findings if f.check == "decision_rule"), None):
+        yield prices
+    if costs and not cost_is_said:
         each = (f"{number(cost, digits)} with {name}" for name, cost in costs.items())
         yield f"The expected cost a row is {listed(each)}."
 
@@ -71,6 +76,7 @@ def deciding_checks(case: CaseResult, digits: int) -> Grid:
     limited = [f for f in case.findings if f.required and f.limit is not None and f.value is not None]
     met = [f for f in limited if f.verdict is Verdict.PASS and (interval(f) or f.limit_source == "user")]
     lines = merged([*(f for f in limited if f.is_open), *met])
+    lines.sort(key=lambda line: (not line[0].is_open, line[0].is_open or "incumbent" not in line[0].details))
     more = len(lines) - _MOST_DECIDING
     return Grid(
         caption=f"The first {_MOST_DECIDING} of {counted(len(lines), 'deciding finding')}."

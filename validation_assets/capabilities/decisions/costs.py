@@ -34,6 +34,15 @@ class ErrorCosts(Model):
             raise ValueError('needs both "false_positive" and "false_negative", or else "matrix".')
         return self
 
+    def in_words(self) -> str:
+        if self.matrix is not None:
+            return "Errors are priced by a cost matrix."
+        false_positive, false_negative = (
+            f'its row\'s "{cost}"' if isinstance(cost, str) else f"{cost:,.10g}"
+            for cost in (self.false_positive, self.false_negative)
+        )
+        return f"A false positive costs {false_positive}, and a false negative {false_negative}."
+
     def by_row(self, facts: Facts, examples: pd.DataFrame, y: Array) -> Array:
         """Rows by classes: the cost of each decision, given the row's class. Raises `InputError`."""
         if self.matrix is not None:

@@ -48,7 +48,7 @@ class Decision(Section):
         return self
 
     def checks(self) -> Sequence[Check]:
-        return [DecisionRuleCheck()]
+        return [DecisionRuleCheck(costs=self.costs)]
 
     def probes_of(self, backends: Sequence[Backend]) -> list[Probe]:
         return [TrainingAnswers(backends=tuple(backends))] if self.goal else []

@@ -1,7 +1,10 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
+from validation_assets.capabilities.decisions.costs import ErrorCosts
 from validation_assets.capabilities.decisions.training_answers import answers_to_training_rows
 from validation_assets.checks.base import Check, Output
 from validation_assets.checks.thresholds import stating_thresholds, threshold_phrase
@@ -21,6 +24,8 @@ class DecisionRuleCheck(Check):
     """
 
     check: str = "decision_rule"
+    costs: SkipJsonSchema[ErrorCosts | None] = Field(None, exclude=True)
+    """The case's, to be stated."""
 
     family = "decision"
 
@@ -44,6 +49,14 @@ class DecisionRuleCheck(Check):
                 columns=("Backend", "Decided", *(f"As {label}" for label in classes)),
                 rows=tuple(lines),
             )
+        if self.costs and (matrix := self.costs.matrix):
+            classes = evidence.facts.classes
+            yield Table(
+                title="Costs",
+                caption="What each decision costs, as the case sets it.",
+                columns=("True class", *(f"As {label}" for label in classes)),
+                rows=tuple((true, *(matrix[true].get(label, 0) for label in classes)) for true in classes),
+            )
 
     def _stated(
         self, evidence: Evidence, folds: Sequence[Fold], name: str, shares: Sequence[float]
@@ -56,7 +69,8 @@ class DecisionRuleCheck(Check):
             return self.finding(Verdict.INCONCLUSIVE, message, backend=name)
         label, share = evidence.facts.classes[-1], shares[-1]
         message = f'{name} decides "{label}" for {share:.1%} of the test rows.'
-        return self.finding(Verdict.PASS, message, backend=name, value=share, required=False)
+        details = {"costs": self.costs.in_words()} if self.costs else {}
+        return self.finding(Verdict.PASS, message, backend=name, value=share, required=False, details=details)
 
 
 def _decided_shares(evidence: Evidence, folds: Sequence[Fold], name: str) -> list[float]:
