@@ -1,6 +1,6 @@
 """Weights, thresholds other than 0.5, costs and forecasts: the drop in each metric, and a floor on it.
 
-python -m benchmarks.error_rates.decisions [WORLD...] [--csv FILE] [--seconds S]
+python -m benchmarks.error_rates.decisions [WORLD... | --refitted] [--csv FILE] [--seconds S]
 The file gains each setting as it ends, and a second run goes on from there.
 """
 
@@ -17,6 +17,7 @@ import pandas as pd
 from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
+from benchmarks.error_rates.fairness import REFITTED
 from benchmarks.error_rates.fixed import population
 from benchmarks.error_rates.study import MOST_WRONG
 from validation_assets.records.decision import DecisionRule, Stakes
@@ -140,6 +141,19 @@ def measure_decisions(setting, names, trials, seed=0, only=None):
     return records
 
 
+def measure_refitted(scenario, trials):
+    """Under cross-validation. The truth is the learners' expected figure: the mean of the trials."""
+    rng, found = stream(0, "refitted", scenario), {key: [] for key in product(OF_DECISIONS, INTERVALS)}
+    for pairing, _ in (scenario.cross_validated(rng) for _ in range(trials)):
+        for (name, check), estimates in found.items():
+            estimates.append(INTERVALS[check](metric_named(name), pairing))
+    for (name, check), estimates in found.items():
+        truth = np.mean([each.value for each in estimates if each.value is not None])
+        at_least = check == "floor" and metric_named(name).higher_is_better
+        about = {"world": "refitted", "weights": "none", "metric": name, "check": check}
+        yield vars(scenario) | about | _tally(estimates, truth, at_least)
+
+
 def _tally(estimates, truth, at_least):
     bounded = [(each.value, each.low, each.high) for each in estimates if each.low is not None]
     value, low, high = np.array(bounded).T
@@ -207,9 +221,13 @@ def main():
     parser.add_argument("worlds", nargs="*", default=list(WORLDS))
     parser.add_argument("--csv", type=Path, help="keep every scenario's figures in this file")
     parser.add_argument("--seconds", type=float, default=np.inf, help="begin no setting after this CPU time")
+    parser.add_argument("--refitted", action="store_true", help="learners under cross-validation instead")
     options = parser.parse_args()
     with threadpool_limits(1):
-        table = study(options.worlds, options.csv, options.seconds)
+        if options.refitted:
+            table = pd.DataFrame(record for each in REFITTED for record in measure_refitted(each, 400))
+        else:
+            table = study(options.worlds, options.csv, options.seconds)
     figures = {
         "metric": "size",
         "false_pass": "max",

@@ -1,7 +1,8 @@
-"""python -m benchmarks.error_rates.fairness [--only PART]: the fairness checks, in about 3 CPU-minutes."""
+"""python -m benchmarks.error_rates.fairness [--only PART]: the fairness checks, in about 6 CPU-minutes."""
 
 import argparse
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -75,30 +76,48 @@ class Refitted:
 
     rows: int
     candidate: str
+    folds: int = 3
+    repeats: int = 1
+    effect: float = 1.2
+    """Of the first group on the log-odds of default."""
+    threshold: float = 0.5
+
+    def cross_validated(self, rng):
+        group, x = (rng.random(self.rows) >= 0.25).astype(int), rng.normal(size=(self.rows, 2))
+        y = (rng.random(self.rows) < expit(x[:, 0] - 1 + self.effect * (group == 0))).astype(int)
+        linear = partial(LogisticRegression, solver="liblinear")
+        new = partial(DecisionTreeClassifier, min_samples_leaf=40) if self.candidate == "tree" else linear
+        learners = {"old": (linear, x), "new": (new, np.column_stack([x, group]))}
+        rules, folds = dict.fromkeys(learners, DecisionRule(self.threshold, "set")), []
+        stakes = Stakes(None, np.column_stack([y * (1 / self.threshold - 1), 1 - y]))
+        for repeat in range(self.repeats):
+            parts = rng.permutation(self.rows) % self.folds
+            for part in range(self.folds):
+                held = parts == part
+                answers = {
+                    name: learner().fit(seen[~held], y[~held]).predict_proba(seen[held])[:, 1]
+                    for name, (learner, seen) in learners.items()
+                }
+                rows, trained = np.flatnonzero(held), int((~held).sum())
+                folds.append(Fold(f"r{repeat}f{part}", 0, rows, trained, answers, rules, stakes))
+        return Pairing(y, folds, "old", "new", learners=True), group
 
     def draw(self, rng):
-        group, x = (rng.random(self.rows) >= 0.25).astype(int), rng.normal(size=(self.rows, 2))
-        y = (rng.random(self.rows) < expit(x[:, 0] - 1 + 1.2 * (group == 0))).astype(int)
-        seeing, folds = np.column_stack([x, group]), []
-        for part in range(3):
-            held = np.arange(self.rows) % 3 == part
-            new = (
-                DecisionTreeClassifier(min_samples_leaf=40)
-                if self.candidate == "tree"
-                else LogisticRegression()
-            )
-            answers = {
-                name: model.fit(seen[~held], y[~held]).predict_proba(seen[held])[:, 1]
-                for name, model, seen in (("old", LogisticRegression(), x), ("new", new, seeing))
-            }
-            folds.append(Fold(f"f{part}", 0, np.flatnonzero(held), int((~held).sum()), answers))
-        return treatment_of(Pairing(y, folds, "old", "new", learners=True), group)
+        return treatment_of(*self.cross_validated(rng))
 
     def truths(self, trials):
         """A cross-validated figure estimates the learners' expected one."""
         return {
-            name: np.mean([max(each.value for each in own[name]) for own in trials]) for name in trials[0]
+            name: np.mean([[each.value for each in own[name]] for own in trials], axis=0).max()
+            for name in trials[0]
         }
+
+
+REFITTED = [
+    Refitted(rows, candidate, *design)
+    for candidate in ("linear", "tree")
+    for rows, *design in [(1200, 3, 1, 1.2, 0.5), (900, 3, 2, 0.6, 0.3), (2400, 5, 1, 0.3, 0.2)]
+]
 
 
 def treatment_of(pairing, group):
@@ -136,7 +155,7 @@ def default_verdicts(scenario, count):
     rng, failed, passed = stream(0, "verdicts", scenario), 0, 0
     for treatment in (scenario.draw(rng) for _ in range(count)):
         verdicts = {
-            name: {gap_verdict(each, treatment.harm_margin(name)) for each in found}
+            name: set(map(gap_verdict, found, treatment.harm_margins(name)))
             for name, found in harms_of(treatment).items()
         }
         fails = any("FAIL" in own for own in verdicts.values())
@@ -150,8 +169,8 @@ def fixed(rows, groups):
 
 
 def refitted():
-    for candidate in ("linear", "tree"):
-        yield from measure_fairness(Refitted(1200, candidate), 250)
+    for scenario in REFITTED:
+        yield from measure_fairness(scenario, 400)
 
 
 def power():

@@ -23,7 +23,7 @@ class Protected(Model):
     favourable: Label | None = None
     """The class that a person would wish to be given. Without it, a swap is judged for either of two."""
     bands: dict[str, Annotated[tuple[Limit, ...], Field(min_length=1)]] = Field(default_factory=dict)
-    """Where to cut a column of numbers, such as `age: [25, 60]`. Else over ten values make quarters."""
+    """Where to cut a column of numbers, such as `age: [25, 60]`. Else a quantity is cut into quarters."""
     require_intersections: bool = True
     """If false, an intersection can still fail, but holds nothing back by being undecided."""
 
@@ -79,8 +79,8 @@ class Fairness(Protected):
     """Protected columns, and how differently their groups may be treated."""
 
     max_harm: Share | None = None
-    """In a swap, how much more of its favourable rate a group may lose than the others. By default a fifth
-    of the incumbent's rarer decision, from 0.005 to 0.03."""
+    """In a swap, how much more of its favourable rate a group may lose than the others. By default 0.03,
+    or less where a decision is rare."""
     min_selection_ratio: Share | None = None
     """The least that one group's favourable rate may be of another's. Four fifths is 0.8."""
     max_equalized_odds_gap: Share | None = None

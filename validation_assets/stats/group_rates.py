@@ -95,12 +95,18 @@ class Treatment:
             for member in self.members
         ]
 
-    def harm_margin(self, rate: RateName) -> float:
-        """A fifth of the incumbent's rarer decision: three points would hide a rate of 5% being halved."""
-        favoured = Subgroup(
-            self.pairing, self.pairing.stacked_decisions[0] == self.favourable, self._among(rate)
-        )
-        return default_harm_margin(favoured.mean if favoured.units else 0.0)
+    def harm_margins(self, rate: RateName) -> list[float]:
+        """One a group: a fifth of the incumbent's rarer decision, or of the group's own favourable rate.
+
+        Three points would hide a rate of 5% being halved.
+        """
+        favoured, among = self.pairing.stacked_decisions[0] == self.favourable, self._among(rate)
+        everyone = Subgroup(self.pairing, favoured, among)
+        overall = default_harm_margin(everyone.mean if everyone.units else 0.0)
+        return [
+            overall if group.too_few else min(overall, default_harm_margin(min(group.mean, 0.5)))
+            for group in (Subgroup(self.pairing, favoured, member & among) for member in self.members)
+        ]
 
     @cached_property
     def independent(self) -> bool:

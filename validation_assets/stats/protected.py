@@ -11,6 +11,9 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.grouping import spelled
 from validation_assets.stats.slices import MISSING, cut
 
+_MOST_CODES = 24
+"""So few whole numbers may well name groups, as a census numbers ethnicities."""
+
 
 @dataclass(frozen=True)
 class ProtectedGroups:
@@ -19,6 +22,7 @@ class ProtectedGroups:
     columns: tuple[str, ...]
     codes: Array
     labels: Sequence[str]
+    by_quantile: bool = False
 
     @property
     def name(self) -> str:
@@ -38,10 +42,16 @@ def protected_groups(
 
 
 def _by_value(column: pd.Series) -> ProtectedGroups:
+    if column.dtype.kind in "iuf" and column.nunique() <= _MOST_CODES and not (column.dropna() % 1).any():
+        column = column.astype(object)
     found = cut(column, np.arange(len(column)), 1)
-    order = sorted(range(len(found.labels)), key=lambda at: (found.labels[at] == MISSING, found.labels[at]))
+    order = sorted(range(len(found.labels)), key=lambda at: _reading_order(found.labels[at]))
     found = found if found.by_quantile else found.only(order)
-    return ProtectedGroups((found.column,), found.codes.astype(np.intp), found.labels)
+    return ProtectedGroups((found.column,), found.codes.astype(np.intp), found.labels, found.by_quantile)
+
+
+def _reading_order(label: str) -> tuple[bool, int, str]:
+    return label == MISSING, len(label) if label.isdecimal() else 0, label
 
 
 def _banded(column: pd.Series, edges: Sequence[float]) -> ProtectedGroups:

@@ -1,7 +1,7 @@
 """Means within a part of the rows, and against another part. Arrays follow `Pairing.stacked`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,10 @@ from validation_assets.stats.tango import tango_interval
 from validation_assets.stats.weights import effective_units
 
 NO_ROWS = "it has no such tested rows"
+_REFITTED_RATE, _REFITTED_EXCESS = 2.0, 4.0
+"""Factors on a cross-validated variance. A loss barely moves with the fitted parameters, but a group's share
+of a decision follows them, and folds that share their training rows hide most of that.
+Set by `benchmarks/error_rates/fairness.py`."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Subgroup:
 
     @cached_property
     def spread(self) -> Spread:
-        return spread_of(self.pairing, self.influence)
+        return spread_of(self.pairing, self.influence, _REFITTED_RATE)
 
     def rate(self, level: float) -> Estimate:
         """For values of 0 and 1: Korn and Graubard's (1998) interval, widened for retraining."""
@@ -93,7 +97,7 @@ class Subgroup:
         return max(effective_rows(values, codes, level, in_order=self.pairing.periodic, weights=weights), 0.1)
 
 
-def spread_of(pairing: Pairing, influence: Array) -> Spread:
+def spread_of(pairing: Pairing, influence: Array, if_refitted: float) -> Spread:
     """Over units, periods and retraining, as for any metric. A fold need hold no row of the subgroup."""
     ends = np.cumsum([len(fold.rows) for fold in pairing.folds])
     weights = pairing.weights(pairing.stacked[0])
@@ -105,7 +109,8 @@ def spread_of(pairing: Pairing, influence: Array) -> Spread:
         centred = (own - deviation * own_shares) / own_shares.sum()
         cells.append(Measured(fold.split, fold.rows, deviation, centred, fold.weights))
     pooled = pool(cells, pairing.groups, learners=pairing.learners, by_size=True, in_order=pairing.periodic)
-    return pooled.spread or Spread(0.0)
+    spread = pooled.spread or Spread(0.0)
+    return replace(spread, variance=spread.variance * if_refitted) if pooled.retrained else spread
 
 
 @dataclass(frozen=True)
@@ -119,7 +124,9 @@ class Excess:
 
     @cached_property
     def _spread(self) -> Spread:
-        return spread_of(self.inside.pairing, self.inside.influence - self.outside.influence)
+        return spread_of(
+            self.inside.pairing, self.inside.influence - self.outside.influence, _REFITTED_EXCESS
+        )
 
     def at(self, level: float) -> Estimate:
         """The wider of a clustered t interval and the two score intervals combined (Newcombe, 1998)."""

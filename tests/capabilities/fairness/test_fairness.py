@@ -81,9 +81,22 @@ def test_absolute_limits_bind_the_candidate(shift, verdict):
 def test_a_harm_that_each_column_hides_shows_in_their_intersection():
     shift = 0.6 * YOUNG * np.where(WOMAN, 1, -1) + 0.2 * ~YOUNG * np.where(WOMAN, -1, 1)
     result = swap(shift, groups=["band", "sex"], require_intersections=False)
-    assert {each.subject for each in found(result) if each.verdict == "FAIL"} == {
+    assert {each.subject[:3] for each in found(result) if each.verdict == "FAIL"} == {
         ("band", "sex", "young & f")
     }
+
+
+def test_numbered_groups_are_not_merged_into_quarters_and_a_quantity_says_that_it_is():
+    codes = OLD["id"] % 12
+    result = swap(0.6 * (codes == 0), old=OLD.assign(band=codes))
+    assert (found(result)[0].verdict, found(result)[0].subject) == ("FAIL", ("band", "0"))
+    assert "quarters" in found(swap(groups=["age"]))[0].message
+
+
+def test_the_default_limit_does_not_hide_a_low_rate_being_halved():
+    harm = found(swap(3.3 * YOUNG, old=OLD.assign(prediction=expit(RISK + 2.9 * YOUNG)), cut=0.5))[0]
+    before, after = harm.details["group"]
+    assert after < before / 2 and harm.high < 0.03 and harm.is_open
 
 
 def test_small_and_missing_groups_are_undecided_and_hold_back_a_pass():

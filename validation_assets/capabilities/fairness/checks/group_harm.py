@@ -18,6 +18,7 @@ from validation_assets.stats.subgroups import Subgroup
 
 _URGENCY = (Verdict.FAIL, Verdict.INCONCLUSIVE, Verdict.PASS)
 _ONE_DECISION = "both models give every row the same decision, so set the threshold that will be used"
+_QUARTERS = "Quarters can hide a smaller group: give bands, or make the column categorical."
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,13 @@ class _GroupLoss:
     """The share given that decision by the incumbent, and by the candidate."""
     others: tuple[float, ...]
     harm: Estimate
+    limit: float
     verdict: Verdict
 
     @property
     def urgency(self) -> tuple[int, bool, float]:
         reach = self.harm.low if self.verdict is Verdict.FAIL else self.harm.high
-        return _URGENCY.index(self.verdict), bool(self.harm.reason), -(reach or 0)
+        return _URGENCY.index(self.verdict), bool(self.harm.reason), self.limit - (reach or 0)
 
 
 class GroupHarm(FairnessCheck, SwapCheck):
@@ -47,7 +49,7 @@ class GroupHarm(FairnessCheck, SwapCheck):
 
     check: str = "group_harm"
     limit: Share | None = None
-    """By default a fifth of the incumbent's rarer decision, from 0.005 to 0.03."""
+    """By default 0.03, or less where a decision is rare."""
 
     family = "fairness"
 
@@ -65,12 +67,12 @@ class GroupHarm(FairnessCheck, SwapCheck):
                 continue
             lines: list[tuple[str | float | None, ...]] = []
             for rate in HARMS:
-                default = min(each.harm_margin(rate) for each in treatments)
-                limit = default if self.limit is None else self.limit
-                losses = [loss for each in treatments for loss in _losses(each, rate, family, limit, classes)]
+                losses = [
+                    loss for each in treatments for loss in _losses(each, rate, family, self.limit, classes)
+                ]
                 losses.sort(key=lambda loss: loss.urgency)
-                yield self._worst(treatments[0], rate, losses, default)
-                lines += [_line(loss, rate, limit) for loss in losses]
+                yield self._worst(treatments[0], rate, losses)
+                lines += [_line(loss, rate) for loss in losses]
             yield Table(
                 title=f"What the swap costs each group, by {groups.name}",
                 caption="The harm is the fall in a group's share of the decision, less the fall among all "
@@ -79,9 +81,7 @@ class GroupHarm(FairnessCheck, SwapCheck):
                 rows=tuple(lines),
             )
 
-    def _worst(
-        self, treatment: Treatment, rate: RateName, losses: Sequence[_GroupLoss], default: float
-    ) -> Finding:
+    def _worst(self, treatment: Treatment, rate: RateName, losses: Sequence[_GroupLoss]) -> Finding:
         worst, groups, pairing = losses[0], treatment.groups, treatment.pairing
         said = f"For {groups.name}: {worst.label} ({worst.rows:,} rows)"
         if worst.harm.value is None:
@@ -96,23 +96,24 @@ class GroupHarm(FairnessCheck, SwapCheck):
             worst.harm,
             self.limit,
             said,
-            default=default,
+            default=worst.limit,
             required=self.must_pass(groups) and (rate == "favourable" or self.limit is not None),
             share=True,
             noun="" if worst.harm.reason else f"such {pairing.unit_noun}",
-            subject=(*groups.columns, worst.label),
+            subject=(*groups.columns, worst.label, *([] if rate == "favourable" else ["wrongly refused"])),
             details={"rate": rate, "decision": worst.decision, "undecided": undecided}
             | {"group": worst.own, "others": worst.others},
         )
+        message = finding.message
         if others := [label for label in undecided if label != worst.label]:
-            finding = finding.model_copy(
-                update={"message": f"{finding.message} Undecided: {listed(others)}."}
-            )
-        return self.at_thresholds(finding, pairing)
+            message += f" Undecided: {listed(others)}."
+        if groups.by_quantile and rate == "favourable":
+            message += f" {_QUARTERS}"
+        return self.at_thresholds(finding.model_copy(update={"message": message}), pairing)
 
 
 def _losses(
-    treatment: Treatment, rate: RateName, family: int, limit: float, classes: Sequence[str]
+    treatment: Treatment, rate: RateName, family: int, limit: float | None, classes: Sequence[str]
 ) -> Iterator[_GroupLoss]:
     pairing, harms = treatment.pairing, treatment.harms(rate)
     favoured = [decided == treatment.favourable for decided in pairing.stacked_decisions]
@@ -122,10 +123,13 @@ def _losses(
 
     constant, decision = not np.ptp(pairing.stacked_decisions), classes[treatment.favourable]
     bounds = harm_bounds(harms, family)
-    for label, rows, harm, found in zip(treatment.groups.labels, treatment.sizes, harms, bounds, strict=True):
+    limits = treatment.harm_margins(rate) if limit is None else [limit] * len(harms)
+    for label, rows, harm, found, applied in zip(
+        treatment.groups.labels, treatment.sizes, harms, bounds, limits, strict=True
+    ):
         found = found.model_copy(update={"reason": _ONE_DECISION}) if constant else found
         own, others = shares(harm.inside), shares(harm.outside)
-        yield _GroupLoss(label, rows, decision, own, others, found, gap_verdict(found, limit))
+        yield _GroupLoss(label, rows, decision, own, others, found, applied, gap_verdict(found, applied))
 
 
 def _what(loss: _GroupLoss, rate: RateName) -> str:
@@ -136,6 +140,13 @@ def _move(shares: Sequence[float]) -> str:
     return " to ".join(shown(share, share=True) for share in shares)
 
 
-def _line(loss: _GroupLoss, rate: RateName, limit: float) -> tuple[str | float | None, ...]:
+def _line(loss: _GroupLoss, rate: RateName) -> tuple[str | float | None, ...]:
     figures = _move(loss.own), _move(loss.others), with_interval(loss.harm, share=True)
-    return loss.label, loss.rows, _what(loss, rate), *figures, shown(limit, share=True), loss.verdict.value
+    return (
+        loss.label,
+        loss.rows,
+        _what(loss, rate),
+        *figures,
+        shown(loss.limit, share=True),
+        loss.verdict.value,
+    )
