@@ -143,7 +143,7 @@ def measure_decisions(setting, names, trials, seed=0, only=None):
 
 def measure_refitted(scenario, trials):
     """Under cross-validation. The truth is the learners' expected figure: the mean of the trials."""
-    rng, found = stream(0, "refitted", scenario), {key: [] for key in product(OF_DECISIONS, INTERVALS)}
+    rng, found = stream(1, "refitted", scenario), {key: [] for key in product(OF_DECISIONS, INTERVALS)}
     for pairing, _ in (scenario.cross_validated(rng) for _ in range(trials)):
         for (name, check), estimates in found.items():
             estimates.append(INTERVALS[check](metric_named(name), pairing))

@@ -2,13 +2,11 @@
 
 import argparse
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
@@ -70,6 +68,19 @@ class Applicants:
         }
 
 
+def linear(x, y, asked):
+    """A logistic regression by Newton's method. At this size a library's overhead would be the whole cost."""
+    design, slopes = np.column_stack([np.ones(len(x)), x]), np.zeros(x.shape[1] + 1)
+    for _ in range(6):
+        risk = expit(design @ slopes)
+        slopes += np.linalg.solve(design.T * (risk * (1 - risk)) @ design, design.T @ (y - risk))
+    return expit(slopes[0] + asked @ slopes[1:])
+
+
+def tree(x, y, asked):
+    return DecisionTreeClassifier(min_samples_leaf=40, random_state=0).fit(x, y).predict_proba(asked)[:, 1]
+
+
 @dataclass(frozen=True)
 class Refitted:
     """Under cross-validation, a linear model that cannot see the group against a learner that can."""
@@ -85,8 +96,7 @@ class Refitted:
     def cross_validated(self, rng):
         group, x = (rng.random(self.rows) >= 0.25).astype(int), rng.normal(size=(self.rows, 2))
         y = (rng.random(self.rows) < expit(x[:, 0] - 1 + self.effect * (group == 0))).astype(int)
-        linear = partial(LogisticRegression, solver="liblinear")
-        new = partial(DecisionTreeClassifier, min_samples_leaf=40) if self.candidate == "tree" else linear
+        new = tree if self.candidate == "tree" else linear
         learners = {"old": (linear, x), "new": (new, np.column_stack([x, group]))}
         rules, folds = dict.fromkeys(learners, DecisionRule(self.threshold, "set")), []
         stakes = Stakes(None, np.column_stack([y * (1 / self.threshold - 1), 1 - y]))
@@ -95,7 +105,7 @@ class Refitted:
             for part in range(self.folds):
                 held = parts == part
                 answers = {
-                    name: learner().fit(seen[~held], y[~held]).predict_proba(seen[held])[:, 1]
+                    name: learner(seen[~held], y[~held], seen[held])
                     for name, (learner, seen) in learners.items()
                 }
                 rows, trained = np.flatnonzero(held), int((~held).sum())
@@ -190,7 +200,11 @@ def main():
     only = parser.parse_args().only
     for name in [only] if only else parts:
         with threadpool_limits(1):
-            print(f"\n{name}\n{pd.DataFrame(parts[name]()).round(3).to_string(index=False)}", flush=True)
+            print(f"\n{name}")
+            for turn, record in enumerate(parts[name]()):
+                print(
+                    pd.DataFrame([record]).round(3).to_csv(index=False, header=not turn), end="", flush=True
+                )
 
 
 if __name__ == "__main__":

@@ -21,8 +21,7 @@ def plain_answer(case: CaseResult, digits: int = 3) -> list[str]:
     contest = next((f for f in case.findings if "incumbent" in f.details and f.value is not None), None)
     if contest and contest.backend and contest.subject and contest.subject[0] in METRICS:
         backends = [contest.backend, contest.details["incumbent"]]
-        decisions = _decisions(case, backends, digits, cost_is_said=contest.subject[0] == _COST)
-        return [_who_is_better(case, contest, digits), *decisions]
+        return [_who_is_better(case, contest, digits), *_decisions(case, backends, digits)]
     return list(_decisions(case, list(dict.fromkeys(cell.backend for cell in case.cells)), digits))
 
 
@@ -48,9 +47,7 @@ def _who_is_better(case: CaseResult, drop: Finding, digits: int) -> str:
     return f"{candidate} is {claim} (between {amount(least)} and {amount(most)}){scores}."
 
 
-def _decisions(
-    case: CaseResult, backends: list[str], digits: int, *, cost_is_said: bool = False
-) -> Iterator[str]:
+def _decisions(case: CaseResult, backends: list[str], digits: int) -> Iterator[str]:
     """Only where something rests on a threshold: a limit, or a cost."""
     costs = {name: cost for name in backends if (cost := _value(case, name, _COST)) is not None}
     stated = [f for f in case.findings if "thresholds" in f.details and (costs or f.limit is not None)]
@@ -62,7 +59,7 @@ def _decisions(
         yield f"The threshold is {listed(f'{value} for {name}' for name, value in thresholds.items())}."
     if prices := next((f.details.get("costs") for f in case.findings if f.check == "decision_rule"), None):
         yield prices
-    if costs and not cost_is_said:
+    if costs:
         each = (f"{number(cost, digits)} with {name}" for name, cost in costs.items())
         yield f"The expected cost a row is {listed(each)}."
 

@@ -25,7 +25,7 @@ def selection_ratio(treatment: Treatment, level: float = LEVEL, family: int = 1)
     known = _known(treatment, [rates], level, "lowest favourable rate over the highest")
     if len(means) < 2 or not max(means):
         return known.model_copy(update={"reason": known.reason or "no row gets the favourable decision"})
-    alarm = shared_level(family * len(rates) * (len(rates) - 1))
+    alarm = shared_level(family * len(rates) * (len(rates) - 1), level)
     least = _widest_gap(rates, alarm, treatment.independent, log=True)[0]
     most = _widest_gap(rates, level, treatment.independent, log=True)[1]
     bounds = {"low": float(np.exp(-most)), "high": float(np.exp(-least))}
@@ -39,7 +39,7 @@ def equalized_odds_gap(treatment: Treatment, level: float = LEVEL, family: int =
     means = [own for rates in errors if len(own := [rate.mean for rate in rates if rate.units]) > 1]
     if not means:
         return known
-    alarm = shared_level(2 * family * len(errors[0]) * (len(errors[0]) - 1))
+    alarm = shared_level(2 * family * len(errors[0]) * (len(errors[0]) - 1), level)
     low = max(_widest_gap(rates, alarm, treatment.independent)[0] for rates in errors)
     high = max(_widest_gap(rates, level, treatment.independent)[1] for rates in errors)
     value = max(max(own) - min(own) for own in means)

@@ -20,6 +20,8 @@ FEWEST_UNITS = 10
 FEWEST_DEGREES_OVER_TIME = 2
 DRIFT = "the errors drift over time, and the periods are worth fewer than three independent ones"
 NO_VARIATION = "every resample gives the same value, which says nothing of new rows"
+_REFITTED_ONE_ERROR = 2.0
+"""A factor on the cross-validated variance. Set by `benchmarks/error_rates/decisions.py --refitted`."""
 _FEW_UNITS_ALPHA_DIVISOR = 5
 """With too few units, each tail is this many times smaller: 99% in place of 95%.
 Set by `benchmarks/error_rates`."""
@@ -97,6 +99,8 @@ def _interval(
         pairing, pooled.units, scarcest, alike=scarcest < FEWEST_UNITS and pairing.alike(metric)
     ):
         level = stricter(level)
+    if pooled.retrained and metric.counts_one_error:
+        spread = spread.times(_REFITTED_ONE_ERROR)
     gap = Gap(metric, pairing, cells, pooled, spread, scarcest, level)
     if metric.resampled:
         method, (low, high) = "bootstrap", gap.student()

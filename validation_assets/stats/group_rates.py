@@ -121,4 +121,6 @@ def harm_bounds(harms: Sequence[Excess], family: int, level: float = LEVEL) -> l
 
     A PASS needs every upper bound, which therefore need no such correction (Berger, 1982).
     """
-    return [harm.at(level).model_copy(update={"low": harm.at(shared_level(family)).low}) for harm in harms]
+    return [
+        harm.at(level).model_copy(update={"low": harm.at(shared_level(family, level)).low}) for harm in harms
+    ]

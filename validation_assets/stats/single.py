@@ -23,6 +23,11 @@ from validation_assets.stats.unseen import (
 _PER_SKEW, _PER_UNSEEN_TAIL = 5.0, 0.55
 """Standard errors that a verdict adds for each unit of skew, and on the side of harm for a tail that left no
 trace. Set by `benchmarks/error_rates/decisions.py`."""
+_PER_UNSEEN_WEIGHT = 0.4
+"""Likewise, for a heavy row that is ranked wrongly and was not drawn."""
+_REFITTED_DECISIONS, _REFITTED_ONE_ERROR = 1.8, 3.0
+"""Factors on the cross-validated variance of a metric of decisions, which follows each refit more than folds
+that share their training rows can show. Set by the same study, with `--refitted`."""
 
 
 def metric_interval(
@@ -49,7 +54,10 @@ def metric_interval(
     if pooled.spread is None:
         reason = "one independent unit gives no interval"
         return Estimate(value=value, estimand=metric.label, units=pooled.units, reason=reason)
-    low, high = pooled.spread.around(value, level)
+    spread = pooled.spread
+    if for_verdict and pooled.retrained and metric.takes_labels:
+        spread = spread.times(_REFITTED_ONE_ERROR if metric.counts_one_error else _REFITTED_DECISIONS)
+    low, high = spread.around(value, level)
     caveat = ""
     if for_verdict:
         down, up = _tail_allowance(metric, pooled.spread, alone.weighted, level)
@@ -117,6 +125,7 @@ def _tail_allowance(metric: Metric, spread: Spread, weighted: bool, level: float
     unseen = (
         0.0 if metric.on_classes or np.isfinite(metric.bounds).all() else _PER_UNSEEN_TAIL * (1 + weighted)
     )
+    unseen += _PER_UNSEEN_WEIGHT * (weighted and metric.ranks_only)
     down, up = (_PER_SKEW * max(sign * spread.skew, 0) for sign in (-1, 1))
     down, up = (down + unseen, up) if metric.higher_is_better else (down, up + unseen)
     scale = spread.variance**0.5 * (quantile(level) / quantile(LEVEL)) ** 2

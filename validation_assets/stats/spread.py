@@ -73,6 +73,10 @@ class Spread:
         """One less than the number of units, or fewer where some are much larger than the rest."""
         return max(1 / float(((sizes / sizes.sum()) ** 2).sum()) - 1, 1.0)
 
+    def times(self, factor: float) -> "Spread":
+        """With so many times the variance."""
+        return Spread(self.variance * factor, self.degrees_of_freedom, self.skew)
+
     def plus(self, other: "Spread") -> "Spread":
         """With an independent source of error added, by Satterthwaite's (1946) approximation."""
         if not (variance := self.variance + other.variance):

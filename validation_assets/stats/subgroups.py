@@ -1,7 +1,7 @@
 """Means within a part of the rows, and against another part. Arrays follow `Pairing.stacked`."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -110,7 +110,7 @@ def spread_of(pairing: Pairing, influence: Array, if_refitted: float) -> Spread:
         cells.append(Measured(fold.split, fold.rows, deviation, centred, fold.weights))
     pooled = pool(cells, pairing.groups, learners=pairing.learners, by_size=True, in_order=pairing.periodic)
     spread = pooled.spread or Spread(0.0)
-    return replace(spread, variance=spread.variance * if_refitted) if pooled.retrained else spread
+    return spread.times(if_refitted) if pooled.retrained else spread
 
 
 @dataclass(frozen=True)

@@ -90,13 +90,19 @@ def test_numbered_groups_are_not_merged_into_quarters_and_a_quantity_says_that_i
     codes = OLD["id"] % 12
     result = swap(0.6 * (codes == 0), old=OLD.assign(band=codes))
     assert (found(result)[0].verdict, found(result)[0].subject) == ("FAIL", ("band", "0"))
-    assert "quarters" in found(swap(groups=["age"]))[0].message
+    assert "Quarters" in found(swap(groups=["age"]))[0].message
 
 
 def test_the_default_limit_does_not_hide_a_low_rate_being_halved():
     harm = found(swap(3.3 * YOUNG, old=OLD.assign(prediction=expit(RISK + 2.9 * YOUNG)), cut=0.5))[0]
     before, after = harm.details["group"]
     assert after < before / 2 and harm.high < 0.03 and harm.is_open
+
+
+@pytest.mark.parametrize("check", ["group_harm", "selection_ratio", "equalized_odds_gap"])
+def test_many_attempts_widen_each_interval(check):
+    once, often = (found(swap(0.3 * YOUNG, thresholds={"attempts": n}), check)[0] for n in (1, 20))
+    assert often.low < once.low and once.high < often.high
 
 
 def test_small_and_missing_groups_are_undecided_and_hold_back_a_pass():
@@ -166,7 +172,7 @@ def test_the_flags_reach_the_check(tmp_path):
 
 
 def test_a_dropped_column_is_judged_in_an_audit_and_in_a_swap_of_its_run(tmp_path):
-    table = pd.DataFrame({"debt": RISK + YOUNG, "age": AGE})[:1500]
+    table = pd.DataFrame({"debt": RISK + 2 * YOUNG, "age": AGE})[:1500]
     table["default"] = np.random.default_rng(1).random(1500) < expit(table["debt"])
     fairness = {"groups": "age", "bands": {"age": [25]}, "favourable": False, "min_selection_ratio": 0.8}
     result = audit(

@@ -63,6 +63,8 @@ class Metric(Model):
     accuracy of the likeliest class, `pearson_score` for its F1."""
     takes_labels: bool = False
     """It judges the classes that a threshold decides. `build` gets them as probabilities of 0 and 1."""
+    counts_one_error: bool = False
+    """It sees false positives or false negatives alone, so it follows every shift of a refitted model."""
     resampled: bool = False
     """Its scorer has no useful derivatives, so its variance comes from a bootstrap over units."""
     optional: bool = False

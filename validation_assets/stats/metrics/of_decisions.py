@@ -57,6 +57,7 @@ class RecallMetric(ConfusionMetric):
 
     name: str = "recall"
     label: str = "recall"
+    counts_one_error: bool = True
     position: int = 72
 
     def formula(self, right: Array, actual: Array, decided: Array) -> Array:
@@ -73,6 +74,7 @@ class SpecificityMetric(ConfusionMetric):
 
     name: str = "specificity"
     label: str = "specificity"
+    counts_one_error: bool = True
     position: int = 73
 
     def formula(self, right: Array, actual: Array, decided: Array) -> Array:

@@ -12,7 +12,6 @@ from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict, decide
 from validation_assets.stats.disparity import equalized_odds_gap, selection_ratio
 from validation_assets.stats.group_rates import Treatment
-from validation_assets.stats.spread import LEVEL
 
 
 class DisparityCheck(OneModelCheck):
@@ -86,7 +85,7 @@ class SelectionRatio(DisparityCheck):
     label = 'selection ratio for "{}"'
 
     def measured(self, treatment: Treatment, family: int) -> Estimate:
-        return selection_ratio(treatment, LEVEL, family)
+        return selection_ratio(treatment, treatment.pairing.level(), family)
 
 
 class EqualizedOddsGap(DisparityCheck):
@@ -101,4 +100,4 @@ class EqualizedOddsGap(DisparityCheck):
     label = "equalized-odds gap"
 
     def measured(self, treatment: Treatment, family: int) -> Estimate:
-        return equalized_odds_gap(treatment, LEVEL, family)
+        return equalized_odds_gap(treatment, treatment.pairing.level(), family)

@@ -122,7 +122,7 @@ def _losses(
         return tuple(replace(part, values=own).mean for own in favoured) if part.units else ()
 
     constant, decision = not np.ptp(pairing.stacked_decisions), classes[treatment.favourable]
-    bounds = harm_bounds(harms, family)
+    bounds = harm_bounds(harms, family, pairing.level())
     limits = treatment.harm_margins(rate) if limit is None else [limit] * len(harms)
     for label, rows, harm, found, applied in zip(
         treatment.groups.labels, treatment.sizes, harms, bounds, limits, strict=True
