@@ -27,7 +27,7 @@ from validation_assets.records.verdict import Verdict
 
 
 def sections(report: Report) -> list[PageSection]:
-    parts = (_summary, _open, _unchecked, _results, _examples, _cells, _provenance)
+    parts = (_summary, _open, _periods, _unchecked, _results, _examples, _cells, _provenance)
     return [found for part in parts if (found := part(report)).blocks]
 
 
@@ -54,7 +54,7 @@ def _summary(report: Report) -> PageSection:
         tiles = [tile for tile in tiles if tile[0] not in ("Target", "Backends")]
     if best := best_estimate(case):
         note = ", ".join(filter(None, [best.backend, interval(best, report.precision)]))
-        title = f"Best {label(best.metric)}"
+        title = f"{'Reference' if facts.known.get('is_reference') else 'Best'} {label(best.metric)}"
         if any(f.is_open and f.family in ("leak", "split") for f in case.findings):
             title, note = f"Suspect {label(best.metric)}", f"{best.backend}; a leak may have inflated it"
         tiles.append((title, ListEntry(number(best.value, report.precision), note)))
@@ -86,6 +86,10 @@ def _open(report: Report) -> PageSection:
     )
 
 
+def _periods(report: Report) -> PageSection:
+    return section("periods", "By period", *_exhibits(report, "periods"))
+
+
 def _unchecked(report: Report) -> PageSection:
     def having(verdict: Verdict) -> list[Card]:
         findings = (f for f in report.result.findings if f.verdict is verdict and not is_only_measured(f))
@@ -114,6 +118,9 @@ def _results(report: Report) -> PageSection:
     return section(
         "results",
         "Results",
+        Block(
+            text="The metrics are those of the reference." if report.facts.known.get("is_reference") else ""
+        ),
         *metric_blocks(case, digits),
         Cards(
             title="Within their limits",

@@ -14,8 +14,8 @@ from validation_assets.records.model import Model
 class Captioned(Model):
     title: str
     caption: str = ""
-    section: Literal["coverage", "results", "examples", "provenance"] = "results"
-    """Where it goes: with what was not checked, the intervals, the examples, or the provenance."""
+    section: Literal["periods", "coverage", "results", "examples", "provenance"] = "results"
+    """Where it goes: with the measures by period, the unchecked, the intervals, examples or provenance."""
 
 
 class Table(Captioned):

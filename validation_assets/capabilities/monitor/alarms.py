@@ -81,5 +81,11 @@ def timeline(
         name = f"alarm began: {listed(map(iso_date, began), 3)}"
         lines.append(Series(name=name, x=tuple(began), y=(None,) * len(began), style="events"))
     return Plot(
-        title=title, caption=caption, x_label="Period", y_label=y_label, series=tuple(lines), dated=True
+        title=title,
+        caption=caption,
+        x_label="Period",
+        y_label=y_label,
+        series=tuple(lines),
+        dated=True,
+        section="periods",
     )

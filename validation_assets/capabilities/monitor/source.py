@@ -28,10 +28,7 @@ from validation_assets.tables.batches import parts_of
 from validation_assets.tables.read import Reading, ReadOptions, read_source
 
 _A_PREDICTION = "a prediction"
-_SCOPE = (
-    "The examples, the metrics and their plots are those of the reference. "
-    "Findings, and plots by period, are those of the log."
-)
+_SCOPE = "The examples and the metrics are those of the reference. Findings and plots are those of the log."
 
 
 class ProductionLog(TableSettings):
@@ -125,6 +122,7 @@ class ProductionLog(TableSettings):
             values = LogScorer(predictor, tuple(layout.columns)).answers(examples).reshape(len(examples), -1)
         known = {
             "log": layout.model_dump(mode="json"),
+            "is_reference": True,
             "labels_only": [MODEL] if layout.labels_only else [],
             "own_thresholds": {MODEL: predictor.threshold} if predictor else {},
         }

@@ -82,7 +82,9 @@ def listing_of(folder: str, report: Report, candidate: str | None = None) -> Lis
     problems = [finding for finding, _ in merged(f for f in case.findings if f.is_open)]
     stated = [text for heading, text in report.facts.scope.items() if heading.casefold() == _OUT_OF_SCOPE]
     passed = {finding.check for finding in case.findings if finding.verdict is Verdict.PASS}
-    by_period = tuple(each for each in report.exhibits if isinstance(each, Plot) and each.dated)
+    by_period = tuple(
+        each for each in report.exhibits if isinstance(each, Plot) and each.section == "periods"
+    )
     return Listing(
         folder=folder,
         run_id=case.run_id or "",

@@ -17,7 +17,9 @@ _BY_TASK = {
 
 
 def standard_exhibits(evidence: Evidence) -> list[Table | Plot | Prose]:
-    """On the cells that all backends finished, as the metrics are."""
+    """On the cells that all backends finished, as the metrics are. A log's reference is not drawn."""
+    if evidence.facts.known.get("is_reference"):
+        return []
     exhibits: list[Table | Plot | Prose] = []
     if evidence.facts.task in _BY_TASK and not evidence.lacks_labels and (tested := tested_rows(evidence)):
         for draw in _BY_TASK[evidence.facts.task]:

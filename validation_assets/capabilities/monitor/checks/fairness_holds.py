@@ -99,7 +99,8 @@ class FairnessHolds(Check):
             limit = default_harm_margin(share) if self.fairness.max_harm is None else self.fairness.max_harm
             for at, label in enumerate(rates.labels if len(rates.labels) > 1 else ()):
                 sums = np.stack([now[:, at], now.sum(axis=1) - now[:, at]], axis=1)
-                said = f"beside the others, {label} has {'lost' if side > 0 else 'gained'} a {rate} share of"
+                moved = "fallen" if side > 0 else "risen"
+                said = f'the {rate} share of "{label}", beside the others, has {moved} by'
                 before = np.stack([usual[at], usual.sum(axis=0) - usual[at]])
                 if suffix:
                     found.append(_Comparison(said, sums, (side, -side), limit))
@@ -156,7 +157,7 @@ class FairnessHolds(Check):
         why = f": {doubts[0]}" if doubts and verdict is Verdict.INCONCLUSIVE else ""
         yield self.finding(
             verdict,
-            f"For the {backend}'s {subject}, at worst {worst.said} {with_interval(Estimate(**figures))}, "
+            f"The {backend}'s {subject}: at worst, {worst.said} {with_interval(Estimate(**figures))}, "
             f"{outcome} the limit of {worst.limit:g}{why}.{past_alarms(alarms)}",
             required=required or verdict is Verdict.FAIL,
             limit=worst.limit,

@@ -140,10 +140,14 @@ class FeedIntact(Check):
             Series(name=name, x=tuple(periods["period"]), y=tuple(periods[name]))
             for name in ("rows", "labelled")
         ]
-        yield timeline("Rows by period", "With the alarms of the feed.", "rows", lines, alarms)
+        named = listed(each.column for each in faults) if faults else ""
+        yield timeline(
+            "Rows by period", f"The feed has had alarms for {named}." if named else "", "rows", lines, alarms
+        )
         if alarms:
             yield Table(
                 title="Alarms of the feed",
+                section="periods",
                 columns=("Column", "Began", "Ended"),
                 rows=[
                     (each["subject"], each["first_period"], each["ended"] or "open")

@@ -102,6 +102,7 @@ class Shift(Check):
         yield self._finding(history, inputs, output, alarms)
         yield Table(
             title="Which inputs moved",
+            section="periods",
             caption="Over the latest periods. The effect is the change in the mean prediction that this move "
             "alone implies, in standard deviations of the prediction: an association, which related "
             "columns share.",

@@ -134,5 +134,6 @@ class UseHolds(Check):
             title=noun.capitalize(),
             x_label=f"Period, from {periods[0]}",
             y_label="share",
+            section="periods",
             series=tuple(lines),
         )
