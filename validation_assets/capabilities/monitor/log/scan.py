@@ -69,7 +69,7 @@ class Spill:
                 batches.append(pa.ipc.open_file(source).get_batch(position))
         table = pa.Table.from_batches(batches)
         del batches
-        return table.to_pandas(use_threads=False, split_blocks=True, self_destruct=True)
+        return table.to_pandas(ignore_metadata=True, use_threads=False, split_blocks=True, self_destruct=True)
 
 
 @dataclass
