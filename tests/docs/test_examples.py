@@ -2,7 +2,8 @@
 
 A fence says what a block is: `sh` and `python` run, in order, in one folder a page; `file=NAME` is written
 there first, beside the tables that pages call the reader's own. `yaml case`, `yaml profile` and the files in
-`READERS` are validated. Any other block is an illustration.
+`READERS` are validated. Any other block is an illustration. A command that ends in a comment such as `# PASS`
+must give that verdict.
 """
 
 import os
@@ -25,6 +26,8 @@ from validation_assets.dossier.hub.disclosures import _File as Disclosures
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*) ?(.*)\n((?s:.*?))^```$", re.MULTILINE)
+EXIT_CODES = {"PASS": 0, "FAIL": 1, "INCONCLUSIVE": 3}
+PROMISED_VERDICT = re.compile(rf"  # ({'|'.join(EXIT_CODES)})$", re.MULTILINE)
 READERS = {
     "file=invariant.toml": read_configuration,
     "file=assay-gate.yaml": read_configuration,
@@ -82,14 +85,17 @@ def test_examples_run(page, tmp_path):
     write_tables(tmp_path)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     # A verdict is no error: only exits 2 and 4 are.
-    shell = 'set -e\nassay() { command assay "$@" || { code=$?; [ $code = 1 ] || [ $code = 3 ]; }; }\n'
+    shell = (
+        'set -e\nassay() { code=0; command assay "$@" || { code=$?; [ $code = 1 ] || [ $code = 3 ]; }; }\n'
+    )
     for language, role, text in blocks(page):
-        command = {"sh": ["bash", "-c", shell + text], "python": [sys.executable, "-c", text]}.get(language)
+        script = shell + PROMISED_VERDICT.sub(lambda verdict: f"; [ $code = {EXIT_CODES[verdict[1]]} ]", text)
+        command = {"sh": ["bash", "-c", script], "python": [sys.executable, "-c", text]}.get(language)
         if role.startswith("file="):
             write_file(tmp_path, role, text)
         elif command and not role:
             ended = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-            assert ended.returncode == 0, f"{text}\n{ended.stderr}"
+            assert ended.returncode == 0, f"{text}\n{ended.stdout}\n{ended.stderr}"
 
 
 def anchors(page):
