@@ -132,6 +132,8 @@ def _findings(findings: Sequence[Finding], most: int) -> Table:
     for finding, about in lines[:most]:
         unnamed = finding.backend and finding.backend not in finding.message
         head = _text(finding.check, "bold") + _text(f" ({about})" if unnamed else "", "dim")
+        if finding.verdict is Verdict.INCONCLUSIVE and not finding.is_open:
+            head += _text(" (blocks nothing)", "dim")
         table.add_row(_word(finding.verdict, finding.verdict), head + _text(f"  {finding.message}"))
     if len(lines) > most:
         table.add_row("", _text(f"and {len(lines) - most:,} more in the dossier", "dim"))
