@@ -14,7 +14,6 @@ from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.slices import cut
-from validation_assets.stats.spread import LEVEL
 
 _URGENCY = (Verdict.FAIL, Verdict.INCONCLUSIVE, Verdict.PASS)
 
@@ -27,7 +26,7 @@ def in_slices(
     if finding.limit is None or not slices:
         return finding
     items = scores.paired_items(evidence, backends[0], backends[-1]).values()
-    judge = judge.model_copy(update={"level": 1 - (1 - LEVEL) / len(slices)})
+    judge = judge.model_copy(update={"level": 1 - (1 - evidence.level) / len(slices)})
     about = finding.model_dump(include={"at_least", "backend", "limit_source", "required"})
     what = f"the mean score of {backends[0]}" if len(backends) == 1 else "the drop in mean score"
     bound = f"at {'least' if finding.at_least else 'most'} {finding.limit:g}"
