@@ -31,6 +31,8 @@ def records_of(table, population, trials):
         yield scenario | study.fixed(table, population, trials, 0, **scenario)
     if population.y.dtype.kind == "f":
         yield from study.floors(table, population, trials)
+    if table.kind == "skewed":
+        yield from study.clear_gain(table, population)
     if table.kind == "series":
         yield from study.disagreement(table, population, trials)
     if table.kind == "classes":
@@ -49,7 +51,7 @@ def report(table):
     apart = table.design.isin(["one stretch", *attempts.SETTINGS])
     for by in (part, table.design.where(apart, "all others")):
         figures = table.groupby(by.rename("scenarios of"), sort=False).agg(
-            scenarios=("missed", "size"),
+            scenarios=("false_pass", "count"),
             mean_false_pass=("false_pass", "mean"),
             worst_false_pass=("false_pass", "max"),
             missed=("missed", "sum"),

@@ -1,9 +1,11 @@
 """One table's scenarios. The limit is the true drop, so each wrong verdict should come 2.5% of the time."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from sklearn.model_selection import KFold
 
 from benchmarks.real_rates.populations import PAIRS, answers_of
@@ -58,6 +60,32 @@ def fixed(table, population, trials, seed, design, old, new, rows, metric):
         tried = zip(samples[:_POWER_TRIALS], drops, strict=False)
         record["power"] = np.mean([passes(*trial, None) for trial in tried])
     return record
+
+
+def clear_gain(table, population):
+    """How often a gain of just 8% passes. The incumbent is the booster, blurred with other rows' answers."""
+    booster = population.answers["booster"]
+    others = stream(0, "blurred", table.name).permutation(booster)
+
+    def blurred(share):
+        return replace(population, answers={"old": booster + share * (others - booster), "new": booster})
+
+    def excess(share):
+        return true_drop(blurred(share), "rmse", "old", "new") - CLEAR_GAIN
+
+    if excess(1) < 0:
+        keys = {"design": "rows", "old": "old", "new": "new", "rows": POWER_ROWS, "metric": "rmse"}
+        samples = _samples(
+            table, blurred(brentq(excess, 0, 1)), _POWER_TRIALS, 0, "rows", "old", "new", POWER_ROWS
+        )
+        power = np.mean([swap_passes(sample, {}) for sample in samples])
+        yield keys | {
+            "old": "blurred",
+            "new": "booster",
+            "trials": _POWER_TRIALS,
+            "truth": CLEAR_GAIN,
+            "power": power,
+        }
 
 
 def disagreement(table, population, trials):
