@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.real_rates.populations import TablePopulation
 from benchmarks.real_rates.study import true_drop
-from validation_assets.records.attempts import COUNTED_BUDGET, Attempt, Tally
+from validation_assets.records.attempts import COUNTED_BUDGET, Attempt, AttemptCount
 from validation_assets.records.evidence import Fold
 from validation_assets.records.hashing import stream
 from validation_assets.records.verdict import Verdict
@@ -47,7 +47,7 @@ def repeated(table, population, trials):
             answers = {"old": booster[drawn], "new": retrained(booster[drawn])}
             pairing = Pairing(y[drawn], [Fold("all", 0, np.arange(_ROWS), 0, answers)], "old", "new")
             if passes(pairing):  # No other can pass at a higher level.
-                lucky[Tally(turn, turn)] = pairing
+                lucky[AttemptCount(turn, turn)] = pairing
         for setting, declared in SETTINGS.items():
             wrong[setting] += any(
                 passes(replace(pairing, attempts=Attempt("new", declared, tally).one_of))

@@ -46,7 +46,7 @@ def completeness(evidence: Evidence) -> Iterator[Finding]:
 def without_intervals(metrics: Sequence[MetricEstimate]) -> Iterator[Finding]:
     """Scores from a single row, group or period say nothing of the next one."""
     measured = [each for each in metrics if each.value is not None]
-    if measured and all(each.low is None for each in measured):
+    if measured and all(each.low is None and each.units < 2 for each in measured):
         message = (
             "The test rows are one independent unit, so no score has an interval. "
             "Test on at least ten rows, groups or periods."

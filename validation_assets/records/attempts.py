@@ -11,17 +11,17 @@ COUNTED_BUDGET = 20
 
 
 @dataclass(frozen=True)
-class Tally:
+class AttemptCount:
     seen: int
     """Distinct candidates so far, this one included."""
     turn: int
     """This one's place among them, from 1. It keeps its place when it is tried again."""
 
 
-def tally_in(findings: Iterable[Finding]) -> Tally | None:
+def tally_in(findings: Iterable[Finding]) -> AttemptCount | None:
     """The tally that a run's `attempts` finding recorded."""
     counted = (each.details for each in findings if each.check == "attempts" and "turn" in each.details)
-    return next((Tally(details["candidates"], details["turn"]) for details in counted), None)
+    return next((AttemptCount(details["candidates"], details["turn"]) for details in counted), None)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Attempt:
 
     backend: str
     declared: int | Literal["counted"] | None = None
-    tally: Tally | None = None
+    tally: AttemptCount | None = None
     """None where there is no store to keep one."""
 
     @property

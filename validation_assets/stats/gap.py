@@ -68,7 +68,7 @@ def gap_interval(
     )
     update = {"caveat": caveat, "wild_rows": tuple(wild.tolist()), "reason": drop.reason or rest.reason}
     if rest.low is not None and rest.high is not None:
-        update |= {"low": min(drop.low, rest.low), "high": max(drop.high, rest.high)}
+        drop = drop.model_copy(update={"low": min(drop.low, rest.low), "high": max(drop.high, rest.high)})
     return drop.model_copy(update=update)
 
 

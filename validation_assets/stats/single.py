@@ -20,6 +20,7 @@ from validation_assets.stats.unseen import (
     unit_range,
 )
 
+_UNSTEADY = "the errors drift too much over time for these periods to bound them"
 _PER_SKEW, _PER_UNSEEN_TAIL = 5.0, 0.55
 """Standard errors that a verdict adds for each unit of skew, and on the side of harm for a tail that left no
 trace. Set by `benchmarks/error_rates/decisions.py`."""
@@ -65,6 +66,8 @@ def metric_interval(
         if widened.high - widened.low > 1.5 * (high + up - low + down):
             caveat = extremes_caveat(metric, widened.target)
         low, high = widened.low, widened.high
+    elif in_order and low < 0 and metric.bounds == (0, np.inf):
+        return Estimate(value=value, estimand=metric.label, units=pooled.units, reason=_UNSTEADY)
     if metric.allowance == "any_unit":
         room = unit_range(metric, cells) * cautious_unseen_share(alone.scarcest(metric), level)
         low, high = low - room, high + room

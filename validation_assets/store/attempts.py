@@ -7,7 +7,7 @@ import pandas as pd
 from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
 
-from validation_assets.records.attempts import Tally
+from validation_assets.records.attempts import AttemptCount
 from validation_assets.records.errors import InputError
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import content_hash, fingerprint
@@ -36,7 +36,7 @@ class TriedRows(Model):
 _LEDGER = TypeAdapter(list[TriedRows])
 
 
-def count_attempt(store: Store, evidence: Evidence, backend: str) -> Tally | None:
+def count_attempt(store: Store, evidence: Evidence, backend: str) -> AttemptCount | None:
     """Enters the backend's answers as an attempt, unless they are known. None if it gave none."""
     if not (tried := _attempt_of(evidence, backend)):
         return None
@@ -53,7 +53,7 @@ def count_attempt(store: Store, evidence: Evidence, backend: str) -> Tally | Non
         entry = tried.model_copy(update={"candidates": tuple(candidates)})
         if entry not in ledger:
             store.write_note(path, _LEDGER.dump_json([*updated, entry]).decode())
-    return Tally(len(candidates), candidates.index(tried.candidates[0]) + 1)
+    return AttemptCount(len(candidates), candidates.index(tried.candidates[0]) + 1)
 
 
 def _attempt_of(evidence: Evidence, backend: str) -> TriedRows | None:
@@ -79,7 +79,7 @@ def _attempt_of(evidence: Evidence, backend: str) -> TriedRows | None:
 
 
 def _hashes(table: pd.DataFrame) -> np.ndarray:
-    return pd.util.hash_pandas_object(table, index=False).to_numpy()
+    return np.asarray(pd.util.hash_pandas_object(table, index=False))
 
 
 def _unordered(columns: Sequence[np.ndarray]) -> str:

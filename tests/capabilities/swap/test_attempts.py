@@ -9,7 +9,7 @@ from tests.support import findings
 from validation_assets import InputError, compare
 from validation_assets.pipeline.conclude import conclude, reopen
 from validation_assets.records import attempts
-from validation_assets.records.attempts import Attempt, Tally
+from validation_assets.records.attempts import Attempt, AttemptCount
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
@@ -30,6 +30,7 @@ def test_any_swap_into_a_store_says_how_many_candidates_the_rows_have_seen(tmp_p
     (_, first, _), (case, second, drop) = tried(1, tmp_path), tried(2, tmp_path)
     assert (first.verdict, first.value, second.verdict) == ("PASS", 1, "INCONCLUSIVE")
     assert "These rows have seen 2 candidates" in second.message
+    assert drop.message.endswith("These rows have seen 2 candidates.")
     assert (case.verdict, drop.details["level"]) == ("PASS", 0.95)
 
 
@@ -52,7 +53,7 @@ def test_a_floor_shares_it_too():
 
 def test_counted_attempts_together_stay_within_five_percent():
     turns = range(1, attempts.COUNTED_BUDGET + 1)
-    assert sum(0.025 / Attempt("new", "counted", Tally(turn, turn)).one_of for turn in turns) < 0.04
+    assert sum(0.025 / Attempt("new", "counted", AttemptCount(turn, turn)).one_of for turn in turns) < 0.04
 
 
 def test_the_same_version_again_costs_nothing_and_spent_rows_approve_nothing(tmp_path, monkeypatch):
@@ -61,7 +62,7 @@ def test_the_same_version_again_costs_nothing_and_spent_rows_approve_nothing(tmp
     assert [case.verdict for case, _, _ in (first, second, third)] == ["PASS", "PASS", "INCONCLUSIVE"]
     assert [drop.details["level"] for _, _, drop in (first, second)] == pytest.approx([0.95, 0.9875])
     assert "Fresh rows are due" in third[1].message
-    assert (again[0].verdict, again[1].value, again[2]) == ("PASS", 3, first[2])
+    assert (again[0].verdict, again[1].value, again[2].high) == ("PASS", 3, first[2].high)
 
     rebuilt = conclude(*reopen(Run(third[0].run_dir)), Store(tmp_path / "elsewhere"))
     assert rebuilt.findings == third[0].findings

@@ -102,6 +102,16 @@ def test_a_pass_by_time_says_what_it_does_not_cover():
     assert said not in first("quality_drop", against(TWIN)).message
 
 
+def test_errors_that_drift_get_a_reason_in_place_of_an_interval_from_zero():
+    evidence = evidence_of(
+        np.zeros(400), {"model": np.arange(400.0) ** 2}, task="regression", split_by="time"
+    )
+    estimates = estimate_metrics(evidence)
+    rmse = next(each for each in estimates if each.metric == "rmse")
+    assert (rmse.low, "drift" in rmse.reason) == (None, True)
+    assert not list(without_intervals(estimates))
+
+
 def test_a_case_without_any_interval_does_not_pass():
     one, many = (estimate_metrics(against(TWIN, 200, groups=np.arange(200) % count)) for count in (1, 20))
     (finding,) = without_intervals(one)

@@ -62,6 +62,9 @@ class QualityDrop(QualityCheck):
         finding = self.at_thresholds(finding, pairing) if metric.takes_labels else finding
         for caveat in (self._qualified, self._skilled):
             finding = caveat(finding, evidence) if finding.verdict is Verdict.PASS else finding
+        if finding.verdict is Verdict.PASS and (attempt := evidence.attempt) and attempt.tally:
+            worn = f" These rows have seen {attempt.tally.seen:,} candidates." * (attempt.tally.seen > 1)
+            finding = finding.model_copy(update={"message": finding.message + worn})
         yield self.within_its_time(finding, pairing)
 
     def _skilled(self, passed: Finding, evidence: Evidence) -> Finding:
