@@ -181,3 +181,43 @@ def test_a_result_from_any_table_shows_itself_and_fails_a_test(library):
         assert len(repr(result).splitlines()) < 9 and "quality_drop" in result._repr_html_()
     assert set(result.findings_table().query("verdict == 'FAIL'")["check"]) >= {"quality_drop"}
     assert result.metrics_table().query("metric == 'auc'")["value"].min() > 0.7
+
+
+@pytest.mark.e2e
+def test_a_file_s_other_kind_of_gap_is_asked_about_and_reviewed_for_one_model():
+    random = np.random.default_rng(1)
+    plan = pd.Series(random.choice(np.array(["a", "b", np.nan], dtype=object), 600))
+    table = pd.DataFrame({"plan": plan, "y": (random.random(600) < np.where(plan == "a", 0.2, 0.7)) * 1})
+    table.to_parquet("holdout.parquet")
+
+    def fitted(unknown, rows):
+        steps = SimpleImputer(strategy="constant"), OneHotEncoder(handle_unknown=unknown)
+        return make_pipeline(*steps, LogisticRegression()).fit(rows[["plan"]], rows["y"])
+
+    models = {name: fitted("ignore", table) for name in ("deaf", "seen")}
+    models |= {"strict": fitted("error", table), "same": fitted("ignore", pd.read_parquet("holdout.parquet"))}
+    review = {"check": "plausible_answers", "backends": ["seen"], "reason": "It is served from Parquet."}
+    result = audit("holdout.parquet", target="y", models=models, settings={"reviewed": [review]})
+    found = {each.backend: each for each in result.findings if each.check == "plausible_answers"}
+    assert [name for name, each in found.items() if each.is_open] == ["deaf"]
+    assert "gaps in plan" in found["deaf"].message and "NaN for gaps" in found["strict"].message
+    auc = result.metrics_table().query("metric == 'auc' and backend == 'strict'")["value"].item()
+    assert auc == pytest.approx(
+        roc_auc_score(table["y"], models["strict"].predict_proba(table[["plan"]])[:, 1])
+    )
+    with pytest.raises(InputError, match='needs "backends"'):
+        audit(table, target="y", models=models, settings={"reviewed": [review | {"backends": []}]})
+
+
+@pytest.mark.e2e
+def test_a_wrong_order_that_still_beats_chance_is_asked_about():
+    random = np.random.default_rng(1)
+    table = pd.DataFrame(random.normal([0, 40, 5000], [1, 10, 900], (600, 3)), columns=["a", "age", "pay"])
+    y = (2 * table["a"] + (table["age"] - 40) / 10 + random.normal(size=600) > 0) * 1
+    models = {
+        name: LGBMClassifier(n_estimators=20, verbose=-1, n_jobs=1).fit(table[order].to_numpy(), y)
+        for name, order in (("right", ["a", "age", "pay"]), ("wrong", ["a", "pay", "age"]))
+    }
+    result = audit(table.assign(y=y), target="y", models=models)
+    (doubt,) = (each for each in result.findings if each.check == "plausible_answers" and each.is_open)
+    assert doubt.backend == "wrong" and "another order" in doubt.message and doubt.details["ranking_z"][0] > 3

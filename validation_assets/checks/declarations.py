@@ -51,6 +51,8 @@ class Review(Model):
     """Known at prediction time. A finding is settled when all the columns that it names are here."""
     check: CheckName | None = None
     """Settle only this check. Alone, it settles the findings of that check that name no column."""
+    backends: tuple[str, ...] = ()
+    """Settle only the findings about these. `plausible_answers` needs it, since it asks about each model."""
     reason: str = Field(pattern=r"\S")
 
     @model_validator(mode="after")
@@ -59,4 +61,6 @@ class Review(Model):
             raise ValueError('needs "columns" or "check".')
         if self.check and not CHECKS.classes[self.check].reviewable:
             raise ValueError(f'"{self.check}" raises no suspicion that a review could settle.')
+        if self.check == "plausible_answers" and not self.backends:
+            raise ValueError('needs "backends": the models whose answers you have looked at.')
         return self

@@ -39,11 +39,11 @@ def pairing_of(evidence: Evidence, incumbent: str, candidate: str) -> Pairing:
 
 def deciding_metric(evidence: Evidence, named: str | None, backends: Iterable[str]) -> str:
     """The one named, else the task's default, or balanced accuracy where a backend gives only labels."""
-    if named:
-        return named
-    return (
-        "balanced_accuracy" if evidence.labels_only & set(backends) else default_metric(evidence.facts.task)
-    )
+    gives_labels = [backend in evidence.labels_only for backend in backends]
+    # The AUC of two-valued answers is their balanced accuracy, to the last digit.
+    if named == "auc" and evidence.facts.task == "binary" and gives_labels and all(gives_labels):
+        return "balanced_accuracy"
+    return named or ("balanced_accuracy" if any(gives_labels) else default_metric(evidence.facts.task))
 
 
 def shown(value: float | None, *, share: bool = False) -> str:

@@ -17,6 +17,7 @@ _FEWEST_ROWS = 10
 _WORSE, _FAR_WORSE = 1.1, 2.0
 """Times a constant's squared error. Shuffling a model's rows gives 1 plus the share that it explained."""
 _UNEXPLAINED = 0.02
+_ASK_ORDER = "Are its columns in another order than the table's? List them with --model-columns."
 
 
 class PlausibleAnswers(Check):
@@ -24,7 +25,7 @@ class PlausibleAnswers(Check):
 
     It looks for a ranking clearly worse than chance, answers equal to the target, and an error far above a
     constant's. Any candidate beats such an incumbent, and a rule proved on it says nothing. Answer the
-    finding's question. If the model really is like that, list the check under `reviewed`.
+    finding's question. If the model really is like that, list the check and the model under `reviewed`.
     """
 
     check: str = "plausible_answers"
@@ -50,6 +51,9 @@ class PlausibleAnswers(Check):
         notes = list(_assumptions(evidence, name, settings))
         folds = [] if evidence.lacks_labels else evidence.folds([name])
         if (skill := skill_of(evidence.y, folds, name, evidence.groups)) is None:
+            if misfed := _misfed(settings):
+                message = " ".join([f"The answers of {name} {misfed}", *notes])
+                return self.finding(Verdict.INCONCLUSIVE, message, backend=name)
             message = " ".join([f"Without labels that vary, the answers of {name} cannot be judged.", *notes])
             return self.finding(Verdict.NOT_CHECKED, message, backend=name, required=False)
         rows = np.concatenate([fold.rows for fold in folds])
@@ -64,7 +68,7 @@ class PlausibleAnswers(Check):
             is_scored = name not in evidence.labels_only and (
                 not evidence.facts.classes or are_probabilities(answers)
             )
-            doubt = _doubt(skill, evidence, settings, is_scored=is_scored)
+            doubt = _doubt(skill, evidence, settings, is_scored=is_scored) or _misfed(settings)
         said = f"The answers of {name} {doubt}" if doubt else f"The answers of {name} are plausible."
         return self.finding(
             Verdict.INCONCLUSIVE if doubt else Verdict.PASS,
@@ -77,7 +81,7 @@ class PlausibleAnswers(Check):
 def _doubt(skill: Skill, evidence: Evidence, settings: dict[str, Any], *, is_scored: bool) -> str | None:
     facts, order = evidence.facts, ""
     if settings.get("column_order_assumed"):
-        order = "Are its columns in another order than the table's? List them with --model-columns. "
+        order = f"{_ASK_ORDER} "
     if (inverted := skill.ranking_z < -_CLEARLY).any():
         if facts.task == "binary":
             question = f'Is its probability that of "{facts.classes[0]}", and not of "{facts.classes[1]}"?'
@@ -92,12 +96,26 @@ def _doubt(skill: Skill, evidence: Evidence, settings: dict[str, Any], *, is_sco
         # A classifier with balanced class weights is far from calibrated, and still means what it says.
         if skill.error_ratio > _FAR_WORSE and not facts.classes:
             return f"{error}. {order}Does it answer in other units, or on a log scale?"
+        if order and skill.error_ratio > _WORSE:
+            return f"{error}. {order.strip()}"
     if order and not skill.is_shown:
         return f"are no better than chance. {order.strip()}"
     if (share := settings.get("decisions_unexplained", 0)) > _UNEXPLAINED:
         return (
             f"do not give its own decisions: in {share:.1%} of rows its predict names another class than its "
             "probabilities do. Does it apply a rule of its own? Then give Assay its labels."
+        )
+    return None
+
+
+def _misfed(settings: dict[str, Any]) -> str | None:
+    if names := settings.get("misplaced_columns"):
+        return f"come from trees that split {listed(names)} outside their values. {_ASK_ORDER}"
+    if names := settings.get("unheard_gaps"):
+        return (
+            f"take the gaps in {listed(names)} for an unknown level. pandas reads them as NaN from CSV and "
+            "as None from Parquet, and the model knows the other kind. Was it trained on that? Then save "
+            "the table in the other format, or pass the DataFrame to audit()."
         )
     return None
 

@@ -34,6 +34,7 @@ def given_of(
         exact=all(each.path.suffix.lower() in (*_PARQUET, ".arrow") for each in readings),
         categorical=tuple(name for name in frame if name in declared),
         gapped=tuple(name for name, column in frame.items() if column.hasnans),
+        from_file=not any(pickles),
     )
 
 

@@ -149,7 +149,8 @@ def _settled(finding: Finding, check: Check, case: Case, evidence: Evidence, nam
         changes["required"] = True
     if check.reviewable and finding.verdict is Verdict.INCONCLUSIVE and "crash" not in finding.details:
         columns = {name for name in finding.subject if name in evidence.examples.columns}
-        if reason := _review_of(finding.check, columns - {evidence.facts.target}, case.reviewed):
+        reviews = [each for each in case.reviewed if not each.backends or finding.backend in each.backends]
+        if reason := _review_of(finding.check, columns - {evidence.facts.target}, reviews):
             changes |= {"verdict": Verdict.PASS, "details": finding.details | {"reviewed": reason}}
     return finding.model_copy(update=changes)
 

@@ -27,6 +27,8 @@ class Given:
     """Columns that are declared to be categories, whatever their type in `frame`."""
     gapped: tuple[str, ...] = ()
     """Columns that have a gap in any row of the whole table."""
+    from_file: bool = False
+    """A file does not say whether a gap in text was NaN or None."""
 
     @classmethod
     def of_typed(cls, features: pd.DataFrame) -> Self:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from validation_assets import compare
 from validation_assets.records.errors import InputError
@@ -94,6 +95,16 @@ def test_labels_are_compared_as_labels(labels):
     assert drop(compare(old, new)).subject == ("balanced_accuracy",)
     with pytest.raises(InputError, match="cannot score labels"):
         compare(old, new, thresholds={"primary": "log_loss"})
+
+
+def test_auc_compares_two_files_of_zeros_and_ones_but_not_one_with_probabilities():
+    y = IDS % 2
+    old, new = (plain(np.where(IDS % n == 0, 1 - y, y)).assign(y=y) for n in (11, 5))
+    result = compare(old, new, thresholds={"primary": "auc"})
+    lost = roc_auc_score(y, old["prediction"]) - roc_auc_score(y, new["prediction"])
+    assert (result.verdict, drop(result).value) == ("FAIL", pytest.approx(lost))
+    with pytest.raises(InputError, match="cannot score labels"):
+        compare(old, new.assign(prediction=new["prediction"] / 2 + 0.25), thresholds={"primary": "auc"})
 
 
 @pytest.mark.parametrize(

@@ -98,6 +98,11 @@ def plausible_changes(specimen: Specimen, names: Sequence[str]) -> Iterator[Chan
         {name: _as_text(specimen, name) for name in coded},
         {name: _as_text_category(specimen, name) for name in coded},
         {name: _as_plain(specimen, name) for name in names if frame[name].dtype == "category"},
+        {
+            name: _with_nan(specimen, name)
+            for name in text
+            if specimen.given.from_file and _has_none(frame[name])
+        },
     ]
     steps = [step for step in steps if step]
     for size in range(1, len(steps) + 1):
@@ -163,6 +168,15 @@ def _other_spellings(text: pd.Series, as_category: bool) -> Iterator[Retyped]:
 def _as_text(specimen: Specimen, name: str) -> Retyped:
     text = derive_group(specimen.typed[name], None)
     return Retyped(text.where(text.notna(), np.nan), "text")
+
+
+def _with_nan(specimen: Specimen, name: str) -> Retyped:
+    column = specimen.given.frame[name]
+    return Retyped(column.where(column.notna(), np.nan), "text with NaN for gaps")
+
+
+def _has_none(column: pd.Series) -> bool:
+    return any(gap is None for gap in column[column.isna()].head(1))
 
 
 def _as_category(specimen: Specimen, name: str) -> Retyped:

@@ -10,7 +10,7 @@ from validation_assets.backends.base import Specimen
 from validation_assets.backends.common.columns import require
 from validation_assets.backends.common.deciding import PublishedCut, own_threshold
 from validation_assets.backends.common.fitted import no_answers
-from validation_assets.backends.foreign import retyping
+from validation_assets.backends.foreign import retyping, suspicions
 from validation_assets.backends.foreign.adapter import Adapter
 from validation_assets.backends.foreign.answers import are_labels, as_decisions, as_scores, decided_classes
 from validation_assets.backends.foreign.forms import ColumnForm
@@ -81,7 +81,7 @@ class Wrapped(Predictor):
         """Finds the form in which the model takes these rows, and how it decides."""
         if not len(specimen.typed):
             return
-        adapter, names = self.adapter, self.adapter.columns
+        adapter, names, changes = self.adapter, self.adapter.columns, retyping.Changes()
         if not adapter.takes_given:
             inner = adapter.predictor.own_columns if isinstance(adapter, PredictorAdapter) else {}
             self._own_columns = {name: inner.get(name, "typed") for name in names}
@@ -93,7 +93,18 @@ class Wrapped(Predictor):
             if (changes or not specimen.given.exact) and not adapter.levels:
                 changes = retyping.recognised(adapter.score, specimen, names, changes)
             self.adopt(specimen, changes)
+        if adapter.takes_given:
+            self._look_for_misfeeding(specimen, changes)
         self.vet_next_table = False
+
+    def _look_for_misfeeding(self, specimen: Specimen, changes: retyping.Changes) -> None:
+        adapter, signs = self.adapter, {}
+        frame = retyping.changed(specimen.given.frame[adapter.columns], changes)
+        if specimen.given.from_file:
+            signs["unheard_gaps"] = suspicions.unheard_gaps(adapter.score, frame)
+        if adapter.order_assumed:
+            signs["misplaced_columns"] = suspicions.misplaced_columns(adapter.split_points() or {}, frame)
+        self.about = self.about | {sign: names for sign, names in signs.items() if names}
 
     def adopt(self, specimen: Specimen, changes: retyping.Changes) -> None:
         """The model takes the rows as given, but for `changes`."""

@@ -118,7 +118,9 @@ class Swap(Thresholds, Section):
                     f"{key} is {limit:g}, and no drop in {metric.label} can exceed {span:g}. "
                     f"For {limit:g}%, write {limit / 100:g}."
                 )
-        if (labelling := facts.known.get("labels_only")) and self.primary and not metric.takes_labels:
+        labelling = facts.known.get("labels_only", ())
+        as_balanced_accuracy = (self.primary, facts.task, len(labelling)) == ("auc", "binary", 2)
+        if labelling and self.primary and not (metric.takes_labels or as_balanced_accuracy):
             raise InputError(
                 f'"{metric.name}" cannot score labels, and the {labelling[0]} gives only those. '
                 "Use a metric such as balanced_accuracy or f1, or save the probabilities."
