@@ -158,6 +158,21 @@ def test_a_gain_that_only_the_judge_sees_does_not_pass(tmp_path):
     assert (gain.verdict, gain.value) == ("FAIL", pytest.approx(-0.9))
 
 
+@pytest.mark.parametrize(("turned", "passes"), [(-1, False), (0, True)])
+def test_a_document_that_only_the_judge_finds_used_does_not_pass(tmp_path, turned, passes):
+    _RUN[0] = turned
+    before, round_ = run(tmp_path, "turns", axes={"ablation": [{"drop": []}, {"drop": ["drugs"]}]})
+    outputs = round_.sample(CASES)
+    grades = {
+        (each.key, item.id): float(f"Fact {item.id}" in each.output and "None of this" not in each.output)
+        for each in outputs
+        for item in round_.items_of(each)
+    }
+    round_.record("test-a", grades)
+    assert found(before, "information_value").verdict == "PASS"
+    assert (found(round_.conclude(), "information_value").verdict == "PASS") is passes
+
+
 def as_evidence(grades, size):
     examples = grades.drop_duplicates("row")[["case"]].reset_index(drop=True)
     judged = grades.drop(columns="case").assign(

@@ -67,10 +67,12 @@ class Correction:
         return cls._by(samples, evidence, figure, judge, list(items.values()))
 
     @classmethod
-    def of_part(cls, evidence: Evidence, judge: Estimate, *items: pd.DataFrame) -> "Correction":
-        """As `of`, for a slice's share of marks. A judge may be kind there alone: only its grades count."""
+    def of_part(
+        cls, evidence: Evidence, judge: Estimate, *items: pd.DataFrame, figure: Figure = SHARE_OF_MARKS
+    ) -> "Correction":
+        """As `of`, for a slice or a variant. A judge may be kind there alone: only its grades count."""
         samples = tuple(own_sample(evidence, own) for own in items)
-        return cls._by(samples, evidence, SHARE_OF_MARKS, judge, items)
+        return cls._by(samples, evidence, figure, judge, items)
 
     @classmethod
     def _by(

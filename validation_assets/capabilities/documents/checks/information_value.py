@@ -6,6 +6,8 @@ import pandas as pd
 from pydantic import Field
 
 from validation_assets.capabilities.documents.checks import scores
+from validation_assets.capabilities.documents.checks.correction import MEAN_SCORE, Correction
+from validation_assets.capabilities.documents.checks.human_sample import has_human_grades
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Table
@@ -94,6 +96,14 @@ class InformationValue(Check):
         limit = self.at_least or _NEAR_ZERO
         if drops.mean() < limit:
             message += " It is marked critical, yet the answers hardly depend on it."
+        if drops.mean() >= limit and has_human_grades(evidence):
+            without = items[items["withheld"] == json.dumps([document])]
+            sides = scores.baseline(items), without
+            people = Correction.of_part(evidence, estimate, *sides, figure=MEAN_SCORE).corrected
+            # Few graded outputs lack this one document, so they can overrule the judge but not replace it.
+            if people and people.value is not None and people.value < limit:
+                estimate = people
+                message += f" But by people's grades it loses {scores.spoken(people)}."
         source = "default" if self.at_least is None else "user"
         finding = self.against_limit(estimate, limit, message, at_least=True, limit_source=source, **about)
         if finding.verdict is Verdict.PASS and not (len(alike) and alike.mean() >= limit):
