@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from validation_assets.records.dataset import ColumnKind
 from validation_assets.records.grouping import derive_group
@@ -41,6 +43,18 @@ def is_mostly_numbers(column: pd.Series) -> bool:
     counts = column.value_counts()
     numbers = [bool(re.fullmatch(r"[-+]?\d+(\.\d*)?", level)) for level in counts.index]
     return bool(counts[numbers].sum() >= 0.8 * counts.sum() > 0)
+
+
+def near_spelling_notes(name: str, levels: pd.Index) -> list[str]:
+    """Levels that differ only in case, width or a final full stop stay apart, since codes may differ so."""
+    if levels.inferred_type != "string":
+        return []
+    keys = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(pa.array(levels, pa.string()), "NFKC")), ". ")
+    if len(pc.unique(keys)) == len(levels):
+        return []
+    plain = keys.to_pandas()
+    one, other = levels[plain == plain[plain.duplicated()].iloc[0]][:2]
+    return [f'Kept "{one}" and "{other}" apart in "{name}". If they are one value, use one spelling.']
 
 
 def _text_reason(column: pd.Series) -> str | None:

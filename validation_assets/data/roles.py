@@ -8,7 +8,13 @@ import pandas as pd
 from pydantic import BeforeValidator, model_validator
 
 from validation_assets.data.base import Source
-from validation_assets.data.features import as_category, as_feature, is_mostly_numbers, reason_to_leave_out
+from validation_assets.data.features import (
+    as_category,
+    as_feature,
+    is_mostly_numbers,
+    near_spelling_notes,
+    reason_to_leave_out,
+)
 from validation_assets.data.labels import DeclaredTask, labels_of, unlabelled
 from validation_assets.data.row_keys import Group, group_names, row_ids, times
 from validation_assets.data.weights import row_weights, unused_weight_notes
@@ -83,6 +89,8 @@ class TableSettings(Source):
         columns = dict(frame.items()) | {self.target: labels.y}
         if self.grouping:
             rows["group"] = group_names(frame, self.grouping)
+            groups = pd.Index(rows["group"].unique()).astype(object)
+            reading = (*reading, *near_spelling_notes(self.grouping.column, groups))
         if self.time:
             columns[self.time] = rows["time"] = times(frame[self.time], self.date_format)
             if frame[self.time].dtype.kind in "iuf" and rows["time"].dtype.kind == "M":
@@ -93,6 +101,8 @@ class TableSettings(Source):
         else:
             notes += unused_weight_notes(name for name in frame if name != self.target)
         features, left_out = self._features(columns, notes, first_file)
+        for name in (name for name, kind in features.items() if kind == "category"):
+            reading = (*reading, *near_spelling_notes(name, columns[name].cat.categories))
         facts = Facts(
             target=self.target,
             task=labels.task,
