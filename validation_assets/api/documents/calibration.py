@@ -13,7 +13,11 @@ from validation_assets.capabilities.documents.checks.agreement import KAPPA_MIN,
 from validation_assets.capabilities.documents.checks.human_sample import draw_of, places_in_draw
 from validation_assets.capabilities.documents.checks.scores import every_grade
 from validation_assets.capabilities.documents.grading.grade_book import GradeBook
-from validation_assets.capabilities.documents.grading.human_grade import HumanGrade, human_grades_table
+from validation_assets.capabilities.documents.grading.human_grade import (
+    HumanGrade,
+    human_grades_table,
+    set_aside,
+)
 from validation_assets.capabilities.documents.grading.material import Material, materials
 from validation_assets.capabilities.documents.grading.sample import sample_size
 from validation_assets.capabilities.documents.rubric import RubricItem
@@ -100,6 +104,8 @@ class Round:
             raise InputError("Every grade needs the name of its grader.")
         if faults := [fault for place, score in scores.items() if (fault := self.fault(place, score))]:
             raise InputError(*faults)
+        if reason := self.graders().get(grader):
+            raise InputError(f'"{grader}" has been set aside ("{reason}"), so these grades would not count.')
         self._refuse_a_double(grader, sheet)
         known, recorded = self.grades_of(grader), now()
         grades = [
@@ -124,7 +130,28 @@ class Round:
 
     def grades_of(self, grader: str) -> dict[Place, float]:
         name = grader_name(grader)
-        return {(each.output, each.item): each.score for each in self._grades() if each.grader == name}
+        own = (each for each in self._grades() if each.grader == name and not each.standing)
+        return {(each.output, each.item): each.score for each in own}
+
+    def graders(self) -> dict[str, str]:
+        """All who have graded for this judge, each with the reason for which they are set aside, if any."""
+        grades = self._grades()
+        return dict.fromkeys((each.grader for each in grades), "") | set_aside(human_grades_table(grades))
+
+    def set_standing(self, grader: str, reason: str, *, counts: bool) -> None:
+        """Set a grader aside, or restore one. The grades stay in the book, and a dossier gives the reason."""
+        if not (own := [each for each in self._grades() if each.grader == grader_name(grader)]):
+            raise InputError(f'Nobody has graded as "{grader}".')
+        if not (counts or reason.strip()):
+            raise InputError("Give the reason for setting this grader aside. It is printed in the dossier.")
+        line = {"standing": "restored" if counts else "set_aside", "note": reason.strip(), "recorded": now()}
+        self._book.append([own[-1].model_copy(update=line)])
+
+    @property
+    def is_concluded(self) -> bool:
+        """Whether its run already holds every grade, so that `conclude` would only repeat it."""
+        is_declared = any(each.check == JudgeAgreement().check for each in self._case.expect)
+        return not is_declared and 0 < len(self.run.tables.get("human_grades", ())) == len(self._grades())
 
     def agreement(self) -> list[Output]:
         """The findings and tables of `judge_agreement` as they stand. It writes nothing."""

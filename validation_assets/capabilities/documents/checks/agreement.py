@@ -10,6 +10,7 @@ from validation_assets.capabilities.documents.checks.pairs import (
     agreement,
     between_people,
     counted_grades,
+    latest_grades,
 )
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.evidence import Evidence
@@ -47,13 +48,13 @@ class JudgeAgreement(Check):
             yield self.finding(verdict, "No output was graded.", details={"status": "not_collected"})
             return
         yield self._about_the_judge(evidence.tables["grades"])
-        counted = counted_grades(evidence)
+        counted, aside = counted_grades(evidence), _who_is_set_aside(latest_grades(evidence))
         if counted.empty:
             message = (
                 "Human grades: not_collected. Nobody has graded a sample for this rubric, prompt and judge, "
                 "so its scores are unverified. Start with: assay grade RUN_DIR --sheet sheet.csv"
             )
-            yield self.finding(Verdict.NOT_CHECKED, message, details={"status": "not_collected"})
+            yield self.finding(Verdict.NOT_CHECKED, message + aside, details={"status": "not_collected"})
             return
         people = between_people(counted)
         details = {
@@ -64,6 +65,7 @@ class JudgeAgreement(Check):
             "from_earlier_runs": counted["now"].isna().sum(),
         }
         with_judge = self._gate(counted, "judge against humans", evidence.seed, details)
+        with_judge = with_judge.model_copy(update={"message": with_judge.message + aside})
         if people.empty:
             alone = " No item was graded by two people, and one opinion cannot calibrate a judge."
             verdict = Verdict.FAIL if with_judge.verdict is Verdict.FAIL else Verdict.INCONCLUSIVE
@@ -129,6 +131,15 @@ class JudgeAgreement(Check):
                 f"{unquoted:,} grades gave credit without the quotation that the rubric asks for."
             )
         return Prose(title="The judge", text=" ".join(filter(None, sentences)), section="provenance")
+
+
+def _who_is_set_aside(grades: pd.DataFrame) -> str:
+    """Leaving out whoever disagrees would make any judge pass, so the reader is told what was left out."""
+    return "".join(
+        f" Set aside: {name}, who gave the judge's score in {(own['first'] == own['second']).sum():,} of "
+        f'{len(own):,} grades ("{reason}").'
+        for (name, reason), own in grades[grades["set_aside"] != ""].groupby(["grader", "set_aside"])
+    )
 
 
 def _table(counted: pd.DataFrame, people: pd.DataFrame, seed: int) -> Table:

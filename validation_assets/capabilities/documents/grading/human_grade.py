@@ -1,6 +1,7 @@
 """A person's score for one rubric item of one output: the rows of `human_grades`."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import pandas as pd
 
@@ -32,7 +33,17 @@ class HumanGrade(Model):
     """JSON: by the key of each model that gave this output, how many outputs the grade stands for."""
     run_id: str = ""
     recorded: str = ""
+    standing: Literal["", "set_aside", "restored"] = ""
+    """If given, this line is no grade. It says whether the grader's grades count, and `note` says why."""
 
 
 def human_grades_table(grades: Sequence[HumanGrade]) -> pd.DataFrame:
     return pd.DataFrame([grade.model_dump() for grade in grades], columns=list(HumanGrade.model_fields))
+
+
+def set_aside(humans: pd.DataFrame) -> dict[str, str]:
+    """The graders whose grades do not count, each with the reason."""
+    if "standing" not in humans:
+        return {}
+    latest = humans[humans["standing"] != ""].drop_duplicates("grader", keep="last")
+    return dict(latest.loc[latest["standing"] == "set_aside", ["grader", "note"]].to_numpy())
