@@ -30,7 +30,7 @@ def test_a_pickle_under_the_name_of_a_table_is_not_loaded(client, name):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"skip_rows": "9" * 30}, "Skip rows: should be"),
+        ({"skip_rows": "9" * 30}, "Skip rows : should be"),
         ({"group": "colour", "group_pattern": "a{99999999999}"}, "is not a regular expression"),
     ],
 )
@@ -41,7 +41,9 @@ def test_an_absurd_number_gets_a_message(client, fields, message):
 
 def test_a_bad_seed_is_called_by_its_label(client):
     fields = {"target": "target", "seeds": "one"}
-    assert "Seeds: should be" in words(client.get("/datasets/example.wine/configure", params=fields))
+    assert "Seeds : should be a whole number such as 1000" in words(
+        client.get("/datasets/example.wine/configure", params=fields)
+    )
 
 
 @pytest.mark.parametrize("field", ["field.sd", "effect.weight"])

@@ -34,7 +34,7 @@ def drafted(store, *replies, key_env=None, **fields):
 def test_a_draft_is_shown_for_review_and_nothing_is_saved(store):
     response, requests = drafted(store, GOOD)
     assert "Review the specification" in words(response) and "Drafted by m at 127.0.0.1" in words(response)
-    assert "<b>burns" not in response.text and not store.exists()
+    assert "<b>burns" not in response.text and not (store / "datasets").exists()
     assert [json.loads(asked(each["body"]))["task"] for each in requests] == ["Will a loaf burn?"]
 
 
@@ -43,7 +43,7 @@ def test_a_draft_is_shown_for_review_and_nothing_is_saved(store):
     [
         ({"consent": ""}, "Nothing was sent"),
         ({"description": " "}, "Describe the task"),
-        ({"rows": "5"}, "rows:"),
+        ({"rows": "5"}, "Rows :"),
     ],
 )
 def test_nothing_is_sent_without_consent_or_for_a_hopeless_request(store, fields, message):
@@ -65,6 +65,15 @@ def test_nothing_is_sent_without_consent_or_for_a_hopeless_request(store, fields
 def test_a_bad_draft_is_corrected_from_its_errors(store, first, told):
     response, requests = drafted(store, first, GOOD)
     assert response.status_code == 200 and told in asked(requests[1]["body"])
+
+
+def test_reloading_or_asking_again_does_not_call_the_model_again(store):
+    with serving(lambda _: completion(json.dumps(GOOD))) as server:
+        client = client_of(store, Endpoint(url=server.url, model="m", retries=0))
+        asking = ASKING | {"draft": client.get("/scenarios/new").url.params["draft"]}
+        first = client.post("/scenarios/new", data=asking)
+        assert client.get(first.url).text == client.post("/scenarios/new", data=asking).text == first.text
+    assert len(server.requests) == 1
 
 
 def test_it_is_corrected_only_once(store):

@@ -7,7 +7,7 @@ import pytest
 from filelock import FileLock
 
 from tests.support import small_table
-from tests.workbench.support import client_of, until, upload, words
+from tests.workbench.support import client_of, shown_case, until, upload, words
 from validation_assets import compare, run
 from validation_assets.workbench import history
 from validation_assets.workbench.experiments import Process
@@ -43,6 +43,35 @@ def test_a_new_server_finds_finished_experiments_and_their_dossiers(two):
     assert "positive is “yes”" in words(client.get(f"/datasets/{first.start.dataset}"))
 
 
+def test_every_dossier_is_listed_and_leads_back(two):
+    store, (first, _) = two
+    client = client_of(store)
+    address = f"/dossiers/{first.ending.run.removeprefix('runs/')}/dossier.html"
+    assert address in client.get("/dossiers").text and address in client.get(f"/experiments/{first.id}").text
+    assert f'href="/experiments/{first.id}"' in client.get(address).text
+
+
+def test_results_offer_an_action_and_name_what_was_waived(client, store):
+    table = small_table()
+    table["hint"] = (table["label"] == "yes") * 5.2 + table["b"]
+    here, fields = (
+        upload(client, table).url.path,
+        {"target": "label", "name": "leak", "backends": "linear", "cv": "3x1"},
+    )
+    review = {"reviewed": "hint", "review_reason": "Measured first.", "reviewed_score": "yes"}
+    open_, waived = (client.post(f"{here}/configure", data=fields | more).url.path for more in ({}, review))
+    until(lambda: all(each.state != "running" for each in history.experiments(store)))
+    assert "hint Leave out Make it the group Known at prediction time" in words(client.get(open_))
+    assert "target_copy hint" in words(client.post(f"{open_}/again", data={"step": "configure"}))
+    mended = client.post(f"{open_}/again", data={"change": "drop=hint&step=configure"})
+    assert shown_case(mended)["data"]["drop"] == ["hint"] and "target_copy" not in words(mended)
+    assert "Waived by a review" in words(client.get(waived))
+    ids = {"id": [each.id for each in history.experiments(store)]}
+    compared = words(client.get("/compare", params=ids | {"incumbent": "linear", "candidate": "linear"}))
+    assert "target_copy INCONCLUSIVE hint waived hint" in compared and "linear-of-A" in compared
+    assert str(store) not in compared and "{" not in compared
+
+
 def test_the_command_on_the_page_repeats_the_experiment(two):
     store, (first, _) = two
     (again,) = run(first.case_file, out=store).cases
@@ -52,7 +81,7 @@ def test_the_command_on_the_page_repeats_the_experiment(two):
 def test_two_are_compared_by_the_ordinary_swap(two):
     store, started = two
     client, ids = client_of(store), {"id": [each.id for each in started]}
-    assert "backends linear dummy" in words(client.get("/compare", params=ids))
+    assert "Backends linear dummy" in words(client.get("/compare", params=ids))
     paired = words(client.get("/compare", params=ids | {"incumbent": "linear", "candidate": "dummy"}))
     assert "FAIL required quality_drop" in paired
     assert "is not a backend" in words(client.get("/compare", params=ids | {"incumbent": "../linear"}))
@@ -110,7 +139,8 @@ def test_a_lost_process_shows_as_interrupted_and_its_id_is_not_trusted_again(cli
     (store / "experiments").mkdir(parents=True)
     with FileLock(store / "experiments/turn.lock"):
         experiment, address = start(client, store)
-        until(lambda: "Waiting for an earlier experiment" in words(client.get(address)))
+        until(lambda: "Waiting for its turn" in words(client.get(address)))
+        assert "queued" in words(client.get("/experiments"))
         psutil.Process(experiment.read(Process).pid).kill()
         until(lambda: experiment.state == "interrupted")
     experiment.write(Process(pid=psutil.Process().pid, born=0))

@@ -49,7 +49,7 @@ def test_only_tables_are_uploaded(client, store, name):
 @pytest.mark.parametrize("name", ["../../up.csv", "C:\\Users\\me\\up.csv", "/up.CSV"])
 def test_a_file_name_is_no_path(client, store, tmp_path, name):
     upload(client, small_table(), name)
-    (file,) = [path for path in tmp_path.rglob("*") if path.is_file()]
+    (file,) = tmp_path.rglob("*.csv")
     assert (file.name, file.parents[1]) == ("up.csv", store / "datasets")
 
 

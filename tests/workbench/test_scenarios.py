@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.support import assay
-from tests.workbench.support import posted, words
+from tests.workbench.support import mistakes, posted, words
 from validation_assets.api.truth.generate import generate
 from validation_assets.capabilities.truth.generators.table import EntityTable
 from validation_assets.capabilities.truth.scenario import Scenario, load_scenario, starters
@@ -88,33 +88,73 @@ def test_nothing_is_overwritten_unasked(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("changes", "message"),
+    ("changes", "field", "message"),
     [
-        ({"rows": "10"}, "rows: should be greater than or equal to 50"),
-        ({"rows": "2000000", "predictors": "400"}, "above the limit"),
-        ({"predictors": "3"}, "8 fields are described, but 3 predictors"),
-        ({"rate": "0.01"}, 'the class "yes" would have 2 of 200 rows'),
-        ({"outcome": "age"}, 'two columns would be named "age"'),
-        ({"field__name": (1, "tenure")}, 'Two fields are named "tenure"'),
-        ({"field__high": ""}, "both a lowest and a highest"),
-        ({"field__categories": (6, "card, n/a")}, "n/a would be read as a gap"),
-        ({"field__categories": (6, "card: 0,6, cash: 0,4")}, "write decimals with a point"),
-        ({"field__sd": (7, "0.001")}, '"age" would have only one value'),
-        ({"effect__shape": (1, "linear")}, '"contract" is a category'),
-        ({"link__correlation": "1.5"}, "should be less than 1"),
+        ({"rows": "10"}, "rows", "should be greater than or equal to 50"),
+        ({"rows": "1,000"}, "rows", "a whole number such as 1000"),
+        ({"rows": "2000000", "predictors": "400"}, "rows", "above the limit"),
+        ({"predictors": "3"}, "predictors", "8 fields are described, but 3 predictors"),
+        ({"rate": "0.01"}, "rows", 'the class "yes" would have 2 of 200 rows'),
+        ({"rate": "1%"}, "rate", "0.01 for 1%"),
+        ({"known_at_decision": ""}, "known_at_decision", "is required"),
+        ({"classes": "attended: 0.8, missed: 0.2"}, "classes", "just the two names"),
+        ({"outcome": "age"}, "field.name.7", 'two columns would be named "age"'),
+        ({"field__name": (1, "tenure")}, "field.name.0", 'Two fields are named "tenure"'),
+        ({"field__name": ""}, "field.name.0", "Give this field a name"),
+        ({"effect__field": "8"}, "field.name.8", "Give this field a name"),
+        ({"link__other": "8"}, "field.name.8", "Give this field a name"),
+        ({"effect__field": ""}, "effect.field.0", "Choose its field"),
+        ({"field__high": ""}, "field.high.0", "both a lowest and a highest"),
+        ({"field__categories": (6, "card, n/a")}, "field.name.6", "n/a would be read as a gap"),
+        ({"field__categories": (6, "card: 0,6, cash: 0,4")}, "field.categories.6", "decimals with a point"),
+        ({"field__categories": (6, "08:30, 12:15")}, "field.categories.6", '"08:30: 1"'),
+        ({"field__sd": (7, "0.001")}, "field.name.7", '"age" would have only one value'),
+        ({"field__sd": (7, "-1")}, "field.sd.7", "greater than 0"),
+        ({"effect__shape": (1, "linear")}, "field.name.1", '"contract" is a category'),
+        ({"effect__weight": "strong"}, "effect.weight.0", "a plain number"),
+        ({"link__correlation": "1.5"}, "link.correlation.0", "should be less than 1"),
     ],
 )
-def test_an_unusable_scenario_is_explained_and_not_saved(client, store, changes, message):
+def test_an_unusable_scenario_is_explained_at_its_field_and_not_saved(client, store, changes, field, message):
     response = client.post("/scenarios", data=edited(**changes))
-    assert response.status_code == 422 and message in words(response)
+    assert response.status_code == 422 and message in mistakes(response)[field]
     assert not list(store.glob("datasets/*"))
+
+
+def test_a_scenario_needs_a_name(client):
+    assert "Give the scenario a name" in words(client.post("/scenarios", data=edited(name=" ")))
+
+
+def test_times_of_day_can_be_categories():
+    scenario = scenario_of(Form.of(edited(field__categories=(6, "08:30: 1, 12:15: 3"))))
+    assert list(dict(list(scenario.features.values())[6].categories)) == ["08:30", "12:15"]
+
+
+def test_a_scenario_from_a_blank_page_is_the_users_own(client, store):
+    draft = client.post(
+        "/scenarios/new", data={"start": "blank", "rows": "200", "predictors": "2"}
+    ).url.params["draft"]
+    sentences = dict.fromkeys(("row", "known_at_decision", "mechanism"), "Mine.")
+    client.post(
+        "/scenarios",
+        data={"draft": draft, "name": "own", "field.name": "x", "field.shape": "normal"} | sentences,
+    )
+    assert json.loads((store / "datasets/own/generation.json").read_text())["drafted_by"] == "the user"
+
+
+def test_a_saved_scenario_is_corrected_under_its_name_only_when_that_is_asked(client, store):
+    client.post("/scenarios", data=edited())
+    assert "tick “Replace”" in words(client.post("/scenarios", data=edited(rows="300")))
+    draft = client.get("/datasets/churn/scenario").url.params["draft"]
+    assert "300 rows" in words(client.post("/scenarios", data={"draft": draft, "rows": "300"}))
+    assert [path.name for path in (store / "datasets").iterdir()] == ["churn"]
 
 
 def test_effects_and_relationships_follow_a_renamed_field_and_go_with_a_removed_one():
     renamed = scenario_of(Form.of(edited(field__name="age of account")))
     assert renamed.outcome.drivers[0] == "age of account"
     assert renamed.features["contract"].correlated == {"age of account": 0.4}
-    removed = scenario_of(Form.of(edited(field__name="")))
+    removed = scenario_of(Form.of(edited() | {"removed": "field.0"}))
     assert "tenure" not in removed.outcome.drivers and not removed.features["contract"].correlated
 
 
@@ -122,10 +162,10 @@ def test_a_preview_keeps_nothing_and_saving_starts_no_run(client, store):
     first = {"start": "delivery-time", "rows": "300", "predictors": "5"}
     assert "Rows 300 Predictors 5" in words(client.post("/scenarios/new", data=first))
     assert client.post("/scenarios/preview", data=edited()).status_code == 200
-    assert not store.exists()
+    assert not (store / "datasets").exists()
     saved = client.post("/scenarios", data=edited(name="../My variant"))
     assert saved.url.path == "/datasets/My-variant" and "8 predictors" in words(saved)
-    assert [path.name for path in store.iterdir()] == ["datasets"]
+    assert {path.name for path in store.iterdir()} == {"datasets", "drafts"}
     assert "Time since signing up" in words(client.get("/datasets/My-variant/scenario"))
 
 

@@ -1,10 +1,12 @@
 """The first two steps, which fit nothing."""
 
+import re
+
 import pytest
 import yaml
 
 from tests.support import assay, small_table
-from tests.workbench.support import shown_yaml, upload, words
+from tests.workbench.support import in_mixed_units, mistakes, shown_case, shown_yaml, upload, words
 from validation_assets.backends.base import BACKENDS, Backend
 from validation_assets.case.pack import load_cases
 from validation_assets.workbench.choices import offered_backends
@@ -76,6 +78,9 @@ def test_a_new_backend_is_offered_and_one_that_names_code_is_not(client, monkeyp
 
         backend: str = "median"
 
+        def fit(self, training):
+            raise NotImplementedError
+
     monkeypatch.setitem(BACKENDS.classes, "median", Median)
     response = client.get("/datasets/example.wine/configure?target=target")
     assert "Answers with the median." in words(response)
@@ -85,8 +90,13 @@ def test_a_new_backend_is_offered_and_one_that_names_code_is_not(client, monkeyp
 def test_a_mistyped_encoding_loses_no_role(client):
     address = upload(client, small_table()).url.path
     kept = {"target": "label", "group": "colour", "group_pattern": "(.)", "drop_missing_labels": "yes"}
-    page = client.get(address, params=kept | {"encoding": "utf-99"}).text
-    assert all(f'name="{name}" value="{value}"' in page for name, value in kept.items())
+    page = client.get(address, params=kept | {"encoding": "utf-99"})
+    assert list(mistakes(page)) == ["encoding"]
+    mended = client.post(
+        "/drafts", data={"draft": page.url.params["draft"], "encoding": "", "step": "configure"}
+    )
+    data = shown_case(mended)["data"]
+    assert data["group"] == {"column": "colour", "pattern": "(.)"} and data["drop_missing_labels"]
 
 
 def test_the_second_step_starts_with_the_usual_backends(client):
@@ -95,25 +105,85 @@ def test_the_second_step_starts_with_the_usual_backends(client):
     assert "24 fits" in words(response)
 
 
+SWAP = {"incumbent": "dummy", "candidate": "weak"}
+
+
 @pytest.mark.parametrize(
-    ("fields", "message"),
+    ("fields", "field", "message"),
     [
-        ({"backends": []}, "Choose at least one backend"),
-        ({"max_quality_drop": "0.1"}, "need both an incumbent and a candidate"),
-        ({"incumbent": "dummy", "candidate": "dummy"}, "cannot be compared with itself"),
-        ({"incumbent": "dummy", "candidate": "weak", "max_quality_drop": "0,01"}, "Max quality drop: should"),
-        ({"incumbent": "dummy", "candidate": "weak", "max_quality_drop": "nan"}, "Max quality drop: should"),
-        ({"cv": "many"}, 'Folds: "many" is not'),
-        ({"cv": "500x1"}, "needs at least 500 rows"),
-        ({"reviewed_score": "yes"}, "Give the reason"),
+        ({"backends": []}, "backends", "Choose at least one backend"),
+        ({"max_quality_drop": "0.1"}, "incumbent", "need both an incumbent and a candidate"),
+        ({"incumbent": "dummy", "candidate": "dummy"}, "candidate", "cannot be compared with itself"),
+        (SWAP | {"max_quality_drop": "0,01"}, "max_quality_drop", "0.01 for 1%"),
+        (SWAP | {"max_quality_drop": "1%"}, "max_quality_drop", "0.01 for 1%"),
+        (SWAP | {"max_quality_drop": "nan"}, "max_quality_drop", "should"),
+        (SWAP | {"primary": "os:getcwd"}, "primary", "is not a metric"),
+        ({"cv": "many"}, "cv", '"many" is not'),
+        ({"cv": "500x1"}, "cv", "needs at least 500 rows"),
+        ({"split": "time"}, "split", "Name it with “Time”."),
+        ({"purge_gap": "3"}, "purge_gap", "only to a split by time"),
+        ({"reviewed_score": "yes"}, "review_reason", "Give the reason"),
+        ({"threshold": "20"}, "threshold", "For 20%, write 0.2"),
+        ({"threshold": "20%"}, "threshold", "0.01 for 1%"),
+        ({"incumbent_threshold": "0.2"}, "incumbent_threshold", "There is no incumbent"),
+        ({"false_positive": "1"}, "false_negative", "both costs"),
+        ({"false_positive": "1", "false_negative": "1,000"}, "false_negative", "such as 1000"),
+        ({"false_positive": "-1", "false_negative": "5"}, "false_positive", "greater than or equal to 0"),
+        ({"floor": "0.7"}, "floor_metric", "Choose the metric"),
+        ({"floor_metric": "auc", "floor": "75"}, "floor", "lies from 0 to 1"),
+        ({"floor_metric": "os:getcwd", "floor": "1"}, "floor_metric", "is not a metric"),
+        ({"weight": "a"}, "weight", "negative"),
+        ({"favourable": "yes"}, "protected", "Tick at least one"),
+        ({"protected": "colour", "min_selection_ratio": "0.8"}, "favourable", "Choose it"),
+        ({"protected": "colour", "max_harm": "0.1"}, "max_harm", "limits a swap"),
     ],
 )
-def test_a_bad_setting_starts_nothing_and_keeps_the_form(client, store, fields, message):
-    usual = {"target": "target", "name": "typed by me", "backends": ["linear"]}
-    response = client.post("/datasets/example.wine/configure", data=usual | fields)
-    assert response.status_code == 422 and message in words(response)
-    assert 'value="typed by me"' in response.text
+def test_a_bad_setting_is_named_at_its_field_and_starts_nothing(client, store, fields, field, message):
+    usual = {"target": "label", "name": "typed by me", "backends": ["linear"]}
+    response = client.post(f"{upload(client, small_table()).url.path}/configure", data=usual | fields)
+    assert response.status_code == 422 and message in mistakes(response)[field]
+    assert 'value="typed by me"' in response.text and not re.search(
+        r"[a-z]_[a-z]", mistakes(response)[field].partition("Choose from")[0]
+    )
     assert not (store / "experiments").exists()
+
+
+@pytest.mark.parametrize(
+    ("fields", "field", "message"),
+    [
+        ({"target": "code"}, "target", "a name or number for each row"),
+        ({"target": "number"}, "target", "a name or number for each row"),
+        ({"time": "colour"}, "time", "holds categories"),
+        ({"time": "a"}, "time", "as a measurement does"),
+        ({"positive": "maybe"}, "positive", "is not a label"),
+        ({"target": "gappy"}, "drop_missing_labels", "missing"),
+        ({"group": "colour", "group_pattern": "("}, "group_pattern", "not a regular expression"),
+    ],
+)
+def test_a_column_that_cannot_have_its_role_is_refused_at_that_field(client, fields, field, message):
+    table = small_table().assign(
+        code=[f"c{n}" for n in range(240)], number=range(240), gappy=[1, 0, None] * 80
+    )
+    here = upload(client, table).url.path
+    assert message in mistakes(client.get(here, params={"target": "label"} | fields))[field]
+    assert client.get(f"{here}/configure").url.path == here
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"time": "number"}, {"time": "a", "date_format": "number"}, {"target": "number", "task": "regression"}],
+)
+def test_an_unusual_role_can_be_meant(client, fields):
+    here = upload(client, small_table().assign(number=range(240))).url.path
+    assert client.get(f"{here}/configure", params={"target": "label"} | fields).url.path.endswith("configure")
+
+
+@pytest.mark.parametrize("use", ["drop", "categorical"])
+def test_a_column_with_units_can_be_dealt_with_where_it_is_refused(client, use):
+    refused = upload(client, in_mixed_units())
+    assert f'name="{use}" value="mass"' in refused.text and "Cannot be read" in words(client.get("/"))
+    mended = client.post("/drafts", data={"draft": refused.url.params["draft"], use: "mass", "step": "data"})
+    assert "What to predict" in words(mended) and "Cannot be read" not in words(client.get("/"))
 
 
 def test_without_a_target_the_second_step_leads_back(client):

@@ -47,7 +47,8 @@ def command(
         if not (draft_url and draft_model):
             raise InputError("Drafting needs both --draft-url and --draft-model.")
         try:
-            drafter = Endpoint.model_validate(service | {"retries": 1})
+            # One attempt, so that the wait which the page announces is the whole wait.
+            drafter = Endpoint.model_validate(service | {"retries": 0})
         except ValidationError as error:
             raise argument_error(error, service) from None
         # Finds a missing key now. Nothing is sent until someone agrees to it on the page.

@@ -15,11 +15,20 @@ from starlette.staticfiles import StaticFiles
 
 from validation_assets.llm.endpoint import Endpoint
 from validation_assets.records.errors import InputError
-from validation_assets.workbench.pages import compare, configure, data, grading, results, scenarios
+from validation_assets.workbench.pages import (
+    compare,
+    configure,
+    data,
+    dossiers,
+    grading,
+    results,
+    scenarios,
+    start,
+)
 from validation_assets.workbench.safety import Guard
 from validation_assets.workbench.visit import refusal
 
-_PAGES = (data, scenarios, configure, results, compare, grading)
+_PAGES = (start, data, scenarios, configure, results, compare, dossiers, grading)
 _IN_FULL = {
     "Not Found": "The workbench has no page at this address.",
     "Method Not Allowed": "This address belongs to a form, and has no page of its own.",

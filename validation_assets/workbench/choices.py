@@ -1,37 +1,25 @@
-"""From the fields of the first two steps to a case.
+"""From a draft's fields to the sections of a case that every question shares.
 
-Every key of the case is written out here, and every backend is given by its name alone. That is why nothing
-sent by a browser can name a file, an import path or a pickle.
+Every key of a case is written out here or in `questions`, and every backend is given by its name alone. That
+is why nothing sent by a browser can name a file, an import path or a pickle. A problem begins with its field.
 """
 
-import csv
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from validation_assets.backends.base import BACKENDS, Backend
-from validation_assets.capabilities.swap.limits import SWAP_LIMITS
 from validation_assets.case.case import DEFAULT_BACKENDS
 from validation_assets.records.errors import InputError, unknown_name
-from validation_assets.records.model import as_name
-from validation_assets.workbench.form import Form, as_number, filled
-from validation_assets.workbench.shelf import ShelvedTable
+from validation_assets.stats.metrics import METRICS, metrics_for
+from validation_assets.workbench.form import Form, as_number, comma_list, filled
 
 _MARKS = ("separator", "encoding", "decimal", "thousands", "sheet", "date_format")
 _SKIPS = ("skip_rows", "units_rows", "skip_footer", "latest_year")
 _LISTS = ("columns", "missing")
-_ROLES = ("target", "task", "positive", "group", "time")
-_USES = ("drop", "categorical", "keep")
-_SIDES = ("incumbent", "candidate")
-LIMITS = tuple(limit.key for limit in SWAP_LIMITS)
-READING_FIELDS = (*_MARKS, *_SKIPS, *_LISTS)
-ROLE_FIELDS = (*_ROLES, *_USES, "group_pattern", "drop_missing_labels")
-DATA_FIELDS = (*READING_FIELDS, *ROLE_FIELDS)
-RUN_FIELDS = (
-    *("name", "backends", "split", "cv", "seeds", "purge_gap", "smoke"),
-    *("incumbent", "candidate", "primary", "slices", *LIMITS),
-    *("reviewed", "reviewed_score", "review_reason"),
-)
+_COSTS = ("false_positive", "false_negative")
+READING_FIELDS = (*_MARKS, *_SKIPS, *_LISTS, "keep_last_row")
 
 
 def offered_backends() -> dict[str, type[Backend]]:
@@ -50,76 +38,82 @@ def _needs_no_setting(backend: str) -> bool:
     return True
 
 
+def numbers(form: Form, names: Sequence[str]) -> dict[str, Any]:
+    return filled({name: as_number(form[name]) for name in names})
+
+
+def metric_in(form: Form, field: str) -> str:
+    """A metric can be named by an import path, so only the known names get through."""
+    known = [name for task in ("binary", "multiclass", "regression") for name in metrics_for(task)]
+    if form[field] and form[field] not in known:
+        raise InputError(f"{field}: {unknown_name(form[field], 'a metric', known)}")
+    return form[field]
+
+
 def reading(form: Form) -> dict[str, Any]:
     marks = {name: form[name] for name in _MARKS}
     skips = {name: as_number(form[name]) or None for name in _SKIPS}
     skips["keep_last_row"] = bool(form["keep_last_row"]) or None
-    return filled(marks | skips | {name: comma_list(form[name]) for name in _LISTS})
+    return filled(marks | skips | {name: comma_list(form[name], name) for name in _LISTS})
 
 
-def data_section(table: ShelvedTable, form: Form) -> dict[str, Any]:
-    if not form["target"]:
-        raise InputError("Choose the target: the column that the models are to predict.")
-    data: dict[str, Any] = {name: form[name] for name in _ROLES}
+def roles(form: Form) -> dict[str, Any]:
+    """A tick that another choice overrules stays in the draft, for when that choice changes back."""
+    data: dict[str, Any] = {name: form[name] for name in ("target", "task", "positive", "group", "time")}
     if form["group"] and form["group_pattern"]:
         data["group"] = {"column": form["group"], "pattern": form["group_pattern"]}
-    data |= {use: [name for name in form.every(use) if name != form["target"]] for use in _USES}
-    data["keep"] = [name for name in data["keep"] if name not in data["drop"]]
-    data["categorical"] = [name for name in data["categorical"] if name not in data["drop"]]
-    data["drop"] = [name for name in data["drop"] if name not in (form["group"], form["time"])]
+    dropped = form.every("drop")
+    data["drop"] = [name for name in dropped if name not in (form["target"], form["group"], form["time"])]
+    for use in ("categorical", "keep"):
+        data[use] = [name for name in form.every(use) if name not in (form["target"], *dropped)]
     data |= {"drop_missing_labels": bool(form["drop_missing_labels"]) or None, "read": reading(form)}
-    return table.source | filled(data)
+    return filled(data)
 
 
-def case_settings(table: ShelvedTable, form: Form) -> dict[str, Any]:
-    """The content of the case file. Raises `InputError`."""
-    swap = _swap(form)
-    backends = list(dict.fromkeys([*form.every("backends"), *filter(None, map(swap.get, _SIDES))]))
-    if unknown := [name for name in backends if name not in offered_backends()]:
-        raise InputError(unknown_name(unknown[0], "a backend that the workbench offers", offered_backends()))
-    if not backends:
-        raise InputError("Choose at least one backend.")
-    split = {"by": form["split"], "cv": form["cv"], "purge_gap": as_number(form["purge_gap"]) or None}
+def decision(form: Form, backends: Sequence[str], incumbent: str) -> dict[str, Any]:
+    costs, threshold = numbers(form, _COSTS), as_number(form["threshold"])
+    if absent := [name for name in _COSTS if costs and name not in costs]:
+        raise InputError(f"{absent[0]}: Give both costs, or neither.")
+    if (own := as_number(form["incumbent_threshold"])) is None:
+        return filled({"threshold": threshold, "costs": costs})
+    if not incumbent:
+        raise InputError("incumbent_threshold: There is no incumbent. Choose one, or clear this.")
+    if isinstance(own, str) or (not 0 <= own <= 1 and incumbent != "incumbent"):
+        raise InputError("incumbent_threshold: Write a number such as 0.2, for 20%.")
     return filled(
-        {
-            "name": as_name(form["name"].strip() or table.title),
-            "description": table.description,
-            "data": data_section(table, form),
-            "split": filled(split),
-            "seeds": [as_number(seed) for seed in form["seeds"].replace(",", " ").split()],
-            "backends": backends,
-            "swap": swap,
-            "reviewed": _reviews(form),
-        }
+        {"threshold": filled(dict.fromkeys(backends, threshold) | {incumbent: own}), "costs": costs}
     )
+
+
+def floor(form: Form) -> dict[str, Any]:
+    if not form.only("floor_metric", "floor", "floor_slices").pairs:
+        return {}
+    if not (metric := metric_in(form, "floor_metric")):
+        raise InputError("floor_metric: Choose the metric that must meet the floor.")
+    if (value := as_number(form["floor"])) is None:
+        raise InputError(f"floor: Give the worst {METRICS[metric].label} that is acceptable.")
+    side = "at_least" if METRICS[metric].higher_is_better else "at_most"
+    return {metric: filled({side: value, "slices": form.only("floor_slices").every("floor_slices")})}
+
+
+def fairness(form: Form) -> dict[str, Any]:
+    limits = numbers(form, ("max_harm", "min_selection_ratio", "max_equalized_odds_gap"))
+    settings = filled({"groups": form.every("protected"), "favourable": form["favourable"]}) | limits
+    if settings and "groups" not in settings:
+        raise InputError("protected: Tick at least one column, or clear the other fields of this section.")
+    if "min_selection_ratio" in settings and "favourable" not in settings:
+        raise InputError("favourable: Choose it, since the selection ratio differs for each class.")
+    return settings
+
+
+def reviews(form: Form) -> list[dict[str, Any]]:
+    checks = dict.fromkeys(form.every("accepted") + ["suspicious_score"] * bool(form["reviewed_score"]))
+    settled: list[dict[str, Any]] = [{"columns": form.every("reviewed")}] if form["reviewed"] else []
+    settled += [{"check": check} for check in checks]
+    if settled and not form["review_reason"].strip():
+        raise InputError("review_reason: Give the reason for what you marked. It is printed in the dossier.")
+    return [review | {"reason": form["review_reason"].strip()} for review in settled]
 
 
 def command(case_file: str | Path, store: Path, *, smoke: bool) -> str:
     return shlex.join(["assay", "run", str(case_file), "--out", str(store), *(["--smoke"] * smoke)])
-
-
-def comma_list(text: str) -> list[str]:
-    """A name that holds a comma goes in double quotes."""
-    rows = csv.reader(text.splitlines(), skipinitialspace=True)
-    try:
-        return [name.strip() for row in rows for name in row if name.strip()]
-    except csv.Error as error:
-        raise InputError(
-            f'"{text[:40]}" cannot be read as names with commas between them: {error}.'
-        ) from None
-
-
-def _swap(form: Form) -> dict[str, Any]:
-    named = {name: form[name] for name in (*_SIDES, "primary")}
-    swap = filled(named | {name: as_number(form[name]) for name in LIMITS} | {"slices": form.every("slices")})
-    if swap and not all(side in swap for side in _SIDES):
-        raise InputError("A swap and its limits need both an incumbent and a candidate.")
-    return swap
-
-
-def _reviews(form: Form) -> list[dict[str, Any]]:
-    reviews: list[dict[str, Any]] = [{"columns": form.every("reviewed")}] if form["reviewed"] else []
-    reviews += [{"check": "suspicious_score"}] if form["reviewed_score"] else []
-    if reviews and not form["review_reason"].strip():
-        raise InputError("Give the reason for what you marked as reviewed. It is printed in the dossier.")
-    return [review | {"reason": form["review_reason"].strip()} for review in reviews]

@@ -32,14 +32,22 @@ class Start(Model):
     name: str
     dataset: str
     title: str
+    question: str = "table"
     fields: tuple[tuple[str, str], ...]
     """The form that it was started from."""
     smoke: bool
     created: datetime
 
+    def uses(self, key: str) -> bool:
+        return key == self.dataset or any(
+            name.endswith("_table") and value == key for name, value in self.fields
+        )
+
     @property
     def summary(self) -> str:
         form = Form(self.fields)
+        if self.question != "table":
+            return self.title
         swap = form["candidate"] and f"{form['candidate']} against {form['incumbent']}"
         what = swap or listed(form.every("backends"), 4)
         return f"{form['target']} in {self.title} · {what}" + " · smoke run" * self.smoke
@@ -95,7 +103,7 @@ class Experiment:
 
     @property
     def step(self) -> Step:
-        return self.read(Step) or Step()
+        return self.read(Step) or Step(stage="wait")
 
     @property
     def ending(self) -> Ending | None:
@@ -110,6 +118,10 @@ class Experiment:
         if (self.folder / "cancelled").exists():
             return "cancelled"
         return "running" if alive else "interrupted"
+
+    @property
+    def is_queued(self) -> bool:
+        return self.state == "running" and self.step.stage == "wait"
 
     def run(self) -> Run:
         """Raises `InputError` unless it finished, and its run is as it was frozen."""

@@ -1,20 +1,12 @@
 """What a person typed, kept as text so that a page can always show it again."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+import csv
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, Self
 from urllib.parse import urlencode
 
-_FLAG = re.compile(r"(?<![\w\"-])--([a-z]+(?:-[a-z]+)*)")
-_KEY = re.compile(r"^(?:(?:data|read|split|swap)(?:\.read)?\.|(?=seeds))([a-z_]+)(?:\[\d+\])?:")
-_LABELS = {
-    "drop": "Leave out",
-    "categorical": "As category",
-    "positive": "Positive class",
-    "cv": "Folds",
-    "by": "Split",
-    "primary": "Deciding metric",
-}
+from validation_assets.records.errors import InputError
 
 
 class Form:
@@ -40,14 +32,29 @@ class Form:
         """The fields with these names that are filled in."""
         return type(self)((name, value) for name, value in self.pairs if name in names and value)
 
+    def without(self, *names: str) -> Self:
+        return type(self)((name, value) for name, value in self.pairs if name not in names)
+
     def over(self, defaults: "Form") -> Self:
         own = {name for name, _ in self.pairs}
         return type(self)([*self.pairs, *(pair for pair in defaults.pairs if pair[0] not in own)])
 
+    def merged(self, shown: "Form", sent: "Form", sets: Collection[str]) -> Self:
+        """With what a page changed from `shown` to `sent`. The fields named in `sets` change tick by tick."""
+        values: dict[str, list[str]] = {}
+        for name in dict.fromkeys(name for name, _ in (*self.pairs, *shown.pairs, *sent.pairs)):
+            own, before, after = (form.every(name) for form in (self, shown, sent))
+            if name in sets:
+                kept = [value for value in own if value in after or value not in before]
+                values[name] = list(dict.fromkeys(kept + [value for value in after if value not in before]))
+            else:
+                values[name] = own if before == after else after
+        return self.of(values)
+
     def rows(self, prefix: str, columns: Sequence[str]) -> list[dict[str, str]]:
         """A table whose every row has the inputs `<prefix>.<column>`."""
         cells = [self.every(f"{prefix}.{column}") for column in columns]
-        return [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=False)]
+        return [dict(zip(columns, row, strict=True)) for row in zip_longest(*cells, fillvalue="")]
 
     @property
     def query(self) -> str:
@@ -64,15 +71,14 @@ def as_number(text: str) -> int | float | str | None:
     return text.strip() or None
 
 
+def comma_list(text: str, field: str) -> list[str]:
+    """A name that holds a comma goes in double quotes."""
+    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    try:
+        return [name.strip() for row in rows for name in row if name.strip()]
+    except csv.Error as error:
+        raise InputError(f"{field}: cannot be read as names with commas between them: {error}.") from None
+
+
 def filled(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in settings.items() if value not in (None, "", [], {})}
-
-
-def in_form_words(problem: str) -> str:
-    """A message of the command line, with its options and keys called what the pages call them."""
-
-    def label(name: str) -> str:
-        return _LABELS.get(name, re.sub("[-_]", " ", name).capitalize())
-
-    problem = _KEY.sub(lambda found: f"{label(found[1])}:", problem)
-    return _FLAG.sub(lambda found: f"“{label(found[1])}”", problem)

@@ -1,4 +1,4 @@
-"""What the list of past experiments says of each. A verdict is shown only from a run that verifies."""
+"""What the lists of experiments and dossiers say of each. Only a run that verifies shows a verdict."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,10 +21,18 @@ class Headline:
 
 
 def headline(experiment: Experiment) -> Headline:
+    if experiment.is_queued:
+        return Headline("queued")
     if (state := experiment.state) != "finished":
         return Headline("no result" if state == "failed" else state, "role" if state == "running" else "")
     try:
-        folder = experiment.run_folder()
+        return headline_of_run(experiment.run_folder())
+    except InputError:
+        return Headline("run altered", "FAIL")
+
+
+def headline_of_run(folder: Path) -> Headline:
+    try:
         if not folder.is_dir():
             return Headline("run deleted")
         return _of_run(folder, hash(frozenset((path, path.stat().st_ctime_ns) for path in folder.rglob("*"))))

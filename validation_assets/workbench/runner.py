@@ -13,7 +13,6 @@ from validation_assets.workers.progress import listening
 
 
 def conduct(experiment: Experiment) -> None:
-    experiment.write(Step(stage="wait"))
     # One at a time: each takes every core, and a neighbour would distort its timings.
     with FileLock(experiment.folder.with_name("turn.lock"), poll_interval=0.25):
         experiment.write(Step())

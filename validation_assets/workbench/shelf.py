@@ -21,6 +21,7 @@ from validation_assets.workbench.visit import folders_in, not_found
 FOLDER = "datasets"
 # An uploaded dataset.json would be taken for the description of its folder.
 SUFFIXES = tuple(suffix for suffix in TABLE_SUFFIXES if suffix != ".json")
+_UNREADABLE = ".unreadable"
 _WHERE_FROM = ("file", "described_by", "synthetic")
 
 
@@ -46,6 +47,21 @@ class ShelvedTable:
     def is_synthetic(self) -> bool:
         return bool(self.source.get("synthetic"))
 
+    @property
+    def edition(self) -> int:
+        return Path(self.source["file"]).stat().st_mtime_ns if "file" in self.source else 0
+
+    @property
+    def is_unreadable(self) -> bool:
+        """As it was last opened, since reading every table would make the list slow."""
+        return not self.source or bool(self.folder and (self.folder / _UNREADABLE).exists())
+
+    def note_reading(self, *, failed: bool) -> None:
+        if self.folder and failed != self.is_unreadable:
+            (self.folder / _UNREADABLE).touch() if failed else (self.folder / _UNREADABLE).unlink(
+                missing_ok=True
+            )
+
 
 def _example(name: str, title: str, about: str, **usual: str) -> ShelvedTable:
     return ShelvedTable(
@@ -68,7 +84,7 @@ def saved(store: Path) -> list[ShelvedTable]:
         try:
             tables.append(_in_folder(folder))
         except (InputError, OSError):
-            tables.append(ShelvedTable(folder.name, folder.name, "Cannot be read", {}, Form(), folder))
+            tables.append(ShelvedTable(folder.name, folder.name, "", {}, Form(), folder))
     return tables
 
 
@@ -78,6 +94,13 @@ def find(store: Path, key: str) -> ShelvedTable:
     if folder := _folders(store).get(key):
         return _in_folder(folder)
     raise not_found("dataset")
+
+
+def chosen(store: Path, field: str, key: str) -> ShelvedTable:
+    """The saved table that a field names. Raises `InputError`."""
+    if not (folder := _folders(store).get(key)):
+        raise InputError(f"{field}: That table is no longer in the store. Choose another.")
+    return _in_folder(folder)
 
 
 def keep_upload(store: Path, filename: str, content: BinaryIO) -> str:

@@ -3,29 +3,32 @@
 import json
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
+from validation_assets.case.case import Case
 from validation_assets.case.translate import build_case
 from validation_assets.config.messages import argument_error
 from validation_assets.data.example import ExampleTable
-from validation_assets.data.features import as_feature
+from validation_assets.data.features import as_feature, reason_to_leave_out
 from validation_assets.dossier.blocks import Grid, ListEntry
 from validation_assets.dossier.wording import ABSENT, number, printable
 from validation_assets.pipeline.assess import assess
 from validation_assets.pipeline.lint import unsaved_evidence
 from validation_assets.pipeline.prepare import Prepared, assign_splits, load_dataset
-from validation_assets.records.dataset import Array, Facts
+from validation_assets.records.dataset import Array, Dataset, Facts
 from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Finding
 from validation_assets.records.grouping import spelled
+from validation_assets.records.verdict import Verdict
 from validation_assets.tables.read import ReadOptions, read_table
-from validation_assets.workbench.choices import data_section, reading
+from validation_assets.tables.read_options import AS_NUMBERS
+from validation_assets.workbench.choices import reading
 from validation_assets.workbench.form import Form
+from validation_assets.workbench.questions import Question
 from validation_assets.workbench.shelf import ShelvedTable
 
 _BARS = 16
@@ -42,6 +45,11 @@ class Column:
     """Its range, or its commonest values."""
     bars: list[float]
     """Its distribution, with the tallest bar at 1."""
+    names_rows: bool = False
+    is_measurement: bool = False
+    """It holds fractions that do not rise or fall with the rows."""
+    pair: tuple[str, ...] = ()
+    """Its values, if it has just two."""
 
 
 @dataclass(frozen=True)
@@ -66,38 +74,93 @@ class Screening:
     findings: list[Finding]
     """Of the checks that need no model, on the default split."""
 
+    @property
+    def doubts(self) -> list[Finding]:
+        return [f for f in self.findings if f.verdict in (Verdict.FAIL, Verdict.INCONCLUSIVE) or f.is_open]
+
+    @property
+    def passed(self) -> int:
+        checks = {each.check for each in self.findings if each.verdict is Verdict.PASS}
+        return len(checks - {each.check for each in self.doubts})
+
 
 def survey(table: ShelvedTable, form: Form) -> Survey:
     """Raises `InputError` for a file that cannot be read as the form says."""
     text = sorted({*form.every("categorical"), *table.usual.every("categorical")})
-    return _survey(json.dumps([table.source, reading(form), text]), _edition(table))
+    request = [table.source, reading(form), text, sorted(form.every("drop"))]
+    return _survey(json.dumps(request), table.edition)
 
 
-def screening(table: ShelvedTable, form: Form) -> Screening:
-    """Raises `InputError` where the roles do not fit the table."""
-    return _screening(json.dumps(data_section(table, form)), _edition(table))
+def screening(question: Question, form: Form) -> Screening:
+    """Raises `InputError` where the roles do not fit the data."""
+    if question.kind != "predictions":
+        columns = {
+            each.name: each
+            for table in question.tables(form).values()
+            for each in survey(table, form).columns
+        }
+        _refuse_unfit_roles(columns, form)
+    return _screening(*_request(question, form))
 
 
-def _edition(table: ShelvedTable) -> int:
-    return Path(table.source["file"]).stat().st_mtime_ns if "file" in table.source else 0
+def dataset_of(question: Question, form: Form) -> Dataset:
+    """With its weights, which the screening does without. Raises `InputError`."""
+    if not form["weight"]:
+        return _loaded(*_request(question, form))[1]
+    try:
+        return _loaded(*_request(question, form, weight=form["weight"]))[1]
+    except InputError as error:
+        raise InputError(*(f"weight: {problem}" for problem in error.problems)) from None
+
+
+def _request(question: Question, form: Form, **more: str) -> tuple[str, tuple[int, ...]]:
+    editions = tuple(table.edition for table in question.tables(form).values())
+    return json.dumps(question.data(form) | more), editions
+
+
+def _refuse_unfit_roles(columns: dict[str, Column], form: Form) -> None:
+    """A list of columns invites slips that nobody would type."""
+    target, time = columns.get(form["target"]), columns.get(form["time"])
+    if target and target.names_rows and not form["task"]:
+        raise InputError(
+            f'target: "{target.name}" looks like a name or number for each row, which no model can predict. '
+            "Choose another column, or set --task if you mean it."
+        )
+    if time and time.kind == "category" and not form["date_format"]:
+        raise InputError(
+            f'time: "{time.name}" holds categories ({time.values}), not dates. Choose another column, or '
+            "give a --date-format."
+        )
+    if time and time.is_measurement and form["date_format"] != AS_NUMBERS:
+        raise InputError(
+            f'time: "{time.name}" holds fractions in no order ({time.values}), as a measurement does. Choose '
+            f'dates or whole numbers. If it is a time, set --date-format to "{AS_NUMBERS}".'
+        )
 
 
 @lru_cache(maxsize=16)
 def _survey(request: str, _edition: int) -> Survey:
-    source, settings, text = json.loads(request)
+    source, settings, text, unused = json.loads(request)
     if "example" in source:
         return Survey.of(ExampleTable(**source).load().examples)
     try:
         options = ReadOptions.model_validate(settings)
     except ValidationError as error:
-        raise InputError(*(f"read.{text}" for text in argument_error(error, settings).problems)) from None
-    return Survey.of(read_table(source["file"], options, text), options.date_format)
+        raise argument_error(error, settings) from None
+    return Survey.of(read_table(source["file"], options, text, unused=unused), options.date_format)
+
+
+@lru_cache(maxsize=2)
+def _loaded(data: str, _editions: tuple[int, ...]) -> tuple[Case, Dataset]:
+    case = build_case({"name": "table", "data": json.loads(data)})
+    return case, load_dataset(case)
 
 
 @lru_cache(maxsize=32)
-def _screening(data: str, _edition: int) -> Screening:
-    case = build_case({"name": "table", "data": json.loads(data)})
-    dataset = load_dataset(case)
+def _screening(data: str, editions: tuple[int, ...]) -> Screening:
+    case, dataset = _loaded(data, editions)
+    if case.data.own_backends():
+        return Screening(dataset.facts, len(dataset.rows), [])
     try:
         evidence = unsaved_evidence(case, Prepared(dataset, assign_splits(case, dataset)))
     except InputError as error:
@@ -119,6 +182,7 @@ def _column(name: str, column: pd.Series, date_format: str | None) -> Column:
         kind, typed = as_feature(column, date_format)
     except InputError:
         return Column(name, "date", gaps, distinct, "needs a date format", [])
+    names_rows = reason_to_leave_out(name, kind, typed) is not None
     typed = typed[np.isfinite(typed)] if kind == "number" else typed.dropna()
     if typed.empty:
         return Column(name, kind, gaps, distinct, "no values", [])
@@ -132,7 +196,11 @@ def _column(name: str, column: pd.Series, date_format: str | None) -> Column:
         ends = typed.min(), typed.max()
         values = " to ".join(number(float(end)) if kind == "number" else f"{end:%Y-%m-%d}" for end in ends)
         heights = _histogram((typed if kind == "number" else typed.astype("int64")).to_numpy(np.float64))
-    return Column(name, kind, gaps, distinct, values, (heights / heights.max()).round(2).tolist())
+    is_ordered = typed.is_monotonic_increasing or typed.is_monotonic_decreasing
+    is_measurement = kind == "number" and not is_ordered and bool((typed % 1).any())
+    pair = tuple(map(spelled, typed.unique())) if distinct == 2 else ()
+    bars = (heights / heights.max()).round(2).tolist()
+    return Column(name, kind, gaps, distinct, values, bars, names_rows, is_measurement, pair)
 
 
 def _histogram(values: Array) -> Array:

@@ -1,6 +1,6 @@
 """One request, as the pages see it, and the responses that they give."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,12 +18,13 @@ from validation_assets.dossier.blocks import Room
 from validation_assets.dossier.pages import environment
 from validation_assets.llm.endpoint import Endpoint
 from validation_assets.records import limits
-from validation_assets.workbench.form import Form, in_form_words
+from validation_assets.workbench.form import Form
+from validation_assets.workbench.labels import in_form_words, label_of, mistakes_in
 
 # A form must show all that was typed, and a table all of its columns.
 _ROOM = Room(columns=limits.COLUMNS, characters=limits.DOCUMENT_BYTES)
 _TEMPLATES = environment(PackageLoader(__package__), room=_ROOM)
-_TEMPLATES.globals.update(counted=wording.counted, moment=wording.moment, form=Form(), problems=())
+_TEMPLATES.globals.update(counted=wording.counted, moment=wording.moment, label_of=label_of, form=Form())
 _TEMPLATES.filters["in_form_words"] = in_form_words
 _MOST_FIELDS = 4 * limits.COLUMNS
 
@@ -54,8 +55,14 @@ def route(method: str, path: str, handler: Callable[[Visit], Response]) -> Route
     return Route(path, endpoint, methods=[method])
 
 
-def page(template: str, status: int = 200, **values: Any) -> Response:
-    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(values), status)
+def page(template: str, status: int = 200, problems: Sequence[str] = (), **values: Any) -> Response:
+    """Never stored by the browser, so that Back shows the draft or the grades as they are now."""
+    text = rendered(template, problems=problems, mistakes=mistakes_in(problems), **values)
+    return HTMLResponse(text, status, {"Cache-Control": "no-store"})
+
+
+def rendered(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(values)
 
 
 def refusal(status: int, *problems: str) -> Response:

@@ -1,21 +1,23 @@
 """Two experiments side by side and, where they tested the same rows, the ordinary swap between them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from starlette.responses import Response
 
 from validation_assets.api.swap.compare import compare
+from validation_assets.dossier.answer import plain_answer
 from validation_assets.dossier.blocks import Grid, ListEntry, badge, section
-from validation_assets.dossier.findings import in_words
 from validation_assets.dossier.metrics import backend_names, best_estimate, label
-from validation_assets.dossier.side_by_side import paired
-from validation_assets.dossier.wording import ABSENT, decision, interval, number
-from validation_assets.records.errors import InputError, unknown_name
+from validation_assets.dossier.wording import ABSENT, by_urgency, decision, interval, is_waived, number
+from validation_assets.records.errors import InputError, listed, unknown_name
+from validation_assets.records.finding import Finding
+from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import CaseResult
 from validation_assets.store.run import Run
 from validation_assets.workbench import history
+from validation_assets.workbench.experiments import Experiment
 from validation_assets.workbench.form import Form
+from validation_assets.workbench.labels import label_of
 from validation_assets.workbench.pages.results import digest
 from validation_assets.workbench.visit import Visit, page, route
 
@@ -41,8 +43,8 @@ def side_by_side(visit: Visit) -> Response:
         except InputError as error:
             problems = error.problems
     sections = [
-        section("settings", "What was set differently", _settings(runs)),
-        section("checks", "Checks that ended differently", _checks(runs)),
+        section("settings", "What was set differently", _settings(pair, runs)),
+        section("checks", "Checks that ended differently", _checks(cases)),
         section("scores", "Scores", _scores(cases)),
     ]
     return page(
@@ -53,47 +55,59 @@ def side_by_side(visit: Visit) -> Response:
         backends=[backend_names(case) for case in cases],
         sections=[each for each in sections if each.blocks],
         swap=swap and decision(swap),
+        answer=plain_answer(swap) if swap else [],
         swap_sections=[each for each in digest(swap) if each.anchor != "scores"] if swap else [],
     )
 
 
 def _swap(runs: Sequence[Run], backends: Sequence[str]) -> CaseResult:
-    for run, name in zip(runs, backends, strict=True):
-        if name not in backend_names(run.result):
-            raise InputError(unknown_name(name, f"a backend of {run.result.case}", backend_names(run.result)))
+    for role, run, name in zip(_ROLES, runs, backends, strict=True):
+        if name not in (known := backend_names(run.result)):
+            raise InputError(f"{role}: {unknown_name(name, f'a backend of {run.result.case}', known)}")
     old, new = (f"{run.path}:{name}" for run, name in zip(runs, backends, strict=True))
-    return compare(old, new).cases[0]
+    # Where both runs have a backend of that name, the swap tells the incumbent's by its run id.
+    swap = compare(old, new).cases[0].model_dump_json()
+    return CaseResult.model_validate_json(swap.replace(f".{runs[0].result.run_id}", "-of-A"))
 
 
-def _settings(runs: Sequence[Run]) -> Grid:
-    first, second = map(_flat_settings, runs)
+def _settings(pair: Sequence[Experiment], runs: Sequence[Run]) -> Grid:
+    first, second = (_as_typed(each, run) for each, run in zip(pair, runs, strict=True))
     rows = [
-        [ListEntry(key, style="code"), *(ListEntry(in_words(each.get(key), 6)) for each in (first, second))]
-        for key in first | second
-        if first.get(key) != second.get(key)
+        [ListEntry(label, style="name"), *(ListEntry(each.get(label, ABSENT)) for each in (first, second))]
+        for label in first | second
+        if first.get(label) != second.get(label)
     ]
     return Grid(columns=["Setting", *_SIDES], rows=rows, text="" if rows else "Nothing.")
 
 
-def _flat_settings(run: Run) -> dict[str, Any]:
-    settings: dict[str, Any] = run.case_settings | {"smoke": run.result.smoke, "name": None}
-    settings["backends"] = [each["name"] for each in settings["backends"]]
-    flat: dict[str, Any] = {}
-    for key, value in settings.items():
-        flat |= {f"{key}.{name}": v for name, v in value.items()} if isinstance(value, dict) else {key: value}
-    return {key: value for key, value in flat.items() if value not in (None, [], {})}
+def _as_typed(experiment: Experiment, run: Run) -> dict[str, str]:
+    """By label. A table is known by its content, since a corrected file keeps its name."""
+    form = Form(pair for pair in experiment.start.fields if pair[1] and not pair[0].endswith("_table"))
+    content = fingerprint(sorted(run.report.facts.sources.values()))[:6]
+    data = experiment.start.title + f" (version {content})" * bool(run.report.facts.sources)
+    typed = {label_of(name): listed(sorted(form.every(name)), 30) for name, _ in form.without("name").pairs}
+    return {"Data": data} | typed
 
 
-def _checks(runs: Sequence[Run]) -> Grid:
+def _checks(cases: Sequence[CaseResult]) -> Grid:
+    """By its most urgent finding, since one check reports on other columns or backends in each run."""
+    first, second = ({each.check: each for each in reversed(by_urgency(case.findings))} for case in cases)
     rows = [
-        [
-            ListEntry(name, style="code"),
-            *(badge(each.verdict) if each else ListEntry("not run") for each in (old, new)),
-        ]
-        for name, old, new in paired(runs[0].report, runs[1].report)
-        if (old and old.verdict) != (new and new.verdict)
+        [ListEntry(name, style="code"), *(_ending(each.get(name)) for each in (first, second))]
+        for name in sorted(first | second)
+        if _ending(first.get(name)).text != _ending(second.get(name)).text
     ]
     return Grid(columns=["Check", *_SIDES], rows=rows, text="" if rows else "None.")
+
+
+def _ending(finding: Finding | None) -> ListEntry:
+    if finding is None:
+        return ListEntry("not part of this case")
+    return (
+        ListEntry("waived", listed(finding.subject))
+        if is_waived(finding)
+        else badge(finding.verdict, listed(finding.subject))
+    )
 
 
 def _scores(cases: Sequence[CaseResult]) -> Grid:

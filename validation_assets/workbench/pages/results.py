@@ -4,23 +4,28 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
-from urllib.parse import quote
 
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 
+from validation_assets.dossier.answer import plain_answer
 from validation_assets.dossier.blocks import Cards, PageSection, section
 from validation_assets.dossier.findings import cards
 from validation_assets.dossier.metrics import metric_blocks
-from validation_assets.dossier.wording import decision, tally
+from validation_assets.dossier.wording import decision, is_waived, tally
 from validation_assets.records.errors import InputError
 from validation_assets.records.result import CaseResult
+from validation_assets.records.verdict import Verdict
 from validation_assets.store.run import Run
 from validation_assets.workbench import history
 from validation_assets.workbench.choices import command
+from validation_assets.workbench.drafts import Draft, next_step
 from validation_assets.workbench.experiments import Step
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.headline import headline
-from validation_assets.workbench.visit import Visit, go_to, not_found, page, route
+from validation_assets.workbench.questions import table_address
+from validation_assets.workbench.remedies import action_cards
+from validation_assets.workbench.runs import run_address, run_file
+from validation_assets.workbench.visit import Visit, go_to, page, route
 
 _STAGES = {
     "data": "Read the table and split it",
@@ -51,48 +56,63 @@ def show(visit: Visit) -> Response:
     shown: dict[str, Any] = {"report": None, "problems": ()}
     if state == "finished":
         try:
-            report = (run := experiment.run()).report
-            case = report.result
-            shown |= {"report": report, "decision": decision(case), "tally": tally(case.findings)}
-            shown |= {"sections": digest(case), "changed_sources": run.source_notes()}
+            shown |= _outcome(experiment.run(), start.question)
         except InputError as error:
             shown["problems"] = error.problems
     elif ending := experiment.ending:
         shown["problems"] = ending.problems
-    data, query = f"/datasets/{quote(start.dataset)}", Form(start.fields).query
     return page(
         "experiment",
         experiment=experiment,
         state=state,
         step=(step := experiment.step),
-        lines=_lines(step),
+        lines=_lines(step) if start.question == "table" else [],
         minutes=divmod(int((datetime.now(UTC) - start.created).total_seconds()), 60),
-        links=[f"{data}?{query}", f"{data}/configure?{query}"],
         yaml=experiment.case_file.is_file() and experiment.case_file.read_text("utf-8", "replace"),
         command=command(experiment.case_file, visit.store, smoke=start.smoke),
         **shown,
     )
 
 
-def digest(case: CaseResult) -> list[PageSection]:
+def _outcome(run: Run, question: str) -> dict[str, Any]:
+    case, facts, fits = run.report.result, run.report.facts, question == "table"
+    scores = "Scores on the reference" if question == "log" else "Scores"
+    doubts = [f for f in case.findings if f.verdict in (Verdict.FAIL, Verdict.INCONCLUSIVE) and not f.is_open]
+    return {
+        "report": run.report,
+        "dossier": run_address("dossiers", run.path) + "/dossier.html",
+        "decision": decision(case),
+        "answer": plain_answer(case),
+        "tally": tally(case.findings),
+        "obstacles": action_cards([each for each in case.findings if each.is_open], facts, fits=fits),
+        "doubts": action_cards(doubts, facts, fits=fits),
+        "sections": [each for each in digest(case, scores) if each.anchor != "open"],
+        "changed_sources": run.source_notes(),
+    }
+
+
+def digest(case: CaseResult, scores: str = "Scores") -> list[PageSection]:
     """The dossier's own blocks for what stands in the way of a pass, and for the deciding metric."""
     findings = [each for each in case.findings if each.is_open]
+    waived = list(filter(is_waived, case.findings))
     swap = [each for each in case.findings if each.check == "quality_drop" and not each.is_open]
     if case.smoke or not case.complete:  # picked out on its own, a pass would read as the answer
         swap = []
     sections = [
         section("open", "What needs attention", Cards(cards=cards(findings, 3), boxed=True)),
+        section("waived", "Waived by a review", Cards(cards=cards(waived, 3), boxed=True)),
         section("swap", "Candidate against incumbent", Cards(cards=cards(swap, 3), boxed=True)),
-        section("scores", "Scores", *islice(metric_blocks(case, 3), 1)),
+        section("scores", scores, *islice(metric_blocks(case, 3), 1)),
     ]
     return [each for each in sections if each.blocks]
 
 
-def run_file(run: Run, name: str) -> Response:
-    """A file that the run's manifest lists. Only the dossier is shown; the rest are downloads."""
-    if name not in run.manifest["files"] or not (run.path / name).resolve().is_relative_to(run.path):
-        raise not_found("file")
-    return FileResponse(run.path / name, filename=None if name == "dossier.html" else name.rpartition("/")[2])
+def again(visit: Visit) -> Response:
+    """A new draft of the experiment's fields, so that a draft in progress is left alone."""
+    start = history.experiment(visit.store, visit.at["id"]).start
+    home = table_address(start.dataset) if start.question == "table" else f"/{start.question}"
+    draft = Draft.create(visit.store, home, start.title, Form(start.fields)).edit(visit.form)
+    return go_to(draft.address(next_step(visit.form)))
 
 
 def evidence(visit: Visit) -> Response:
@@ -125,5 +145,6 @@ ROUTES = [
     route("GET", "/experiments/{id}", show),
     route("POST", "/experiments/{id}/cancel", cancel),
     route("POST", "/experiments/{id}/resume", resume),
+    route("POST", "/experiments/{id}/again", again),
     route("GET", "/experiments/{id}/{file:path}", evidence),
 ]
