@@ -12,7 +12,7 @@ from validation_assets.pipeline.prepare import load_dataset
 from validation_assets.records.execution import Execution
 from validation_assets.records.result import CaseResult, Result
 from validation_assets.store.store import Store
-from validation_assets.workers.supervisor import warm_up
+from validation_assets.workers.server import warm_up
 
 if TYPE_CHECKING:
     from dagster import DagsterInstance

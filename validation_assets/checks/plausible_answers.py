@@ -9,7 +9,7 @@ from validation_assets.records.evidence import Evidence
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.metrics import are_probabilities
-from validation_assets.stats.skill import Skill, skill_of
+from validation_assets.stats.skill import Skill, skill_in
 
 _CLEARLY = 3
 """Standard errors. A model that has learned nothing goes so far once in 700 times."""
@@ -50,7 +50,7 @@ class PlausibleAnswers(Check):
         settings = next(cell.settings for cell in evidence.fits if cell.backend == name and not cell.failed)
         notes = list(_assumptions(evidence, name, settings))
         folds = [] if evidence.lacks_labels else evidence.folds([name])
-        if (skill := skill_of(evidence.y, folds, name, evidence.groups)) is None:
+        if (skill := skill_in(evidence, folds, name)) is None:
             if misfed := _misfed(settings):
                 message = " ".join([f"The answers of {name} {misfed}", *notes])
                 return self.finding(Verdict.INCONCLUSIVE, message, backend=name)

@@ -10,6 +10,7 @@ import typer
 
 from validation_assets import __version__
 from validation_assets.cli.groups import with_groups
+from validation_assets.cli.start_up import hasten
 from validation_assets.records.errors import InputError
 
 # Each verb is the function `command` of the module with its name.
@@ -43,6 +44,8 @@ def _assay(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        hasten(sys.argv[1:])
     try:
         app(arguments, prog_name="assay")
     except InputError as error:

@@ -52,6 +52,11 @@ class Model(BaseModel):
             raise ValidationError.from_exception_data(cls.__name__, problems) from None
 
 
+def skip_field_descriptions() -> None:
+    """For classes yet to load, in a process that shows no schema. Pydantic parses their source for these."""
+    Model.model_config["use_attribute_docstrings"] = False
+
+
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     folder = (info.context or {}).get("folder", Path.cwd())
     with suppress(RuntimeError):  # "~" before something that names no user, as in Excel's "~$book.xlsx"

@@ -12,17 +12,17 @@ from contextlib import suppress
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
 
 import numpy as np
-from sklearn.utils import check_array
 
 from validation_assets.backends.base import BACKENDS
 from validation_assets.records.cell import Cell, Cost, DeviceUse
 from validation_assets.records.dataset import Facts, Schema
-from validation_assets.records.model import Model
+from validation_assets.records.model import Model, skip_field_descriptions
 from validation_assets.variants.base import PROBES
 from validation_assets.workers.child import thread_pools
 
 _MODULES = (
     "validation_assets.pipeline.predict",
+    "validation_assets.pipeline.key_columns_job",
     "pyarrow.dataset",
     "pyarrow.pandas_compat",
     "pyarrow.parquet",
@@ -32,6 +32,8 @@ _MODULES = (
     "lightgbm",
 )
 
+gc.disable()  # imports leave little to collect
+skip_field_descriptions()
 for _module in _MODULES:
     # A library that cannot load is reported by the cell that needs it.
     with suppress(ImportError, OSError):
@@ -40,5 +42,7 @@ _RECORDS: list[type[Model]] = [Cell, Cost, DeviceUse, Facts, Schema]
 for _record in (*_RECORDS, *BACKENDS.classes.values(), *PROBES.classes.values()):
     _record.model_rebuild()
 thread_pools()
-check_array(np.zeros((1, 1)))  # its first call searches for plugins, which would count as a fit's time
+# Its first call searches for plugins, which would count as a fit's time.
+importlib.import_module("sklearn.utils").check_array(np.zeros((1, 1)))
 gc.freeze()  # or each worker's first collection would copy every page
+gc.enable()

@@ -1,6 +1,5 @@
 """Runs one job in a process of its own, so that a crash, a hang or a leak costs only that cell."""
 
-import multiprocessing
 import os
 import platform
 import shutil
@@ -11,7 +10,6 @@ import time
 import urllib.request
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing import forkserver
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -26,9 +24,8 @@ from validation_assets.store.entry import Entry
 from validation_assets.store.store import Store
 from validation_assets.workers import child as worker_child
 from validation_assets.workers.job import Job, Workplace
+from validation_assets.workers.server import CONTEXT, warm_up
 
-# A fork after OpenMP has run hangs, and a fresh interpreter takes seconds. This server only imports.
-_CONTEXT = multiprocessing.get_context("forkserver")
 _STARTING = threading.Lock()
 _POLL_SECONDS = 0.05
 LOG_FILE = "worker.log"
@@ -40,12 +37,6 @@ class Allowance:
     concurrent_jobs: int
     timeout: float
     memory_mb: int | None
-
-
-def warm_up() -> None:
-    """Start the server that workers fork from. It imports while the caller goes on."""
-    _CONTEXT.set_forkserver_preload(["validation_assets.workers.preload"])
-    forkserver.ensure_running()
 
 
 def execute(job: Job, store: Store, allowance: Allowance, cancelled: threading.Event | None = None) -> Entry:
@@ -79,8 +70,8 @@ def execute(job: Job, store: Store, allowance: Allowance, cancelled: threading.E
 def _supervise(
     job: Job, cell: Cell, place: Workplace, log: Path, allowance: Allowance, cancelled: threading.Event
 ) -> worker_child.Ending:
-    answer, their_answer = _CONTEXT.Pipe(duplex=False)
-    their_lifeline, lifeline = _CONTEXT.Pipe(duplex=False)
+    answer, their_answer = CONTEXT.Pipe(duplex=False)
+    their_lifeline, lifeline = CONTEXT.Pipe(duplex=False)
     arguments = (
         cloudpickle.dumps(job.work),
         cell,
@@ -90,7 +81,7 @@ def _supervise(
         their_answer,
         their_lifeline,
     )
-    process = _CONTEXT.Process(target=worker_child.work, args=arguments)
+    process = CONTEXT.Process(target=worker_child.work, args=arguments)
     with answer, lifeline:
         with their_answer, their_lifeline:
             _start(process)

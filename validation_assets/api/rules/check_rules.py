@@ -20,7 +20,7 @@ from validation_assets.case.profile import load_execution
 from validation_assets.records.model import as_name
 from validation_assets.records.result import Result
 from validation_assets.store.store import Store
-from validation_assets.workers.supervisor import warm_up
+from validation_assets.workers.server import warm_up
 
 Names = str | Sequence[str] | None
 

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from validation_assets.capabilities.leakage import association, pairs
 from validation_assets.capabilities.leakage.causes import once, open_findings
@@ -43,11 +44,13 @@ class TargetFromPair(Screen):
             yield self.finding(Verdict.NOT_APPLICABLE, "There are not two features to combine.")
             return
         limit = self.errors_removed if sample.has_classes else self.r2
-        found = [
-            (*best, pair)
-            for pair in _shortlist(sample, names)
-            if (best := _together(sample, *pair)) and best[0] >= limit
-        ]
+        # On matrices this small, BLAS threads only wait for one another: seconds, where the cores are busy.
+        with threadpool_limits(1, "blas"):
+            found = [
+                (*best, pair)
+                for pair in _shortlist(sample, names)
+                if (best := _together(sample, *pair)) and best[0] >= limit
+            ]
         found.sort(key=lambda suspect: -suspect[0])
         if found:
             # Pairs stand in for one another, so they make one finding.

@@ -12,7 +12,7 @@ from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import Drop, gap_interval, gap_verdict
 from validation_assets.stats.metrics import METRICS
 from validation_assets.stats.pairing import Pairing
-from validation_assets.stats.skill import skill_of
+from validation_assets.stats.skill import skill_in
 from validation_assets.stats.spread import unseen_share
 from validation_assets.stats.wild_targets import drowning_rows, without
 
@@ -72,7 +72,7 @@ class QualityDrop(QualityCheck):
         if self.limit is not None or evidence.facts.task == "generation":
             return passed
         pairing = self.pairing(evidence)
-        skill = skill_of(pairing.y, pairing.folds, self.candidate, evidence.groups)
+        skill = skill_in(evidence, pairing.folds, self.candidate)
         if skill is None or skill.is_shown:
             return passed
         said = "But the candidate is not shown to do better than a constant. To accept that, set a limit."
