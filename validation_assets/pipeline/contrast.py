@@ -17,6 +17,7 @@ from validation_assets.pipeline.fit import fit_job
 from validation_assets.pipeline.fitting import Fit
 from validation_assets.pipeline.gather import Gathered
 from validation_assets.pipeline.key_columns import key_columns
+from validation_assets.pipeline.key_columns_job import KEY_COLUMNS, key_columns_job, key_columns_table
 from validation_assets.pipeline.plan import Plan
 from validation_assets.pipeline.prepare import split_bundle
 from validation_assets.records.cell import Cell
@@ -52,9 +53,8 @@ def run_contrasts(plan: Plan, gathered: Gathered, store: Store, run_jobs: RunJob
         for contrast in asked:
             without = contrast.without
             if contrast.key_columns:
-                without, reason = _key_columns(plan, evidence)
-                tables["key_columns"] = pd.DataFrame({"column": without or (None,), "reason": reason})
-                if not without:
+                tables[KEY_COLUMNS] = _key_columns(plan, evidence, best.backend, run_jobs)
+                if not (without := tuple(tables[KEY_COLUMNS]["column"].dropna())):
                     continue
             if row := best.without(without) if without else best.kept_apart(contrast):
                 rows.append({"contrast": contrast.model_dump_json(), "backend": best.backend.name} | row)
@@ -74,10 +74,18 @@ def priced(finding: Finding, evidence: Evidence) -> Finding:
     return finding.model_copy(update={"message": f"{finding.message} {cost.sentence}", "details": details})
 
 
-def _key_columns(plan: Plan, evidence: Evidence) -> tuple[tuple[str, ...], str]:
+def _key_columns(plan: Plan, evidence: Evidence, backend: Backend, run_jobs: RunJobs) -> pd.DataFrame:
     if any(found.is_open and found.contrast and found.contrast.without for found in plan.screened.findings):
-        return (), "Another finding already asks about the columns that the score may rest on."
-    return key_columns(evidence)
+        return key_columns_table(
+            (), "Another finding already asks about the columns that the score may rest on."
+        )
+    (entry,) = run_jobs([key_columns_job(plan.data, plan.cell(backend, plan.slots[0]))])
+    # The workers' limits on time and memory are meant for models, and must not cost a check.
+    return (
+        entry.tables[KEY_COLUMNS]
+        if KEY_COLUMNS in entry.tables
+        else key_columns_table(*key_columns(evidence))
+    )
 
 
 @dataclass

@@ -17,7 +17,7 @@ from validation_assets.records.given import Given
 from validation_assets.records.metered import MeteredPredictor
 from validation_assets.records.predictor import Predictor
 from validation_assets.store.entry import Entry, dataset_of
-from validation_assets.store.tables import write_table
+from validation_assets.store.tables import read_rows, write_table
 from validation_assets.workers.job import Workplace
 
 MODEL_FILE = "model.pkl"
@@ -97,11 +97,10 @@ class Fit:
         needed = ["y", "weight"] if data.record["facts"].get("weight") else ["y"]
         rows = pd.read_parquet(data.path / "rows.parquet", columns=needed, use_threads=False)
         labels, (train, weights) = rows["y"], weighted_rows(rows, train)
-        examples = pd.read_parquet(data.path / "examples.parquet", columns=list(features))
-        examples.index = labels.index  # a table without columns loses its length in Parquet
+        trained, tested = read_rows(data.path / "examples.parquet", list(features), (train, test))
         training = Training(
             schema=schema,
-            features=examples.take(train).reset_index(drop=True),
+            features=trained,
             y=schema.encode(labels.take(train)),
             seed=cell.seed,
             threads=place.threads,
@@ -109,7 +108,7 @@ class Fit:
             journal=place.journal,
             weights=weights,
         )
-        return training, test, examples.take(test).reset_index(drop=True)
+        return training, test, tested
 
 
 def rows_of(split: Entry, name: str) -> tuple[Array, Array]:

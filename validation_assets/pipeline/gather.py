@@ -19,7 +19,7 @@ from validation_assets.records.hashing import fingerprint, table_hash
 from validation_assets.records.verdict import Outcome
 from validation_assets.store.entry import GIVEN, Entry
 from validation_assets.store.store import Store
-from validation_assets.store.tables import LazyTables
+from validation_assets.store.tables import LazyTables, read_whole
 from validation_assets.workers.job import cell_of, is_current
 
 
@@ -77,7 +77,7 @@ def gather(plan: Plan, entries: Iterable[Entry], store: Store, contrasts: Entry 
 
 
 def _stacked(parts: list[tuple[Cell, Path]]) -> pd.DataFrame:
-    tables = [pd.read_parquet(path) for _, path in parts]
+    tables = [read_whole(path) for _, path in parts]
     owner = np.repeat(np.arange(len(parts)), [len(table) for table in tables])
     stacked = pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
     keys = pd.DataFrame([cell.model_dump(include={"backend", "split", "seed"}) for cell, _ in parts])

@@ -44,6 +44,8 @@ class ParquetIOManager(dg.IOManager):
             self.save_cells(obj)
             return
         entry, asset, key = self.store.save(obj), context.asset_key, context.asset_partition_key
+        if isinstance(obj.tables, dict):
+            obj.tables.clear()  # Dagster holds every output until the run ends, and the entry has them now.
         context.add_output_metadata(
             {"fingerprint": entry.fingerprint, "path": dg.MetadataValue.path(entry.path)}
         )

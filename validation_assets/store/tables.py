@@ -1,11 +1,17 @@
 """Evidence tables that are read only when something asks for them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet
+
+from validation_assets.records.dataset import Array
 
 TableSource = Path | Callable[[], pd.DataFrame]
+_VALUES_AT_ONCE = 2**21
+_UNIQUE_TEXT = "rows.parquet"
+"""Searching its ids for repeats would take most of the time of reading it."""
 
 
 def is_litter(name: str) -> bool:
@@ -26,7 +32,7 @@ class LazyTables(Mapping[str, pd.DataFrame]):
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._loaded:
             source = self.sources[name]
-            self._loaded[name] = pd.read_parquet(source) if isinstance(source, Path) else source()
+            self._loaded[name] = read_whole(source) if isinstance(source, Path) else source()
         return self._loaded[name]
 
     def __contains__(self, name: object) -> bool:
@@ -39,7 +45,42 @@ class LazyTables(Mapping[str, pd.DataFrame]):
         return len(self.sources)
 
 
+def read_whole(path: Path) -> pd.DataFrame:
+    """As `pandas.read_parquet`, but Arrow's copy is let go column by column."""
+    with pyarrow.parquet.ParquetFile(path) as file:
+        is_large = file.metadata.num_rows * file.metadata.num_columns > _VALUES_AT_ONCE
+        table = file.read(use_threads=is_large, use_pandas_metadata=True).to_pandas(
+            use_threads=is_large, self_destruct=True, deduplicate_objects=path.name != _UNIQUE_TEXT
+        )
+    if is_large:
+        pyarrow.default_memory_pool().release_unused()
+    return table
+
+
+def read_rows(path: Path, columns: Sequence[str], selections: Sequence[Array]) -> list[pd.DataFrame]:
+    """A table for each selection of rows. A few columns are read at a time, so the whole is never held."""
+    if not columns:
+        return [pd.DataFrame(index=pd.RangeIndex(len(rows))) for rows in selections]
+    parts: list[list[pd.DataFrame]] = [[] for _ in selections]
+    step = max(1, _VALUES_AT_ONCE // max(sum(map(len, selections)), 1))
+    for start in range(0, len(columns), step):
+        some = pd.read_parquet(path, columns=list(columns[start : start + step]))
+        for own, rows in zip(parts, selections, strict=True):
+            own.append(some.take(rows))
+            own[-1].index = pd.RangeIndex(len(rows))
+    pyarrow.default_memory_pool().release_unused()
+    return [pd.concat(parts.pop(0), axis=1, copy=False) for _ in selections]
+
+
 def write_table(table: pd.DataFrame, path: Path) -> None:
     # Trying a dictionary on measurements costs more than the rest of the write.
     repeating = [str(name) for name, kind in table.dtypes.items() if kind.kind != "f"]
-    table.to_parquet(path, index=False, use_dictionary=repeating)
+    if not (compact := [name for name, kind in table.dtypes.items() if isinstance(kind, pd.StringDtype)]):
+        table.to_parquet(path, index=False, use_dictionary=repeating)
+        return
+    # How text was held in memory must not show in the evidence: it is read back as any other.
+    usual = pyarrow.Schema.from_pandas(
+        table.head(1).astype(dict.fromkeys(compact, object)), preserve_index=False
+    )
+    columns = pyarrow.Table.from_pandas(table, preserve_index=False).replace_schema_metadata(usual.metadata)
+    pyarrow.parquet.write_table(columns, path, use_dictionary=repeating)
