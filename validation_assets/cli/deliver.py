@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, NoReturn
@@ -12,6 +13,8 @@ import typer
 
 if TYPE_CHECKING:
     from validation_assets.records.result import Result
+
+_MOST_SILENT_SECONDS = 10
 
 
 def deliver(
@@ -40,7 +43,7 @@ def deliver(
 
 @contextmanager
 def progress_bar() -> Iterator[None]:
-    """A bar on a terminal; elsewhere, a line on standard error as each batch of cells ends."""
+    """A bar on a terminal; elsewhere, a line on standard error as each batch of cells or long stage ends."""
     from rich import progress as bars
     from rich.console import Console
 
@@ -52,13 +55,17 @@ def progress_bar() -> Iterator[None]:
         *columns, bars.TimeElapsedColumn(), console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task("starting", total=None)
+        last_line = time.monotonic()
 
         def show(step: Progress) -> None:
+            nonlocal last_line
             text = f"{step.case}: {step.stage}" + (f" {step.done}/{step.total}" if step.total else "")
             bar.update(
                 task, description=text, completed=step.done, total=step.total + 0.01 if step.total else 1
             )
-            if not console.is_terminal and step.total and step.done == step.total:
+            is_due = 0 < step.total == step.done or time.monotonic() - last_line > _MOST_SILENT_SECONDS
+            if is_due and not console.is_terminal:
+                last_line = time.monotonic()
                 typer.echo(text, err=True)
 
         with listening(show):

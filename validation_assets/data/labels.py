@@ -38,6 +38,8 @@ def unlabelled(column: pd.Series) -> Array:
     """Which rows have a label that is missing or infinite."""
     if column.dtype.kind == "f":
         return np.asarray(~np.isfinite(column.to_numpy(np.float64, na_value=np.nan)))
+    if column.dtype.kind in "biu":
+        return np.asarray(column.isna())
     return np.asarray(derive_group(column, None).isna())
 
 
@@ -56,8 +58,10 @@ def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None
         return Labels("regression", (), _quantities(column), (), guess)
     limits.refuse_above(limits.CLASSES, column.nunique(), f'classes in the target "{name}"')
     _refuse_near_spellings(column)
-    text = derive_group(column, None)
-    counts = text.value_counts()
+    codes, values = pd.factorize(column)
+    names = derive_group(pd.Series(values), None)
+    counts = pd.Series(np.bincount(codes + 1)[1:], names).groupby(level=0, sort=False).sum()
+    counts = counts.sort_values(ascending=False)
     classes = _in_order(list(counts.index))
     if task != "multiclass":
         _refuse_synonyms(counts, name)
@@ -70,8 +74,8 @@ def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None
         chosen = _likely_positive(classes, counts) if positive is None else _named(positive, classes, name)
         classes.sort(key=lambda label: label == chosen)
         how = "" if positive is not None else " Choose the other with --positive."
-        notes.append(f'The positive class is "{chosen}" ({counts[chosen] / len(text):.1%} of rows).{how}')
-    y = text.astype(pd.CategoricalDtype(classes))
+        notes.append(f'The positive class is "{chosen}" ({counts[chosen] / len(column):.1%} of rows).{how}')
+    y = pd.Series(pd.Categorical(names, classes).take(codes, allow_fill=True), column.index, name=name)
     return Labels("multiclass" if len(classes) > 2 else "binary", tuple(classes), y, tuple(notes), guess)
 
 

@@ -1,6 +1,7 @@
 """Every metric of every backend, with its interval."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from validation_assets.checks.thresholds import threshold_phrase
 from validation_assets.records.estimate import MetricEstimate
@@ -8,6 +9,7 @@ from validation_assets.records.evidence import Evidence
 from validation_assets.stats.metrics import METRICS, metrics_for
 from validation_assets.stats.periods import periods_of, times_if_periodic
 from validation_assets.stats.single import metric_interval
+from validation_assets.stats.threads import bears_threads, side_by_side
 
 
 def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[MetricEstimate]:
@@ -24,17 +26,19 @@ def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[Metr
     task = evidence.facts.task
     usual = [name for name in metrics_for(task) if not METRICS[name].on_request]
     names = dict.fromkeys([*usual, *(name for name in named if task in METRICS[name].tasks)])
-    estimates = []
-    for backend in evidence.backends:
-        learns = backend not in evidence.fixed_backends
-        for name in names:
-            metric = METRICS[name].for_task(task)
-            found = metric_interval(
-                metric, y, folds, backend, units, learns=learns, in_order=times is not None
-            )
-            if metric.takes_labels and found.value is not None and task == "binary":
-                where = threshold_phrase(folds, [backend])
-                found = found.model_copy(update={"estimand": f"{found.estimand}, {where}"})
-            estimates.append(MetricEstimate(backend=backend, metric=name, **found.model_dump()))
+
+    def estimate(backend: str, name: str) -> MetricEstimate:
+        metric, learns = METRICS[name].for_task(task), backend not in evidence.fixed_backends
+        found = metric_interval(metric, y, folds, backend, units, learns=learns, in_order=times is not None)
+        if metric.takes_labels and found.value is not None and task == "binary":
+            where = threshold_phrase(folds, [backend])
+            found = found.model_copy(update={"estimand": f"{found.estimand}, {where}"})
+        return MetricEstimate(backend=backend, metric=name, **found.model_dump())
+
+    pairs = list(product(evidence.backends, names))
+    shared = [pair for pair in pairs if bears_threads(METRICS[pair[1]])]
+    rows = sum(len(fold.rows) for fold in folds)
+    done = dict(zip(shared, side_by_side(lambda pair: estimate(*pair), shared, rows), strict=True))
+    estimates = [done.get(pair) or estimate(*pair) for pair in pairs]
     kept = {*named, *(each.metric for each in estimates if each.value is not None)}
     return [each for each in estimates if each.metric in kept or not METRICS[each.metric].optional]

@@ -32,6 +32,7 @@ from validation_assets.store.attempts import count_attempt
 from validation_assets.store.freeze import freeze
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
+from validation_assets.workers.progress import Progress, announce
 
 
 def conclude(
@@ -47,6 +48,7 @@ def conclude(
     assessment = assess_case(case, evidence, smoke=smoke, store=store)
     if store is None:
         return result_of(case, evidence, assessment, smoke=smoke)
+    announce(Progress(case.name, "report"))
     return report(case, evidence, assessment, store, models or {}, smoke=smoke, release=release).result
 
 
@@ -74,7 +76,9 @@ def assess_case(
         evidence.memo.clear()
     assessment = screened or assess(case, evidence, ["data"])
     if metrics is None:
+        announce(Progress(case.name, "bootstrap"))
         metrics = estimate_metrics(evidence, case.metrics_named) if evidence.fits else ()
+        announce(Progress(case.name, "assert"))
     assessment.findings = [priced(finding, evidence) for finding in assessment.findings]
     assessment.add([*metrics, *completeness(evidence), *without_intervals(metrics)])
     assess(case, evidence, ["results", "findings"], assessment)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pydantic import AfterValidator
 
 
@@ -34,12 +35,24 @@ def derive_group(column: pd.Series, pattern: str | None) -> pd.Series:
     A value that is blank, or in which the pattern finds nothing, gives a missing name.
     """
     codes, values = pd.factorize(column)
-    names = [spelled(value).strip() for value in values]
+    is_plain = values.inferred_type in ("string", "integer")
+    names = list(map(str.strip, map(str, values.tolist()) if is_plain else map(spelled, values)))
     if pattern is not None:
         finder = re.compile(pattern)
         names = [found[finder.groups] if (found := finder.search(name)) else "" for name in names]
     lookup = np.array([name or None for name in names] + [None], dtype=object)
     return pd.Series(lookup[codes], index=column.index, name=column.name)
+
+
+def is_numbered(column: pd.Series) -> bool:
+    """Whole numbers without gaps, which are equal exactly where their names are."""
+    return isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu"
+
+
+def compact_text(column: pd.Series) -> pd.Series:
+    """Text or whole numbers as Arrow's text, which takes a fifth of the memory of Python's."""
+    text = pa.array(column.to_numpy()).cast(pa.large_string())
+    return pd.Series(pd.arrays.ArrowStringArray(text), index=column.index, name=column.name)
 
 
 def row_contents(table: pd.DataFrame) -> pd.Series:

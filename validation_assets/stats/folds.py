@@ -128,6 +128,8 @@ def pool(
             replace(cell, influence=cell.influence + (cell.value - value) * cell.row_weights / cell.size)
             for cell in cells
         ]
+    elif groups is None and not in_order and _is_plain(cells[0]):
+        return Pooled(value, len(cells[0].rows), Spread.of(cells[0].influence), False)
     units = [cell.rows if groups is None else groups[cell.rows] + 1 for cell in cells]
     all_units = np.concatenate(units)
     row_weights = None if cells[0].weights is None else np.concatenate([cell.row_weights for cell in cells])
@@ -149,6 +151,17 @@ def pool(
     if not learners or len({cell.split for cell in cells}) < 2:
         return Pooled(value, count, spread, False)
     return Pooled(value, count, _over_retraining(spread, cells, units, variance_inflation), True)
+
+
+def _is_plain(cell: Measured) -> bool:
+    """Two or more rows of equal weight, each once, so that there is nothing to sum by unit."""
+    rows = cell.rows
+    return (
+        cell.weights is None
+        and cell.replicates is None
+        and len(rows) > 1
+        and bool((rows[1:] > rows[:-1]).all())
+    )
 
 
 def _over_retraining(

@@ -15,6 +15,7 @@ from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.spread import LEVEL
+from validation_assets.stats.threads import bears_threads, side_by_side
 
 _MOST_NUMBERED_LEVELS = 10
 MISSING, RARE = "(missing)", "(rare values)"
@@ -75,13 +76,16 @@ def _quarters(column: pd.Series) -> tuple[Array, list[str]]:
 def slice_drops(metric: Metric, pairing: Pairing, cuts: Sequence[Cut], family: int) -> Iterator[SliceDrop]:
     """Bonferroni's bounds: in a `family` of so many slices, all hold together 95% of the time."""
     level = 1 - (1 - LEVEL) / max(family, 1)
-    for column_cut in cuts:
-        for part, label in enumerate(column_cut.labels):
-            inside = pairing.within(column_cut.codes == part)
-            drop = gap_interval(metric, inside, level=level, by_size=True)
-            if drop.value is None and (usable := with_usable_folds(metric, inside)):
-                drop = gap_interval(metric, usable, level=level, by_size=True)
-            yield SliceDrop(column_cut.column, label, int(column_cut.sizes[part]), drop)
+
+    def measured(column_cut: Cut, part: int) -> SliceDrop:
+        inside = pairing.within(column_cut.codes == part)
+        drop = gap_interval(metric, inside, level=level, by_size=True)
+        if drop.value is None and (usable := with_usable_folds(metric, inside)):
+            drop = gap_interval(metric, usable, level=level, by_size=True)
+        return SliceDrop(column_cut.column, column_cut.labels[part], int(column_cut.sizes[part]), drop)
+
+    slices = [(column_cut, part) for column_cut in cuts for part in range(len(column_cut.labels))]
+    yield from side_by_side(lambda each: measured(*each), slices, len(pairing.y) * bears_threads(metric))
 
 
 def with_usable_folds(metric: Metric, inside: Pairing) -> Pairing | None:

@@ -1,6 +1,7 @@
 """From each independent unit's share of the error to an interval."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -35,27 +36,24 @@ class Spread:
     def of(cls, influence: Array, sizes: Array | None = None) -> "Spread":
         """From two or more units' summed influence, and their sizes where these differ."""
         count = len(influence)
-        if sizes is None:
-            sizes = np.ones(count)
-        leverage = sizes / sizes.sum()
+        leverage = 1 / count if sizes is None else sizes / sizes.sum()
         # A large unit pulls the estimate towards itself, which shrinks its residual
         # (Bell and McCaffrey, 2002).
-        squares = influence**2 / np.maximum(1 - leverage, 1e-12)
+        squares = np.square(influence, dtype=np.float64)
+        squares /= np.maximum(1 - leverage, 1e-12)
         variance = float(squares.sum())
         if variance < 1e-30:
             return cls(0.0, count - 1)
-        variance_shares = squares / variance
+        variance_shares = np.divide(squares, variance, out=squares)
         # Satterthwaite (1946): a variance that rests on a few units has few degrees of freedom.
         # Normal influences have a concentration of 2 / count, which Student's t already allows for.
-        concentration = float((variance_shares**2).sum()) - 1 / count
-        degrees_of_freedom = 1 / (
-            1 / cls.degrees_of_freedom_of(sizes) + max(concentration - 2 / count, 0) / 2
-        )
-        return cls(
-            variance,
-            max(degrees_of_freedom, 1.0),
-            float((np.sign(influence) * variance_shares * np.sqrt(variance_shares)).sum()),
-        )
+        concentration = float((powers := variance_shares**2).sum()) - 1 / count
+        of_sizes = _of_equal_sizes(count) if sizes is None else cls.degrees_of_freedom_of(sizes)
+        degrees_of_freedom = 1 / (1 / of_sizes + max(concentration - 2 / count, 0) / 2)
+        # In place, since with millions of units each new array costs more than the arithmetic.
+        np.multiply(np.sqrt(variance_shares, out=powers), variance_shares, out=powers)
+        skew = float(np.copysign(powers, influence, out=powers).sum())
+        return cls(variance, max(degrees_of_freedom, 1.0), skew)
 
     @classmethod
     def of_replicates(cls, replicates: Array, sizes: Array) -> "Spread":
@@ -100,6 +98,11 @@ class Spread:
         skew_correction = _SKEW_INFLATION * self.skew * (2 * quantile(level) ** 2 + 1) / 6
         below, above = (critical_value + max(sign * skew_correction, 0) for sign in (-1, 1))
         return value - standard_error * below, value + standard_error * above
+
+
+@lru_cache(maxsize=8)
+def _of_equal_sizes(count: int) -> float:
+    return Spread.degrees_of_freedom_of(np.ones(count))
 
 
 def shrunk_towards_zero(value: float, low: float) -> float:

@@ -12,10 +12,12 @@ from validation_assets.records.errors import InputError
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import content_hash, fingerprint
 from validation_assets.records.model import Model
+from validation_assets.stats.periods import tested_rows
 from validation_assets.store.store import Store
 
 _SKETCH_SIZE = 128
 _DIGITS = 16
+_ROWS_AT_ONCE = 100_000
 
 
 class TriedRows(Model):
@@ -60,15 +62,18 @@ def _attempt_of(evidence: Evidence, backend: str) -> TriedRows | None:
     if not (folds := [fold for fold in evidence.folds([backend]) if len(fold.rows)]):
         return None
     keys = evidence.rows[[name for name in ("id", "y") if name in evidence.rows]]
-    identities = _hashes(keys)
+    # In parts, since each id becomes a Python string for a moment.
+    parts = (keys[start : start + _ROWS_AT_ONCE] for start in range(0, len(keys), _ROWS_AT_ONCE))
+    identities = np.concatenate([_hashes(part, repeating=False) for part in parts])
     answers = [
         (_unordered([identities[fold.rows], *np.atleast_2d(fold.predictions[backend].T).round(9)]), threshold)
         for fold in folds
         for threshold in [fold.rule(backend).threshold]
     ]
-    tested = np.unique(np.concatenate([fold.rows for fold in folds]))
+    tested = tested_rows(folds, len(keys))
     columns = [evidence.examples[name] for name in sorted(evidence.facts.features)]
-    contents = np.unique(_hashes(pd.concat([*columns, keys.iloc[:, -1]], axis=1))[tested])
+    contents = np.sort(_hashes(pd.concat([*columns, keys.iloc[:, -1]], axis=1))[tested])
+    contents = contents[np.append(True, contents[1:] != contents[:-1])]
     # Rows that often coincide, as bare labels do, would make any two tables look alike.
     telling = "y" in keys and len(contents) > 0.9 * len(tested)
     return TriedRows(
@@ -78,8 +83,8 @@ def _attempt_of(evidence: Evidence, backend: str) -> TriedRows | None:
     )
 
 
-def _hashes(table: pd.DataFrame) -> np.ndarray:
-    return np.asarray(pd.util.hash_pandas_object(table, index=False))
+def _hashes(table: pd.DataFrame, *, repeating: bool = True) -> np.ndarray:
+    return np.asarray(pd.util.hash_pandas_object(table, index=False, categorize=repeating))
 
 
 def _unordered(columns: Sequence[np.ndarray]) -> str:

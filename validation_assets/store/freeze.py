@@ -14,6 +14,7 @@ from validation_assets.dossier.render import render
 from validation_assets.records.exhibit import Export
 from validation_assets.records.hashing import file_hash
 from validation_assets.records.result import Report
+from validation_assets.stats.threads import side_by_side
 from validation_assets.store.run import MANIFEST, REPORT, Run, manifest_text, run_id_of
 from validation_assets.store.store import Store
 from validation_assets.store.tables import LazyTables, write_table
@@ -71,12 +72,19 @@ def _inputs(report: Report) -> dict[str, Any]:
 
 def _write_evidence(folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
     saved = tables.sources if isinstance(tables, LazyTables) else {}
+    unsaved = {}
     for name in tables:
         path = _new(folder / f"{name}.parquet")
         if isinstance(source := saved.get(name), Path):
             shutil.copyfile(source, path)
         else:
-            write_table(tables[name], path)
+            unsaved[path] = tables[name]
+    longest_first = sorted(unsaved, key=lambda path: -len(unsaved[path]))
+    side_by_side(
+        lambda path: write_table(unsaved[path], path),
+        longest_first,
+        max(map(len, unsaved.values()), default=0),
+    )
 
 
 def _write_json(path: Path, content: object) -> None:

@@ -116,6 +116,8 @@ def value_column(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Val
     is_truth = all_match(distinct, "(?i)^(true|false)$")
     if not (is_truth or any_match(distinct, rf"^([^\pL]*|{numerals.CURRENCY_SIGN} ?|\pL+\.? )\d|\d[^\pL]*$")):
         return None
+    if not is_truth and _are_words(name, distinct, options):
+        return None
     filled = _without(pc.utf8_trim_whitespace(cells), gaps)
     if is_truth:
         truths = pc.equal(pc.utf8_lower(filled), "true").to_pandas()
@@ -133,6 +135,21 @@ def value_column(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Val
     if not readings:
         _refuse_near_numbers(name, filled, bare, options)
     return ValueColumn(name, filled, readings, unit) if readings else None
+
+
+def _are_words(name: str, distinct: pa.Array, options: ReadOptions) -> bool:
+    """Few values, such as "region 7", of which none is or resembles a number. The rows then add nothing."""
+    if len(distinct) > 1000:
+        return False
+    texts = pa.chunked_array([distinct])
+    bare, _ = numerals.bare(texts, distinct)
+    if any(marks.plain(bare).null_count < len(bare) for marks in numerals.possible_marks(options)):
+        return False
+    try:
+        _refuse_near_numbers(name, texts, bare, options)
+    except InputError:  # It is raised again, with the rows' numbers.
+        return False
+    return True
 
 
 def _reads_all(marks: Marks, cells: pa.ChunkedArray) -> bool:

@@ -29,6 +29,7 @@ class Uses:
     labels: Collection[str] = ()
     unused: Collection[str] = ()
     others: Collection[str] = ()
+    keys: Collection[str] = ()
 
     @property
     def names(self) -> list[str]:
@@ -127,7 +128,7 @@ def _labels_of_one_value(column: ValueColumn, values: pd.Series) -> str | None:
 
 def _settle_dates(typed: TypedColumns, name: str, options: ReadOptions, *, is_named: bool) -> None:
     """Notes how dates are written. They stay text, unless their century is given, which only this knows."""
-    column = typed.columns[name].rename(name)
+    column = typed.columns[name].rename(name, copy=False)
     needs_century = is_named and options.latest_year
     if column.dtype.kind == "i" and needs_century and "%y" in (options.date_format or ""):
         column = dates.padded(column, options.date_format)

@@ -22,7 +22,7 @@ def storable(frame: pd.DataFrame) -> pd.DataFrame:
         raise InputError(f"The table must be a pandas DataFrame or a path, but is a {type(frame).__name__}.")
     limits.refuse_above(limits.ROWS, len(frame), "rows in the table")
     limits.refuse_above(limits.COLUMNS, frame.shape[1], "columns in the table")
-    named = [(_name(name), column) for name, column in plainly_indexed(frame).items()]
+    named = [(_name(name), column) for name, column in plainly_indexed(frame, copy=False).items()]
     try:
         refuse_repeated_names([name for name, _ in named])
     except InputError as error:
@@ -33,10 +33,10 @@ def storable(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def plainly_indexed(frame: pd.DataFrame) -> pd.DataFrame:
+def plainly_indexed(frame: pd.DataFrame, *, copy: bool = True) -> pd.DataFrame:
     """With its named indexes as the first columns, and its rows numbered from 0."""
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    return (frame.reset_index(named) if named else frame).reset_index(drop=True)
+    return (frame.reset_index(named) if named else frame).set_axis(pd.RangeIndex(len(frame)), copy=copy)
 
 
 def arrow_bytes(frame: pd.DataFrame) -> bytes:
@@ -61,7 +61,8 @@ def arrow_bytes(frame: pd.DataFrame) -> bytes:
 def _refuse_broken_text(name: str, column: pd.Series) -> None:
     try:
         name.encode()
-        pa.array(column)
+        if column.dtype.kind == "O":
+            pa.array(column)
     except UnicodeEncodeError as error:
         raise InputError(
             f"The table's column {name!a} has {error.object[:40]!a}, which is not valid Unicode. "
@@ -84,6 +85,8 @@ def _one_type(column: pd.Series) -> pd.Series:
         return _text(column.astype(object)).astype("category")
     if dtype.kind in "biufmM" and not isinstance(dtype, pd.ArrowDtype):
         return column.astype("float32") if dtype == "float16" else column
+    if types.is_object_dtype(dtype) and types.infer_dtype(column, skipna=False) == "string":
+        return column
     column = column.astype(object).where(column.notna(), None)
     kind = types.infer_dtype(column)
     if kind in ("string", "empty"):

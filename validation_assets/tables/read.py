@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from validation_assets.records.errors import InputError, listed
-from validation_assets.records.grouping import derive_group
+from validation_assets.records.grouping import derive_group, is_numbered
 from validation_assets.records.hashing import table_hash
 from validation_assets.tables.columns import Columns, Uses, typed_columns
 from validation_assets.tables.contents import CellGrid, Contents, NoRowsError, TypedTable
@@ -63,12 +63,14 @@ def read_source(
     untrimmed: Collection[str] = (),
     unused: Collection[str] = (),
     names: Collection[str] = (),
+    keys: Collection[str] = (),
 ) -> Reading:
     """As `read_table`, with the notes, the source's hash and the table as given.
 
-    `names` are further columns that the caller will ask for.
+    `names` are further columns that the caller will ask for. `keys` are those of `text_columns` that may
+    stay whole numbers, where a file stores them so: numbers join much faster than text.
     """
-    path, uses = Path(path), Uses(text_columns, untrimmed, unused, names)
+    path, uses = Path(path), Uses(text_columns, untrimmed, unused, names, keys)
     try:
         contents = _contents(path, options)
         if isinstance(contents, CellGrid):
@@ -163,7 +165,8 @@ def _from_typed(path: Path, contents: TypedTable, options: ReadOptions, uses: Us
     names, notes = _as_asked_for(list(frame.columns), uses)
     columns = {}
     for name, (_, column) in zip(names, frame.items(), strict=True):
-        if name in uses.text and column.dtype != object:
+        stays_numbered = name in uses.keys and is_numbered(column) and not options.missing
+        if name in uses.text and column.dtype != object and not stays_numbered:
             column = derive_group(column, None)
         if column.dtype == object:
             column = pa.chunked_array([pa.array(column, pa.string(), from_pandas=True)])

@@ -23,9 +23,10 @@ _XPORT_ZERO = 16.0**-65
 """What pandas makes of a zero in a SAS transport file."""
 
 
-def _from_arrow(table: pa.Table) -> TypedTable:
-    frame = plainly_indexed(table.to_pandas(integer_object_nulls=True))
-    return TypedTable(frame, lambda: plainly_indexed(table.to_pandas()))
+def _from_arrow(read: Callable[[], pa.Table]) -> TypedTable:
+    """Few callers want the table as given, so it is read again for them and not held twice."""
+    frame = read().to_pandas(integer_object_nulls=True, split_blocks=True, self_destruct=True)
+    return TypedTable(plainly_indexed(frame, copy=False), lambda: plainly_indexed(read().to_pandas()))
 
 
 def _parquet(content: bytes, _: ReadOptions) -> TypedTable:
@@ -35,19 +36,19 @@ def _parquet(content: bytes, _: ReadOptions) -> TypedTable:
     limits.refuse_above(limits.COLUMNS, about.num_columns, "columns")
     size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
     limits.refuse_above(limits.FILE_BYTES, size, "unpacked bytes")
-    return _from_arrow(file.read())
+    return _from_arrow(file.read)
 
 
 def _arrow(content: bytes, _: ReadOptions) -> TypedTable:
     if content.startswith(b"FEA1"):  # the first Feather, which is never compressed
-        return _from_arrow(pyarrow.feather.read_table(pa.BufferReader(content)))
+        return _from_arrow(lambda: pyarrow.feather.read_table(pa.BufferReader(content)))
     is_file = content.startswith(b"ARROW1")
     reader = pa.ipc.open_file(content) if is_file else pa.ipc.open_stream(content)
     batches, size = [], 0
     for batch in map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader:
         limits.refuse_above(limits.FILE_BYTES, size := size + batch.nbytes, "unpacked bytes")
         batches.append(batch)
-    return _from_arrow(pa.Table.from_batches(batches, reader.schema))
+    return _from_arrow(lambda: pa.Table.from_batches(batches, reader.schema))
 
 
 def _json(content: bytes, options: ReadOptions) -> TypedTable:

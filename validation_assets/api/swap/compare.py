@@ -19,6 +19,7 @@ from validation_assets.records.result import CaseResult, Result
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 from validation_assets.tables.read import storable
+from validation_assets.workers.progress import Progress, announce
 
 Side: TypeAlias = pd.DataFrame | str | Path
 
@@ -138,6 +139,7 @@ def _of_tables(
             }
         )
         assert isinstance(case.data, Predictions) and case.swap is not None
+        announce(Progress(case.name, "data"))
         dataset = case.data.load(in_memory)
         for section in case.sections:
             section.validate_against(dataset)

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 from validation_assets.checks.base import Output
@@ -8,6 +9,7 @@ from validation_assets.records.exhibit import Table
 from validation_assets.stats.calibration import calibration_line
 from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.metrics import METRICS
+from validation_assets.stats.threads import side_by_side
 
 CalibrationMeasure = Literal["ece", "smooth_calibration"]
 
@@ -37,10 +39,8 @@ class Calibration(SwapCheck):
             return
         rows, *answers = pairing.stacked
         names = self.incumbent, self.candidate
-        lines = {
-            name: calibration_line(pairing.y[rows], own, pairing.weights(rows))
-            for name, own in zip(names, answers, strict=True)
-        }
+        fit = partial(calibration_line, pairing.y[rows], weights=pairing.weights(rows))
+        lines = dict(zip(names, side_by_side(fit, answers, len(rows)), strict=True))
         yield self.judged(
             rise,
             self.limit,

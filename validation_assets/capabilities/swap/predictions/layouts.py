@@ -9,7 +9,7 @@ import pandas as pd
 
 from validation_assets.backends.common.columns import spellings
 from validation_assets.records.errors import InputError, listed, unknown_name
-from validation_assets.records.grouping import derive_group
+from validation_assets.records.grouping import derive_group, is_numbered
 
 # In order of preference: scikit-learn's habits, Spark, H2O and tidymodels.
 _USUAL = {
@@ -35,7 +35,7 @@ class Layout:
 
     def standard(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         """The frame under the standard names, and a note of each name that was not given."""
-        frame = _tidymodels_folds(frame.drop(columns=[name for name in _BY_PRODUCTS if name in frame]))
+        frame = _tidymodels_folds(without(frame, _BY_PRODUCTS))
         found = self._columns(frame)
         # Beside labels, a column of probabilities says more.
         score = None if "prediction" in self.named else _first(frame, _SCORES, found.values())
@@ -79,8 +79,12 @@ class Layout:
             if "id" in frame:
                 raise InputError("It has ids, on which the files are joined. Leave out --by-position.")
             frame = frame.assign(id=np.arange(len(frame)) + 1)
-        keys = [key for key in ("id", "split", "group") if key in frame and frame[key].dtype != object]
-        return frame.assign(**{key: derive_group(frame[key], None) for key in keys})
+        keys = [
+            key for key in ("id", "id (own)", "split", "group") if key in frame and frame[key].dtype != object
+        ]
+        if "id" in keys and self.labels is None and is_numbered(frame["id"]):
+            keys.remove("id")
+        return frame.assign(**{key: derive_group(frame[key], None) for key in keys}) if keys else frame
 
     def _target(self, key: str | None, predicted: Collection[str]) -> str:
         assert self.labels is not None
@@ -119,6 +123,14 @@ class Layout:
         return pd.concat([frame, joined[extra]], axis=1)
 
 
+def without(frame: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
+    """Unlike `drop`, it copies no values."""
+    rest = frame.copy(deep=False)
+    for name in frame.columns.intersection(list(names)):
+        del rest[name]
+    return rest
+
+
 def _is_answer(name: str) -> bool:
     return name in (*_USUAL["prediction"], *_SCORES, "split") or name.startswith(("p_", ".pred"))
 
@@ -133,7 +145,7 @@ def _first(frame: pd.DataFrame, usual: Collection[str], taken: Collection[str] =
 def _renamed(frame: pd.DataFrame, found: Mapping[str, str]) -> pd.DataFrame:
     """A column that had a standard name without that role is kept under another."""
     names = {key: f"{key} (own)" for key, own in found.items() if own != key and own in frame}
-    return frame.rename(columns=names | {own: key for key, own in found.items()})
+    return frame.rename(columns=names | {own: key for key, own in found.items()}, copy=False)
 
 
 def _tidymodels_folds(frame: pd.DataFrame) -> pd.DataFrame:
@@ -146,7 +158,8 @@ def _tidymodels_folds(frame: pd.DataFrame) -> pd.DataFrame:
 
 def holds_labels(column: pd.Series, y: pd.Series) -> bool:
     """Whether every value is spelled like a value of the target, or both are 0 and 1."""
-    if column.nunique() > _MOST_CLASSES or y.nunique() > _MOST_CLASSES:
+    # The first rows usually settle it.
+    if any(part.nunique() > _MOST_CLASSES for part in (column.head(10 * _MOST_CLASSES), column, y)):
         return False
     known = {text for label in y.dropna().unique() for text in spellings(label)}
     known |= {"0", "1"} if known & {"0", "1"} and y.nunique() == 1 else set()
@@ -161,9 +174,10 @@ def _with_scores(frame: pd.DataFrame, score: str | None, *, named: bool) -> tupl
         return frame.rename(columns=lambda name: re.sub("^p_", "p ", name)), []
     if y.nunique() > _MOST_CLASSES:
         return frame, []
-    shares = _class_columns(frame, derive_group(y, None).dropna().unique())
+    shares = _class_columns(frame, derive_group(y.drop_duplicates(), None).dropna().unique())
     is_decided = "prediction" in frame and (
-        holds_labels(frame["prediction"], y) or frame["prediction"].isin([0, 1]).all()
+        holds_labels(frame["prediction"], y)
+        or all(part.isin([0, 1]).all() for part in (frame["prediction"].head(), frame["prediction"]))
     )
     if ("prediction" in frame and not is_decided) or not (shares or score):
         return frame, []

@@ -21,7 +21,7 @@ from validation_assets.data.labels import Labels, labels_of
 from validation_assets.data.weights import column_named, row_weights, unused_weight_notes
 from validation_assets.records.dataset import Array, ColumnKind, Dataset, Facts, splits_table
 from validation_assets.records.errors import InputError, listed, unknown_name
-from validation_assets.records.grouping import derive_group
+from validation_assets.records.grouping import compact_text, derive_group, is_numbered
 from validation_assets.records.model import Model, Texts, UserPath
 from validation_assets.tables.read import ReadOptions, read_source
 
@@ -80,62 +80,56 @@ class Predictions(Source):
     def load(self, in_memory: Mapping[str, pd.DataFrame] | None = None) -> Dataset:
         """`in_memory` holds tables, by role, or as "labels", that stand in for their files."""
         text = (*KEYS, *self.categorical, *filter(None, (self.columns.id, self.columns.group)))
-        frames = {
-            role: frame.assign(**{name: derive_group(frame[name], None) for name in text if name in frame})
-            for role, frame in (in_memory or {}).items()
-        }
+        keys = [] if self.labels else [self.columns.id or "id"]
+        frames = {role: _as_read(frame, text, keys) for role, frame in (in_memory or {}).items()}
         paths = {
             role: path
             for role, path in (*self.predictions, ("labels", self.labels))
             if path and role not in frames
         }
         untrimmed = [self.columns.y or "y"]
-        readings = {
-            role: read_source(path, self.read, text, untrimmed=untrimmed, names=["prediction"])
-            for role, path in paths.items()
-        }
-        frames |= {role: reading.table for role, reading in readings.items()}
+        sources, notes = dict[str, str](), list[str]()
+        for role, path in paths.items():
+            reading = read_source(path, self.read, text, untrimmed=untrimmed, names=["prediction"], keys=keys)
+            frames[role], sources, notes = reading.table, sources | reading.sources, [*notes, *reading.notes]
+            del reading  # Here and below, each copy of a large table goes as soon as the next is made.
         columns = {name for frame in frames.values() for name in frame}
         if absent := [name for name in self.categorical if name not in columns]:
             raise InputError(f"categorical: {unknown_name(absent[0], 'a column', sorted(columns))}")
         dataset = self._dataset([self._standard(role, frames) for role in ROLES])
         known = {
-            "sources": {name: digest for each in readings.values() for name, digest in each.sources.items()},
-            "reading_notes": tuple(
-                dict.fromkeys(
-                    [
-                        *(note for each in readings.values() for note in each.notes),
-                        *dataset.facts.reading_notes,
-                    ]
-                )
-            ),
+            "sources": sources,
+            "reading_notes": tuple(dict.fromkeys([*notes, *dataset.facts.reading_notes])),
         }
         return replace(dataset, facts=dataset.facts.model_copy(update=known))
 
-    def _standard(self, role: str, frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    def _standard(self, role: str, frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
+        """Takes the role's table out of `frames`."""
         layout = Layout(self.columns.for_role(role), frames.get("labels"), self.by_position)
         try:
             frame, notes = layout.standard(frames[role])
         except InputError as error:
             raise InputError(*(f"the {role}'s table: {problem}" for problem in error.problems)) from None
-        frame.attrs = {"notes": frames[role].attrs.get("notes", ()), "layout": notes}
+        frame.attrs = {"notes": frames.pop(role).attrs.get("notes", ()), "layout": notes}
         return frame
 
-    def _dataset(self, frames: Sequence[pd.DataFrame]) -> Dataset:
-        """From the incumbent's table and the candidate's, joined on `id` and `split`."""
-        old, new = (
-            PredictionTable.of(f"the {role}'s table", frame, self.task)
-            for role, frame in zip(ROLES, frames, strict=True)
-        )
+    def _dataset(self, frames: list[pd.DataFrame]) -> Dataset:
+        """From the incumbent's table and the candidate's, joined on `id` and `split`. It empties `frames`."""
+        remarks = [frame.attrs for frame in frames]
+        old, new = (PredictionTable.of(f"the {role}'s table", frames.pop(0), self.task) for role in ROLES)
+        if old.frame["id"].dtype.kind != new.frame["id"].dtype.kind:
+            old, new = old.with_text_ids(), new.with_text_ids()
         new = new.take(new.positions_of(old))
-        row = pd.factorize(old.frame["id"])[0]
-        first = np.unique(row, return_index=True)[1]
+        row = first = np.arange(len(old.frame), dtype=np.int32)
+        if "split" in old.frame:
+            row = pd.factorize(old.frame["id"])[0].astype(np.int32)
+            first = np.unique(row, return_index=True)[1]
         examples, left_out = _shared_columns(old, new, row, first)
         labels = self._labels(examples["y"], old, new)
         kinds = {
             name: _kind(column) for name, column in examples.items() if name not in (*KEYS, "y", self.weight)
         }
-        notes = [note for frame in frames for note in frame.attrs.get("notes", ())] + list(labels.notes)
+        notes = [note for own in remarks for note in own["notes"]] + list(labels.notes)
         facts = Facts(
             target="y",
             task=labels.task,
@@ -151,9 +145,7 @@ class Predictions(Source):
         notes += [worth] if self.weight else unused_weight_notes(examples)
         answers = [answers_of(side, facts) for side in (old, new)]
         known, assumed = decisions_known(dict(zip(ROLES, (old, new), strict=True)), facts)
-        assumed = list(
-            dict.fromkeys([*(note for frame in frames for note in frame.attrs["layout"]), *assumed])
-        )
+        assumed = list(dict.fromkeys([*(note for own in remarks for note in own["layout"]), *assumed]))
         if facts.task == "binary" and self.positive is None:
             bare = [
                 own
@@ -166,7 +158,7 @@ class Predictions(Source):
         split, names = (
             pd.factorize(old.frame["split"], sort=True)
             if "split" in old.frame
-            else (np.zeros(len(row), int), ["all"])
+            else (np.zeros(len(row), np.int8), ["all"])
         )
         if len(names) > 1:
             notes.append(f"The {len(names)} splits are taken as folds, each with a model of its own.")
@@ -174,19 +166,23 @@ class Predictions(Source):
             notes.append(
                 '"fold" is only sliced by. If each fold has a model of its own, rename it to "split".'
             )
+        ends = _interval_ends([old.frame, new.frame]) if facts.task == "regression" else None
+        del old, new
         predictions = pd.DataFrame(
             {
-                "backend": pd.Categorical.from_codes(np.repeat([0, 1], len(row)), ROLES),
+                "backend": pd.Categorical.from_codes(np.repeat(np.arange(2, dtype=np.int8), len(row)), ROLES),
                 "split": pd.Categorical.from_codes(np.tile(split, 2), names),
                 "seed": np.int32(0),
-                "row": np.tile(row, 2).astype(np.int32),
-            }
+                "row": np.tile(row, 2),
+            },
+            copy=False,
         )
         predictions[facts.prediction_columns] = np.concatenate(answers)
-        if facts.task == "regression" and (ends := _interval_ends([old.frame, new.frame])) is not None:
+        if ends is not None:
             predictions[_ENDS] = ends
         for key in ("id", "y"):
-            predictions[key] = rows[key].array.take(predictions["row"])
+            of_one_side = rows[key] if len(first) == len(row) else rows[key].take(row)
+            predictions[key] = pd.concat([of_one_side] * 2, ignore_index=True)
         splits = splits_table({name: (row[:0], row[split == code]) for code, name in enumerate(names)})
         facts = facts.model_copy(
             update={
@@ -210,15 +206,17 @@ class Predictions(Source):
                     'Regression has no classes: it takes a "prediction" column and no positive class.'
                 )
             return labels_of(y, "regression", None)
-        text = derive_group(y, None)
-        present = set(text.unique())
+        codes, values = pd.factorize(y)
+        text = derive_group(pd.Series(values), None)
+        present = set(text)
         classes = (
             named[0] if named else next((set(pair) for pair in PLAIN_PAIRS if present <= set(pair)), present)
         )
         if stray := present - classes:
             raise InputError(f'"y" holds {listed(sorted(stray))}, for which there is no "p_<label>" column.')
         # A class without rows still belongs on the list.
-        padded = pd.concat([text, pd.Series(sorted(classes - present), dtype=object)], ignore_index=True)
+        every = pd.Categorical([*text, *sorted(classes - present)])
+        padded = pd.Series(every.take(np.append(codes, np.arange(len(text), len(every)))))
         labels = labels_of(padded.rename("y"), "classification", self.positive)
         if len(classes) < 2:
             raise InputError(f'"y" is "{text.iloc[0]}" in every row, so no model can be told from another.')
@@ -228,6 +226,12 @@ class Predictions(Source):
                 'one "p_<label>" column a class.'
             )
         return replace(labels, y=labels.y[: len(y)])
+
+
+def _as_read(frame: pd.DataFrame, text: Sequence[str], keys: Sequence[str]) -> pd.DataFrame:
+    """A table in memory, with the types that `read_source` would give these columns."""
+    names = [name for name in text if name in frame and not (name in keys and is_numbered(frame[name]))]
+    return frame.assign(**{name: derive_group(frame[name], None) for name in names})
 
 
 def _shared_columns(
@@ -250,11 +254,14 @@ def _shared_columns(
                     )
                 left_out[name] = f"it differs {where}"
         if name not in left_out:
-            columns[name] = one.take(first).reset_index(drop=True)
-    return pd.DataFrame(columns), left_out
+            columns[name] = (one.take(first) if len(first) < len(row) else one).reset_index(drop=True)
+    columns["id"] = compact_text(columns["id"])
+    return pd.DataFrame(columns, copy=False), left_out
 
 
 def _unequal(one: pd.Series, other: pd.Series) -> Array:
+    if one.equals(other):
+        return np.zeros(len(one), dtype=bool)
     if {one.dtype.kind, other.dtype.kind} <= set("biuf"):
         a, b = (side.to_numpy(np.float64, na_value=np.nan) for side in (one, other))
         # Single precision, or a trip through text, moves the last digits of a fraction.

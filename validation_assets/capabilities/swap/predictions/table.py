@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from validation_assets.capabilities.swap.predictions.layouts import DECIDED, holds_labels
+from validation_assets.capabilities.swap.predictions.layouts import DECIDED, holds_labels, without
 from validation_assets.data.labels import unlabelled
 from validation_assets.records.dataset import Array
 from validation_assets.records.errors import InputError, listed, unknown_name
@@ -22,7 +22,7 @@ class PredictionTable:
     name: str
     """What messages call it."""
     frame: pd.DataFrame
-    """Its keys are text, as `of` expects them, and its answers floats."""
+    """Its keys are text, as `of` expects them, though ids may be whole numbers. Its answers are floats."""
     answers: tuple[str, ...]
     """`prediction`, or the `p_<label>` columns."""
     holds_labels: bool = False
@@ -32,7 +32,7 @@ class PredictionTable:
 
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame, task: str | None = None) -> "PredictionTable":
-        decided, frame = frame.get(DECIDED), frame.drop(columns=DECIDED, errors="ignore")
+        decided, frame = frame.get(DECIDED), without(frame, [DECIDED])
         answers = _answer_columns(frame)
         absent = [column for column in ("id", "y") if column not in frame]
         if answers != ["prediction"] and len(answers) < 2:
@@ -49,7 +49,9 @@ class PredictionTable:
             is_labels = answers == ["prediction"] and _is_of_classes(frame["y"], task)
             is_labels = is_labels and holds_labels(frame["prediction"], frame["y"])
             numbers = {} if is_labels else {column: _numbers(frame[column]) for column in answers}
-            checked = frame.assign(**numbers)
+            checked = frame.copy(deep=False)
+            for column, values in numbers.items():
+                checked[column] = values
             problems = _near_keys(frame) + _gaps(frame, checked, answers) or _inconsistent(checked, answers)
             problems += _training_rows(frame)
         if problems:
@@ -58,7 +60,12 @@ class PredictionTable:
 
     def take(self, rows: Array) -> "PredictionTable":
         decided = None if self.decided is None else self.decided.take(rows)
-        return replace(self, frame=self.frame.take(rows).reset_index(drop=True), decided=decided)
+        return replace(
+            self, frame=self.frame.take(rows).set_axis(pd.RangeIndex(len(rows)), copy=False), decided=decided
+        )
+
+    def with_text_ids(self) -> "PredictionTable":
+        return replace(self, frame=self.frame.assign(id=derive_group(self.frame["id"], None)))
 
     @property
     def keys(self) -> list[str]:
