@@ -12,12 +12,13 @@ import pandas as pd
 import psutil
 
 ASSAY = [sys.executable, "-m", "validation_assets"]
+_VERDICTS = (0, 1, 3)
 
 
 @dataclass(frozen=True)
 class Measured:
     seconds: float
-    peak_mib: float
+    peak_gb: float
     """Proportional set size of the command and its workers together, sampled five times a second."""
 
 
@@ -39,6 +40,6 @@ def measure(command: list[object], *, memory: bool = False) -> Measured:
             family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
             peak = max(peak, sum(member.memory_full_info().pss for member in family))
         time.sleep(0.2)
-    if process.wait():
+    if process.wait() not in (_VERDICTS if command[: len(ASSAY)] == ASSAY else (0,)):
         raise SystemExit(f"{command} exited with {process.returncode}")
-    return Measured(time.perf_counter() - started, peak / 2**20)
+    return Measured(time.perf_counter() - started, peak / 1e9)

@@ -1,0 +1,132 @@
+"""python -m benchmarks.speed [PART...]: wall-clock time and peak memory, on an otherwise idle machine.
+
+`small-audit` needs Telco-Customer-Churn.csv in the folder that ASSAY_TEST_DATA names.
+"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.measure import ASSAY, Measured, measure, table
+from benchmarks.speed import inputs
+from validation_assets.backends.common import trees
+
+HERE = Path(__file__).parent
+TREES = json.dumps([trees.TREES, trees.LEARNING_RATE, trees.LEAVES, trees.L2])
+SHAPES = {
+    "columns, 300 rows": (inputs.wide, 2_000),
+    "groups": (inputs.many_groups, 50_000),
+    "rows, half in one group": (inputs.giant_group, 200_000),
+    "classes": (inputs.many_classes, 200),
+}
+
+
+def plain_fits(path: Path, target: str, *backends: str) -> Measured:
+    return measure([sys.executable, HERE / "plain_fits.py", path, target, TREES, *backends])
+
+
+def audit(path: Path, target: str, store: Path, *flags: str, memory: bool = False) -> Measured:
+    return measure([*ASSAY, "audit", path, "--target", target, "--out", store, *flags], memory=memory)
+
+
+def swap(files: list[Path], store: Path, *, memory: bool = False) -> Measured:
+    sides = ["--incumbent", files[0], "--candidate", files[1]]
+    return measure([*ASSAY, "swap", *sides, "--slices", "region,plan", "--out", store], memory=memory)
+
+
+def show(work: str, own: Measured, plain: Measured) -> None:
+    said = (
+        f"{work}: {own.seconds:.1f} s against {plain.seconds:.1f} s, {own.seconds / plain.seconds:.2f} times"
+    )
+    if own.peak_gb:
+        said += (
+            f"; {own.peak_gb:.2f} GB against {plain.peak_gb:.2f} GB, {own.peak_gb / plain.peak_gb:.2f} times"
+        )
+    print(said, flush=True)
+
+
+def small_audit(folder: Path, _scale: float) -> None:
+    path = Path(os.environ.get("ASSAY_TEST_DATA", ""), "Telco-Customer-Churn.csv")
+    if not path.exists():
+        print(f"small audit: skipped, since there is no {path}")
+        return
+    for turn in range(3):
+        plain = plain_fits(path, "Churn", "dummy", "linear", "histgb", "lightgbm")
+        for work in ("Telco, empty store", "Telco, every cell reused"):
+            show(work, audit(path, "Churn", folder / f"store{turn}"), plain)
+
+
+def small_swap(folder: Path, _scale: float) -> None:
+    files = inputs.prediction_files(folder, 3_000, ".csv")
+    for turn in range(3):
+        plain = measure([sys.executable, HERE / "plain_swap.py", *files])
+        show("swap, 3,000 rows", swap(files, folder / f"store{turn}"), plain)
+
+
+def large_swap(folder: Path, scale: float) -> None:
+    files = inputs.prediction_files(folder, rows := round(10_000_000 * scale), ".parquet")
+    plain = measure([sys.executable, HERE / "plain_swap.py", *files], memory=True)
+    show(f"swap, {rows:,} rows", swap(files, folder / "store", memory=True), plain)
+
+
+def audit_memory(folder: Path, scale: float) -> None:
+    path = inputs.write(table(rows := round(1_000_000 * scale), 30), folder / "table.parquet")
+    cost = audit(path, "y", folder / "store", "--backends", "lightgbm", "--cv", "3x1", memory=True)
+    print(f"audit, {rows:,} x 30: {cost.seconds:.1f} s, {cost.peak_gb:.2f} GB", flush=True)
+
+
+def large_audit(folder: Path, scale: float) -> None:
+    frame = table(rows := round(300_000 * scale), 30)
+    for kind in ("csv", "parquet"):
+        path = inputs.write(frame, folder / f"table.{kind}")
+        plain = plain_fits(path, "y", "histgb", "lightgbm")
+        show(
+            f"audit, {rows:,} x 30, {kind}",
+            audit(path, "y", folder / kind, "--backends", "histgb,lightgbm"),
+            plain,
+        )
+
+
+def shapes(folder: Path, _scale: float) -> None:
+    """With the cheapest learners, so that the time is Assay's own."""
+    for what, (make, full) in SHAPES.items():
+        for size in (full // 10, full):
+            path = inputs.write(frame := make(size), folder / "table.parquet")
+            flags = [
+                "--backends",
+                "dummy,linear",
+                "--incumbent",
+                "dummy",
+                "--candidate",
+                "linear",
+                "--cv",
+                "3x1",
+            ]
+            flags += ["--group", "unit"] * ("unit" in frame)
+            cost = audit(path, "y", folder / f"{make.__name__}{size}", *flags, memory=True)
+            print(f"{size:,} {what}: {cost.seconds:.1f} s, {cost.peak_gb:.2f} GB", flush=True)
+
+
+PARTS = {
+    part.__name__.replace("_", "-"): part
+    for part in (small_audit, small_swap, large_swap, audit_memory, large_audit, shapes)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"Of {', '.join(PARTS)}. By default all.")
+    parser.add_argument("--scale", type=float, default=1, help="Multiplies the rows of the large tables.")
+    asked = parser.parse_args()
+    if unknown := set(asked.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    for name in asked.parts or PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            PARTS[name](Path(folder), asked.scale)
+
+
+if __name__ == "__main__":
+    main()
