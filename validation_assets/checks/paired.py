@@ -1,7 +1,7 @@
 """What the swap's checks share: the two backends, their paired answers, and who may block a PASS."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -9,7 +9,7 @@ from validation_assets.checks.base import Check
 from validation_assets.checks.thresholds import stating_thresholds
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
-from validation_assets.records.finding import Finding
+from validation_assets.records.finding import Family, Finding
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.advice import units_to_settle
 from validation_assets.stats.gap import Drop, gap_verdict
@@ -90,7 +90,7 @@ class SwapCheck(Check):
     candidate: str
     """The backend that would replace it."""
 
-    family = "swap"
+    family: ClassVar[Family] = "swap"
 
     def pairing(self, evidence: Evidence) -> Pairing:
         return pairing_of(evidence, self.incumbent, self.candidate)

@@ -78,7 +78,7 @@ def _centred_ranks(values: Array) -> Array:
 def _midranks(values: Array) -> Array:
     """As `scipy.stats.rankdata`, whose import takes a second."""
     if (is_one := values == 1).sum() + (zeros := (values == 0).sum()) == len(values):
-        return np.where(is_one, (zeros + 1 + len(values)) / 2, (1 + zeros) / 2)
+        return np.asarray(np.where(is_one, (zeros + 1 + len(values)) / 2, (1 + zeros) / 2))
     order = np.argsort(values)
     ends = np.append(np.flatnonzero(np.diff(values[order])) + 1, len(values))
     counts, ranks = np.diff(ends, prepend=0), np.empty(len(values))

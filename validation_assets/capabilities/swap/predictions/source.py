@@ -120,7 +120,8 @@ class Predictions(Source):
         if old.frame["id"].dtype.kind != new.frame["id"].dtype.kind:
             old, new = old.with_text_ids(), new.with_text_ids()
         new = new.take(new.positions_of(old))
-        row = first = np.arange(len(old.frame), dtype=np.int32)
+        row: np.ndarray = np.arange(len(old.frame), dtype=np.int32)
+        first = row
         if "split" in old.frame:
             row = pd.factorize(old.frame["id"])[0].astype(np.int32)
             first = np.unique(row, return_index=True)[1]
