@@ -14,7 +14,7 @@ def test_an_alert_waits_until_the_webhook_accepts_it(tmp_path, monkeypatch, refu
     alerts, answers = Alerts(Store(tmp_path), "HOOK"), [refusal, refusal, 200]
     with webhook(lambda _: answers.pop(0)) as (url, calls):
         monkeypatch.setenv("HOOK", url)
-        alerts.trouble(Trouble(case="churn", cause="postgresql://ann:secret@db/x is down."))
+        alerts.trouble(Trouble(case="churn", cause="postgresql://ann:se@cret@db/x is down."))
         with pytest.raises(ConnectionError, match=f"status {refusal}"):
             alerts.deliver()
         for _ in range(2):

@@ -36,6 +36,11 @@ def turned_bad(now: Verdict, before: Verdict | None) -> bool:
     return now is not Verdict.PASS and before not in (now, Verdict.FAIL)
 
 
+def _fit_to_send(cause: str) -> str:
+    """An error may quote the address of a database, with its password."""
+    return re.sub(r"://[^/\s]*@", "://***@", cause)[:_MOST_CHARACTERS]
+
+
 def _known_of(result: CaseResult) -> dict[str, Any]:
     checks = list(dict.fromkeys(each.check for each in result.findings if each.is_open))[:_MOST_FINDINGS]
     return result.model_dump(mode="json", include={"complete", "run_id", "dossier"}) | {"checks": checks}
@@ -87,9 +92,7 @@ class Alerts:
 
     def trouble(self, trouble: Trouble) -> None:
         note = self._note(trouble.pack, trouble.case, trouble.subject)
-        # An error may quote the address of a database, with its password.
-        cause = re.sub(r"://[^/@\s]*@", "://***@", trouble.cause)[:_MOST_CHARACTERS]
-        trouble = trouble.model_copy(update={"cause": cause})
+        trouble = trouble.model_copy(update={"cause": _fit_to_send(trouble.cause)})
         if not note.exists():
             nothing: dict[str, Any] = {"complete": False, "run_id": None, "dossier": None, "checks": []}
             release = trouble.subject or None
@@ -134,7 +137,7 @@ class Alerts:
     ) -> None:
         if self.variable is None:
             return
-        cause = cause and cause[:_MOST_CHARACTERS]
+        cause = cause and _fit_to_send(cause)
         text = " ".join(filter(None, ["Assay:", case, release and f"({release})", f"{said}.", cause]))
         payload = {
             "text": text,
