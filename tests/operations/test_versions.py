@@ -1,6 +1,7 @@
 """The watcher, without a daemon."""
 
 import json
+import pickle
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -145,6 +146,15 @@ def test_a_missing_folder_is_an_error_and_an_unreadable_file_holds_up_no_other(t
     assert list(folder.Folder(tmp_path, 0).faults()) == ["locked.pkl"]
 
 
+def test_a_model_is_not_taken_for_a_note_because_of_its_suffix(tmp_path):
+    models = {"sorted.json": b'{"version": [3], "learner": {}}', "pickled.txt": pickle.dumps(model(1))}
+    notes = {"plan.txt": b"tree models go here", "wide.txt": "Ask Ann.".encode("utf-16")}
+    for name, content in (models | notes).items():
+        (tmp_path / name).write_bytes(content)
+    shelf = folder.Folder(tmp_path, 0)
+    assert ({each.name for each in shelf.versions()}, shelf.ignored()) == (set(models), list(notes))
+
+
 def test_whatever_arrives_in_the_folder_is_a_version_a_note_or_one_alert(tmp_path, monkeypatch):
     case, execution = watched(tmp_path / "pack"), Execution(out=tmp_path / "store", webhook_env="HOOK")
     whole = (tmp_path / "pack" / "production.joblib").read_bytes()
@@ -153,6 +163,8 @@ def test_whatever_arrives_in_the_folder_is_a_version_a_note_or_one_alert(tmp_pat
         "scores.json": b"{}",
         "cut.joblib": whole[:300],
         "net.h5": b"HDF",
+        "NOTES": b"Ask Ann.",
+        "v7": whole,
     }
     for name, content in files.items():
         (case.watch.folder / name).write_bytes(content)
@@ -161,15 +173,16 @@ def test_whatever_arrives_in_the_folder_is_a_version_a_note_or_one_alert(tmp_pat
         monkeypatch.setenv("HOOK", url)
         for _ in range(2):
             ticked = tick(definitions, "new_versions_of_churn", instance)
-        assert not ticked.run_requests and "README.txt, scores.json" in ticked.skip_message
+        assert not ticked.run_requests and "NOTES, README.txt, scores.json" in ticked.skip_message
         assert [(each["release"], each["cause"][:21]) for each in calls] == [
             ("cut.joblib", "The file is cut short"),
             ("net.h5", "Assay reads no .h5 fi"),
+            ("v7", "Assay reads no file w"),
         ]
         (case.watch.folder / "cut.joblib").write_bytes(whole)
         (request,) = tick(definitions, "new_versions_of_churn", instance).run_requests
         assert request.partition_key.startswith("churn/cut.joblib@")
-        assert [each.subject for each in alerts.troubles()] == ["net.h5"]
+        assert {each.subject for each in alerts.troubles()} == {"net.h5", "v7"}
 
         shutil.rmtree(case.watch.folder)
         with pytest.raises(InputError, match="is not there"):

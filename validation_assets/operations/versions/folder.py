@@ -1,6 +1,8 @@
 """Model files and folders in a watched folder."""
 
+import codecs
 import pickle
+import re
 import shutil
 import time
 import zlib
@@ -16,9 +18,12 @@ from validation_assets.records.hashing import file_hash, fingerprint
 from validation_assets.records.result import CaseResult
 
 MODEL_SUFFIXES = (".joblib", ".pkl", ".pickle", ".skops", ".onnx", ".cbm", ".ubj", ".lgb", ".model")
-_SIGNS = {".txt": b"tree", ".json": b'{"learner"'}
-"""Suffixes that models share with notes, and how a model's file begins."""
-_NO_MODELS = {"", ".md", ".rst", ".pdf", ".html", ".png", ".yaml", ".yml", ".csv", ".log", ".ini", ".db"}
+_SHARED_WITH_NOTES = (".txt", ".json")
+_MODEL_START = re.compile(
+    rb'(\xef\xbb\xbf)?\s*(tree\s*([\r\n]|$)|\{.*"(learner|features_info|tree_info)"\s*:)', re.DOTALL
+)
+"""LightGBM's text, and the JSON of XGBoost, CatBoost or LightGBM."""
+_NO_MODELS = {".md", ".rst", ".pdf", ".html", ".png", ".yaml", ".yml", ".csv", ".log", ".ini", ".db"}
 _ON_THEIR_WAY = {".part", ".partial", ".tmp", ".crdownload", ".filepart", ".lock", ".sha256", ".md5"}
 _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 
@@ -85,10 +90,11 @@ def _is_beside_the_point(path: Path) -> bool:
     suffix = path.suffix.lower()
     if path.is_dir():
         return suffix in _ON_THEIR_WAY or not any(path.iterdir())
-    if suffix in _SIGNS:
+    if suffix in ("", *_SHARED_WITH_NOTES):
         with path.open("rb") as file:
-            words = file.read(64).removeprefix(b"\xef\xbb\xbf").split()
-        return words[:1] != [_SIGNS[suffix]] and not b"".join(words).startswith(_SIGNS[".json"])
+            start = file.read(4096)
+        is_binary = b"\0" in start and not start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return not (is_binary or _MODEL_START.match(start))
     return suffix in _NO_MODELS | _ON_THEIR_WAY
 
 
@@ -96,10 +102,9 @@ def _is_beside_the_point(path: Path) -> bool:
 def _hash_of_whole(path: Path, _changed: float) -> str:
     check_file(path)
     if path.is_file():
-        if path.suffix.lower() not in (*MODEL_SUFFIXES, *_SIGNS):
-            raise InputError(
-                f"Assay reads no {path.suffix} file, only {listed([*MODEL_SUFFIXES, *_SIGNS], 20)}."
-            )
+        if path.suffix.lower() not in (known := (*MODEL_SUFFIXES, *_SHARED_WITH_NOTES)):
+            kind = f"{path.suffix} file" if path.suffix else "file without a suffix"
+            raise InputError(f"Assay reads no {kind}, only {listed(known, 20)}.")
         if _ends_early(path.read_bytes()):
             raise InputError("The file is cut short. It is validated once it has been copied whole.")
     return _content(path)
