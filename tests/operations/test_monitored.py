@@ -49,3 +49,13 @@ def test_nights_tell_of_an_alarm_once_and_of_its_end_once(tmp_path, monkeypatch)
         "By period" in (text := page.read_text()) and f"alarm began: {date(1)}" in text
         for page in (tmp_path / "hub").glob("*.html")
     )
+
+    def node(*key):
+        return location([str(pack)], execution).resolve_asset_graph().get(dg.AssetKey(key))
+
+    assert "the job `monitor_churn`" in node("cases", "churn").description
+    verdict = dg.AssetKey(["monitor", "churn", "verdict"])
+    edition = definitions.resolve_asset_graph().get(verdict).code_version
+    assert node(*verdict.path).code_version == edition
+    (pack / "churn.yaml").write_text(yaml.safe_dump({"data": data, "monitor": {"primary": "log_loss"}}))
+    assert node(*verdict.path).code_version != edition

@@ -57,7 +57,9 @@ def _only_watches(case: Case) -> bool:
 def _about(case: Case) -> str:
     job = "validate" if case.backends else "validate_predictions"
     lines = [case.description]
-    if not _only_watches(case):
+    if case.monitor:
+        lines.append(f"To judge its log, materialize the job `monitor_{dagster_name(case.name)}`.")
+    elif not _only_watches(case):
         lines.append(f"To validate it, materialize the job `{job}` for the partition `{case.name}`.")
     if case.watch:
         lines.append("Its new model versions are partitions of `versions/verdict`.")

@@ -19,6 +19,7 @@ from validation_assets.pipeline.answered import answered_evidence
 from validation_assets.pipeline.prepare import load_dataset
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
+from validation_assets.records.hashing import fingerprint
 from validation_assets.resources.refusal import plainly
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
@@ -72,7 +73,10 @@ def _definitions(case: Case, execution: Execution, running: bool) -> dg.Definiti
                     {"rows": period.rows, "labelled": period.labelled}, partition_key=day
                 )
 
-    @dg.asset(key=["monitor", name, "verdict"], deps=[periods], group_name="monitor")
+    # The case is this asset's code, so an edit shows its verdict as stale.
+    edition = fingerprint(case.model_dump(mode="json"))[:16]
+
+    @dg.asset(key=["monitor", name, "verdict"], deps=[periods], code_version=edition, group_name="monitor")
     def verdict(context: dg.AssetExecutionContext):  # type: ignore[no-untyped-def]
         """The whole log up to yesterday, with late rows and labels. Materialized only while it passes."""
         given = context.run.tags.get(AS_OF_TAG)
