@@ -147,8 +147,10 @@ def model(seed, *, worse=False):
     return LogisticRegression(C=1e-5 if worse else 1).fit(table[["a", "b"]], table["label"])
 
 
-def tick(definitions, sensor, instance):
-    context = dg.build_sensor_context(instance, definitions=definitions, instance_ref=instance.get_ref())
+def tick(definitions, sensor, instance, cursor=None):
+    context = dg.build_sensor_context(
+        instance, cursor, definitions=definitions, instance_ref=instance.get_ref()
+    )
     return definitions.resolve_sensor_def(sensor).evaluate_tick(context)
 
 

@@ -1,16 +1,20 @@
 """The location, the nightly job and stages that are materialized apart, without a daemon."""
 
+import shutil
+
 import dagster as dg
 import pytest
 
-from tests.operations.support import webhook
+from tests.operations.support import tick, webhook
 from tests.support import small_table
 from validation_assets import run
+from validation_assets.assets import hub
 from validation_assets.assets.location import location
 from validation_assets.assets.server import serve
 from validation_assets.cli.main import main
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
+from validation_assets.resources.instance import open_instance
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
@@ -49,7 +53,7 @@ def test_the_ui_refuses_a_profile_that_could_not_work(tmp_path):
         serve([], Execution(out=tmp_path, nightly="61 * * * *", webhook_env="ASSAY_NOT_SET"), None, 1)
 
 
-def test_the_nightly_job_skips_no_case_and_loses_no_alert(pack, tmp_path, monkeypatch):
+def write_pair(pack):
     table = small_table()
     for name, answer in {"old": table.a + table.b / 9, "new": table.b}.items():
         table.assign(id=table.index, y=table.a, prediction=answer).to_csv(pack / f"{name}.csv", index=False)
@@ -57,6 +61,47 @@ def test_the_nightly_job_skips_no_case_and_loses_no_alert(pack, tmp_path, monkey
         "data: {predictions: {incumbent: old.csv, candidate: new.csv}}\n"
         "swap: {incumbent: incumbent, candidate: candidate}\n"
     )
+
+
+def test_an_edit_makes_the_verdict_on_a_cases_own_predictions_stale(pack, tmp_path):
+    write_pair(pack)
+    definitions = loaded(pack)
+    assert definitions.resolve_asset_graph().get(dg.AssetKey("predictions_verdict")).parent_keys == {
+        source := dg.AssetKey(["case", "predictions"])
+    }
+    with open_instance(Execution(out=tmp_path / "store")) as instance:
+        job = definitions.resolve_job_def("validate_predictions")
+        job.execute_in_process(QUIET, instance, "pair", raise_on_error=False)
+        assert not tick(definitions, "upkeep", instance).asset_events
+        shutil.copyfile(pack / "old.csv", pack / "new.csv")
+        (edit,) = tick(definitions, "upkeep", instance).asset_events
+    assert (edit.asset_key, edit.partition) == (source, "pair")
+
+
+def test_a_night_by_hand_carries_its_worst_verdict_and_a_broken_hub_is_built_again(pack, monkeypatch):
+    write_pair(pack)
+    definitions = loaded(pack)
+    with open_instance(Execution(out=pack.parent / "store")) as instance:
+        night = definitions.resolve_job_def("nightly").execute_in_process(QUIET, instance)
+        assert instance.get_run_by_id(night.run_id).tags["assay/verdict"] == "FAIL"
+
+        def rebuilds():
+            return len(tick(definitions, "hub_is_behind", instance, cursor).run_requests)
+
+        cursor, job = (
+            tick(definitions, "hub_is_behind", instance).cursor,
+            definitions.resolve_job_def("publish_hub"),
+        )
+        instance.report_run_failed(instance.create_run_for_job(job))
+        assert rebuilds() == 0
+        monkeypatch.setattr(hub, "_RETRY_SECONDS", -1)
+        assert rebuilds() == 1
+        assert job.execute_in_process(QUIET, instance).success
+        assert rebuilds() == 0
+
+
+def test_the_nightly_job_skips_no_case_and_loses_no_alert(pack, tmp_path, monkeypatch):
+    write_pair(pack)
     (pack / "gone.yaml").write_text("data: {file: gone.csv, target: y}\n")
     nightly = loaded(pack, webhook_env="HOOK").resolve_job_def("nightly")
     with webhook() as (url, calls):

@@ -1,5 +1,7 @@
 """The hub as an asset, rebuilt whenever there is something new to show."""
 
+import time
+
 import dagster as dg
 
 from validation_assets.assets.cells import NIGHTLY
@@ -15,6 +17,7 @@ from validation_assets.resources.refusal import plainly
 
 _JOB = "publish_hub"
 _MOST_RUNS_BEHIND = 10
+_RETRY_SECONDS = 300
 
 
 def hub_definitions(execution: Execution, *, running: bool) -> dg.Definitions:
@@ -49,9 +52,17 @@ def hub_definitions(execution: Execution, *, running: bool) -> dg.Definitions:
             context.instance.get_runs_count(dg.RunsFilter(job_name=job, statuses=UNFINISHED))
             for job in awaited
         )
-        if not runs or busy or state == context.cursor:
+        if not runs or busy or (state == context.cursor and not _retry_is_due(context.instance)):
             return dg.SensorResult(skip_reason="Runs are under way." if busy else "Nothing is new.")
         return dg.SensorResult([dg.RunRequest(tags={UNATTENDED_TAG: "true"})], cursor=state)
 
     job = dg.define_asset_job(_JOB, [hub], description="Rebuilds the hub.", run_tags={LANE_TAG: "hub"})
     return dg.Definitions(assets=[hub], jobs=[job], sensors=[hub_is_behind])
+
+
+def _retry_is_due(instance: dg.DagsterInstance) -> bool:
+    """After a rebuild that broke or was killed, the hub still shows the verdicts before it."""
+    return any(
+        not last.dagster_run.is_success and time.time() - last.update_timestamp.timestamp() > _RETRY_SECONDS
+        for last in instance.get_run_records(dg.RunsFilter(job_name=_JOB), limit=1)
+    )

@@ -37,9 +37,9 @@ def location(packs: Sequence[str], execution: Execution, *, shared_cells: bool =
     # Without a backend there are no cells, and the graph would conclude from none.
     fitted = Catalog([case for case in cases if case.backends], execution)
 
-    def run_all(instance: dg.DagsterInstance) -> None:
+    def run_all(context: dg.AssetExecutionContext) -> None:
         flag_malformed(problems, Alerts.of(execution))
-        nightly_by_hand(list(own.values()), problems, execution, instance)
+        nightly_by_hand(list(own.values()), problems, execution, context)
 
     return dg.Definitions.merge(
         build_definitions(fitted, shared_cells=shared_cells, run_all=run_all),

@@ -7,13 +7,15 @@ import dagster as dg
 from validation_assets.assets.cells import NIGHTLY
 from validation_assets.assets.graph import CASE_LANE, WHOLE_CASE
 from validation_assets.assets.launch import launch
-from validation_assets.assets.verdict import UNATTENDED_TAG, predictions_asset
+from validation_assets.assets.metadata import VERDICT_TAG
+from validation_assets.assets.verdict import UNATTENDED_TAG, predictions_assets
 from validation_assets.case.case import Case
 from validation_assets.operations.alerts import Alerts
 from validation_assets.operations.monitoring import between, yesterday
 from validation_assets.operations.publish import publish
 from validation_assets.records.execution import Execution
 from validation_assets.records.trouble import Trouble
+from validation_assets.records.verdict import Verdict, combine
 
 UNFINISHED = [
     dg.DagsterRunStatus.QUEUED,
@@ -30,7 +32,7 @@ def nightly_definitions(cases: Sequence[Case], execution: Execution, *, running:
     fitted = [case.name for case in cases if case.backends]
     schedules, assets = nightly_schedule("nightly_schedule", NIGHTLY, fitted, execution, running=running), []
     if unfitted := [case for case in cases if not (case.backends or case.watch or case.monitor)]:
-        assets.append(predictions_asset(unfitted, execution))
+        assets += predictions_assets(unfitted, execution)
         about = "A case that brings its own predictions, from its files to its verdict."
         jobs.append(
             dg.define_asset_job("validate_predictions", assets, description=about, run_tags=CASE_LANE)
@@ -69,18 +71,24 @@ def nightly_schedule(
 
 
 def nightly_by_hand(
-    cases: Sequence[Case], problems: Sequence[str], execution: Execution, instance: dg.DagsterInstance
+    cases: Sequence[Case], problems: Sequence[str], execution: Execution, context: dg.AssetExecutionContext
 ) -> None:
-    """`dagster job execute -j nightly` names no case and may have no daemon: every case, then the hub."""
-    alerts, problems = Alerts.of(execution), list(problems)
+    """`dagster job execute -j nightly` names no case and may have no daemon: every case, then the hub.
+
+    As released, it fails only for a case that cannot run. Its tag has the worst verdict.
+    """
+    alerts, problems, standings = Alerts.of(execution), list(problems), []
     for case in (case for case in cases if case.backends or not case.watch):
         try:
-            (result,) = launch([between(case, None, yesterday())], execution, instance=instance).cases
+            (result,) = launch([between(case, None, yesterday())], execution, instance=context.instance).cases
+            standings.append(result.standing)
             alerts.clear(case.pack, case.name)
             alerts.nightly_result(case.pack, result, execution.release)
         except Exception as error:  # the other cases must still run
             alerts.trouble(Trouble(case=case.name, pack=case.pack, cause=str(error)))
             problems.append(f"{case.name}: {error}")
+    standings += [Verdict.INCONCLUSIVE] if problems else []
+    context.instance.add_run_tags(context.run.run_id, {VERDICT_TAG: combine(standings).value})
     if alerts.store.runs():
         publish(alerts.store.root, alerts.store.root / "hub")
     alerts.deliver()

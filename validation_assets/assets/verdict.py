@@ -6,6 +6,7 @@ from typing import Any
 import dagster as dg
 
 from validation_assets.assets.case_index import index_events
+from validation_assets.assets.edits import OWN_PREDICTIONS, predictions_part
 from validation_assets.assets.launch import launch
 from validation_assets.assets.metadata import run_metadata, tag_verdict, verdict_sentence
 from validation_assets.assets.track import Track
@@ -50,12 +51,11 @@ def verdict_asset(track: Track) -> dg.AssetsDefinition:
     return verdict
 
 
-def predictions_asset(cases: Sequence[Case], execution: Execution) -> dg.AssetsDefinition:
+def predictions_assets(cases: Sequence[Case], execution: Execution) -> list[dg.AssetsDefinition]:
     catalog = Catalog(cases, execution)
+    partitions = dg.StaticPartitionsDefinition([case.name for case in cases])
 
-    @dg.asset(
-        partitions_def=dg.StaticPartitionsDefinition([case.name for case in cases]), group_name="validate"
-    )
+    @dg.asset(partitions_def=partitions, deps=[OWN_PREDICTIONS], group_name="validate")
     def predictions_verdict(context: dg.AssetExecutionContext):  # type: ignore[no-untyped-def]
         """Cases that bring their own predictions. Materialized only for one that passed."""
         case = catalog[context.partition_key]
@@ -68,7 +68,7 @@ def predictions_asset(cases: Sequence[Case], execution: Execution) -> dg.AssetsD
         tell(context, case, run, execution)
         yield judged(run)
 
-    return predictions_verdict
+    return [predictions_part(catalog, partitions), predictions_verdict]
 
 
 def tell(context: dg.AssetExecutionContext, case: Case, run: Run, execution: Execution) -> None:
