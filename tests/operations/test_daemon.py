@@ -9,6 +9,7 @@ import yaml
 
 from tests.operations.support import WATCHING, dagster_ui, eventually, graphql, model, webhook
 from tests.support import small_table
+from validation_assets.operations.alerts import Alerts
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
@@ -33,7 +34,11 @@ def site(tmp_path_factory):
         dagster_ui(folder, "pack", "--profile", "profile.yaml", HOOK=hook) as ui,
     ):
         yield SimpleNamespace(
-            ui=ui, calls=calls, store=store, runs=lambda case: list(map(Run.open, store.runs(case)))
+            folder=folder,
+            ui=ui,
+            calls=calls,
+            store=store,
+            runs=lambda case: list(map(Run.open, store.runs(case))),
         )
 
 
@@ -75,3 +80,23 @@ def test_a_backfill_of_the_partitioned_assets_ends_in_a_run(site):
         return [tags["assay/verdict"] for tags in own if {"dagster/backfill", "assay/verdict"} <= tags.keys()]
 
     assert eventually(verdicts, 300) == ["PASS"]
+
+
+def test_definitions_that_stop_loading_and_a_daemon_that_dies_are_told(site):
+    def outages():
+        return [call["cause"] for call in site.calls if call["case"] == "unattended_runs"]
+
+    whole = (profile := site.folder / "profile.yaml").read_text()
+    profile.write_text(whole + "jbos: 2\n")
+    (site.folder / "pack" / "gone.yaml").unlink()
+    assert "jbos" in eventually(outages, 200)[0]
+    eventually(lambda: "No schedule or sensor runs" in (site.store.root / "hub" / "index.html").read_text())
+
+    profile.write_text(whole)
+    eventually(lambda: all(each.case != "unattended_runs" for each in Alerts(site.store).troubles()), 200)
+    (daemon,) = (
+        each for each in site.ui.process.children()[0].children() if "dagster._daemon" in each.cmdline()
+    )
+    daemon.kill()
+    assert site.ui.process.wait(200) == 4
+    assert "ended unasked" in outages()[-1]

@@ -1,17 +1,21 @@
-"""Runs Dagster's UI and daemon on loopback, and reloads them when a case changes."""
+"""Runs Dagster's UI and daemon on loopback, reloads them when a case changes, and tells if they break."""
 
 import os
 import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import requests
 
 from validation_assets.assets.nightly import schedule_problems
+from validation_assets.operations.alerts import Alerts
+from validation_assets.operations.outage import note_outage
 from validation_assets.operations.page_server import HOST, page_port, page_url, serve_pages
 from validation_assets.operations.remembered import origins
 from validation_assets.records.errors import InputError
@@ -21,10 +25,16 @@ from validation_assets.resources.liveness import fail_runs_without_a_lock
 from validation_assets.store.store import Store
 
 _POLL_SECONDS = 2
+_HEALTH_SECONDS = 30
+_BROKEN_OFF = 4
+_ENDED = "Dagster's daemon or webserver has ended unasked. Start assay ui again."
+_RELOAD = "mutation { reloadWorkspace { __typename } }"
+_LOAD_ERRORS = """{ workspaceOrError { ... on Workspace { locationEntries { locationOrLoadError {
+    __typename ... on PythonError { message errorChain { error { message } } } } } } } }"""
 
 
 def serve(packs: Sequence[Path], execution: Execution, profile: str | None, port: int) -> int:
-    """Returns Dagster's exit code once it has stopped."""
+    """Returns the exit code once Dagster has stopped."""
     problems = schedule_problems(execution)
     if (variable := execution.webhook_env) and not os.environ.get(variable):
         problems.append(f"The profile names {variable} for its webhook, but that variable is not set.")
@@ -52,9 +62,18 @@ def serve(packs: Sequence[Path], execution: Execution, profile: str | None, port
     # Its successor, `dg dev`, is another package and wants a project of its own layout.
     python = [sys.executable, "-W", "ignore:Function `dev_command` is superseded"]
     dagster = subprocess.Popen([*python, "-m", "dagster", "dev", *location], env=environment)
-    while dagster.poll() is None and not stopping.wait(_POLL_SECONDS):
-        if (now := _state(packs, execution)) != seen and _reload(port):
+    alerts, checked = Alerts.of(execution), time.monotonic()
+    while not stopping.wait(_POLL_SECONDS):
+        if dagster.poll() is not None:
+            # Its own exit code is 0 even then, on which no service manager would start it again.
+            print(_ENDED, file=sys.stderr)
+            note_outage(alerts, _ENDED)
+            return _BROKEN_OFF
+        if (now := _state(packs, execution)) != seen and _ask(port, _RELOAD):
             seen = now
+        if time.monotonic() - checked > _HEALTH_SECONDS:
+            _check_health(port, alerts)
+            checked = time.monotonic()
     dagster.terminate()
     return dagster.wait()
 
@@ -78,9 +97,27 @@ def _state(packs: Sequence[Path], execution: Execution) -> dict[Path, int]:
     return state
 
 
-def _reload(port: int) -> bool:
+def _check_health(port: int, alerts: Alerts) -> None:
+    """While the definitions do not load, no sensor runs that could say so."""
+    if _load_error(port):
+        _ask(port, _RELOAD)  # the cause may be over
+    if (error := _load_error(port)) is not None:
+        note_outage(alerts, error and f"Dagster cannot load its definitions. {error}")
+
+
+def _load_error(port: int) -> str | None:
+    """Empty if the definitions load, and None while that is not known."""
+    for entry in _ask(port, _LOAD_ERRORS).get("workspaceOrError", {}).get("locationEntries", ()):
+        if state := entry["locationOrLoadError"]:
+            root = [state, *(link["error"] for link in state.get("errorChain", ()))][-1]
+            return str(root.get("message", "")).strip()
+    return None
+
+
+def _ask(port: int, query: str) -> dict[str, Any]:
+    """Nothing while the webserver does not answer."""
     with requests.Session() as session, suppress(requests.RequestException):
         session.trust_env = False  # a proxy has no business with loopback
-        query = {"query": "mutation { reloadWorkspace { __typename } }"}
-        return session.post(f"http://{HOST}:{port}/graphql", json=query, timeout=300).ok
-    return False
+        answer = session.post(f"http://{HOST}:{port}/graphql", json={"query": query}, timeout=300)
+        return answer.json().get("data") or {}
+    return {}
