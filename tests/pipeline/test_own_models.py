@@ -173,7 +173,7 @@ def test_a_result_from_any_table_shows_itself_and_fails_a_test(library):
     good, bad = (make({"id": np.arange(600), "y": Y, "prediction": p}) for p in (risk, risk**8))
     compare(bad, good).raise_for_verdict()
     result = compare(good, bad)
-    with pytest.raises(AssertionError, match="FAIL  quality_drop  From incumbent to candidate"):
+    with pytest.raises(AssertionError, match="FAIL  quality_drop  By log loss, candidate is worse"):
         result.raise_for_verdict()
     with pytest.warns(UserWarning, match="always true"):
         assert result

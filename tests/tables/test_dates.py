@@ -37,7 +37,7 @@ def test_digits_with_one_reading_are_dates(tmp_path, form):
     "form",
     [
         *("%y-%m-%d", "%d-%m-%y", "%y/%m/%d", "%d.%m.%y", "%d%m%y", "%y%m%d"),
-        *("%y-%b-%d", "%d-%b-%y", "%y%b%d", "%y %b %d"),
+        *("%y-%b-%d", "%y%b%d", "%y %b %d"),
     ],
 )
 def test_a_year_that_may_be_a_day_is_asked_for(tmp_path, form):
@@ -92,6 +92,12 @@ def test_a_century_is_asked_for(tmp_path, form):
     with pytest.raises(InputError, match=r"may be in 1968 or 2068.*--latest-year"):
         times(tmp_path, born.strftime(form), date_format=form)
     assert times(tmp_path, born.strftime(form), date_format=form, latest_year=2020) == born.tolist()
+
+
+def test_excel_s_own_form_is_asked_about_only_if_its_days_could_be_past_years(tmp_path):
+    assert times(tmp_path, DAYS.dt.strftime("%d-%b-%y")) == DAYS.tolist()
+    with pytest.raises(InputError, match="--date-format %d-%b-%y"):
+        times(tmp_path, pd.date_range("2019-01-01", periods=60, freq="MS").strftime("%d-%b-%y"))
 
 
 def test_monthly_dates_with_the_year_first_are_not_taken_for_days(tmp_path):

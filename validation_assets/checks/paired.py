@@ -9,6 +9,7 @@ from validation_assets.checks.base import Check
 from validation_assets.checks.thresholds import stating_thresholds
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
+from validation_assets.records.figures import figure
 from validation_assets.records.finding import Family, Finding
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.advice import units_to_settle
@@ -49,7 +50,7 @@ def deciding_metric(evidence: Evidence, named: str | None, backends: Iterable[st
 def shown(value: float | None, *, share: bool = False) -> str:
     if value is None:
         return "unknown"
-    return f"{100 * value:.3g}%" if share else f"{value:.3g}"
+    return f"{figure(100 * value)}%" if share else figure(value)
 
 
 def with_interval(estimate: Estimate, *, share: bool = False) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
+from validation_assets.records.figures import figure
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.metrics import are_probabilities
@@ -90,7 +91,7 @@ def _doubt(skill: Skill, evidence: Evidence, settings: dict[str, Any], *, is_sco
         some = "" if inverted.all() else " for some classes"
         return f"rank the rows clearly worse than chance{some}. {order}{question}"
     if is_scored and skill.excess_error_z > _CLEARLY:
-        error = f"have {skill.error_ratio:.3g} times the squared error of a constant"
+        error = f"have {figure(skill.error_ratio)} times the squared error of a constant"
         if skill.error_ratio > _WORSE and not skill.is_shown:
             return f"{error}, and no bearing on the target. {order}Are its rows misaligned with the labels?"
         # A classifier with balanced class weights is far from calibrated, and still means what it says.

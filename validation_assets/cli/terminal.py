@@ -104,7 +104,8 @@ def _metrics(case: CaseResult, width: int) -> Table:
     first, *others = metric_names(case)
     found = {(each.backend, each.metric): each for each in case.metrics}
     backends = backend_names(case)[:_MOST_BACKENDS]
-    columns = {"backend": [printable(backend, 30) for backend in backends]}
+    heading = "on the reference" if case.is_monitored else "backend"
+    columns = {heading: [printable(backend, 30) for backend in backends]}
     for name in (first, *others):
         estimates = [found.get((backend, name)) for backend in backends]
         columns[name] = [number(each.value if each else None) for each in estimates]

@@ -97,11 +97,14 @@ def is_waived(finding: Finding) -> bool:
 
 
 def by_urgency(findings: Iterable[Finding]) -> list[Finding]:
-    """Within a verdict, the case's own limits and then intervals come before routine checks."""
-    return sorted(
-        findings,
-        key=lambda f: (not f.is_open, BY_URGENCY.index(f.verdict), f.limit_source != "user", not interval(f)),
-    )
+    """Within a verdict: a broken feed, which explains the rest, the case's own limits, and intervals."""
+
+    def rank(finding: Finding) -> tuple[int, ...]:
+        is_cause = finding.is_open and finding.check == "feed_intact"
+        within = not is_cause, finding.limit_source != "user", not interval(finding)
+        return not finding.is_open, BY_URGENCY.index(finding.verdict), *within
+
+    return sorted(findings, key=rank)
 
 
 def tally(findings: Iterable[Finding]) -> dict[str, str]:

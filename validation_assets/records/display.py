@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from validation_assets.records.estimate import MetricEstimate
+from validation_assets.records.figures import figure
 
 if TYPE_CHECKING:
     from validation_assets.records.result import CaseResult, Result
@@ -46,9 +47,8 @@ def as_text(result: "Result", most_findings: int | None = _MOST_FINDINGS) -> str
         lines.append(_headline(case))
         primary = [each for each in case.metrics if each.metric == case.primary_metric][:_MOST_BACKENDS]
         if primary:
-            lines.append(
-                f"  {case.primary_metric}: " + ", ".join(f"{e.backend} {_figure(e)}" for e in primary)
-            )
+            figures = ", ".join(f"{each.backend} {_figure(each)}" for each in primary)
+            lines.append(f"  {case.primary_metric}{' on the reference' * case.is_monitored}: {figures}")
         lines += [
             f"  {verdict}  {check}  {message}" for verdict, check, message in _open(case, most_findings)
         ]
@@ -68,7 +68,7 @@ def as_html(result: "Result") -> str:
         if backends := list(dict.fromkeys(each.backend for each in defined))[:_MOST_BACKENDS]:
             shown = names[:_MOST_METRICS]
             rows = [(backend, *(figures.get((backend, name), "") for name in shown)) for backend in backends]
-            parts.append(_table(("backend", *shown), rows))
+            parts.append(_table(("on the reference" if case.is_monitored else "backend", *shown), rows))
         if findings := list(_open(case, _MOST_FINDINGS)):
             parts.append(_table(("verdict", "check", "finding"), findings))
         parts += [f"<p>Dossier: <code>{escape(str(case.dossier))}</code></p>"] if case.dossier else []
@@ -107,8 +107,9 @@ def _open(case: "CaseResult", most: int | None) -> Iterator[tuple[str, str, str]
 def _figure(estimate: MetricEstimate) -> str:
     if estimate.value is None:
         return "undefined"
-    has_interval = estimate.low is not None and estimate.high is not None
-    return f"{estimate.value:.3g}" + (f" ({estimate.low:.3g} to {estimate.high:.3g})" if has_interval else "")
+    if estimate.low is None or estimate.high is None:
+        return figure(estimate.value)
+    return f"{figure(estimate.value)} ({figure(estimate.low)} to {figure(estimate.high)})"
 
 
 def _table(head: tuple[str, ...], rows: list[tuple[str, ...]] | list[tuple[str, str, str]]) -> str:

@@ -44,6 +44,11 @@ class CaseResult(Model):
     findings: tuple[Finding, ...] = ()
 
     @property
+    def is_monitored(self) -> bool:
+        """Then its metrics are the reference's, and only its findings speak of production."""
+        return any(finding.check == "quality_holds" for finding in self.findings)
+
+    @property
     def standing(self) -> Verdict:
         """What the case counts as in a result: a declared failure that happened is a success."""
         standing = {None: self.verdict, True: Verdict.PASS, False: Verdict.FAIL}[self.as_expected]

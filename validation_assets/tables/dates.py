@@ -70,6 +70,8 @@ def as_dates(column: pd.Series, date_format: str | None = None, latest_year: int
             "with --date-format. Name a value that stands for no date with --missing."
         )
     if len(complete) > 1:
+        complete = {form: dates for form, dates in complete.items() if not _far_fetched(form, dates)}
+    if len(complete) > 1:
         raise order_question(column.name, texts, complete)
     [(form, dates)] = complete.items()
     if form.startswith("%y") and form != date_format:
@@ -80,6 +82,11 @@ def as_dates(column: pd.Series, date_format: str | None = None, latest_year: int
     if "%y" in form:
         dates = _in_their_century(column.name, texts, dates, latest_year)
     return pd.Series(dates.array.take(codes, allow_fill=True), column.index, name=column.name)
+
+
+def _far_fetched(form: str, dates: pd.Series) -> bool:
+    """Excel and Oracle write 31-May-24. The rare year-first form is no rival where it needs years to come."""
+    return form.startswith("%y") and "%m" not in form and dates.max().year > datetime.date.today().year
 
 
 def order_question(

@@ -62,6 +62,7 @@ def test_the_question_is_shown_blocks_nothing_and_is_asked_once(tmp_path, capsys
         capsys, "audit", file, "--target", "y", "--backends", "linear", "--cv", "holdout", "--out", tmp_path
     )
     assert ended.code == 0 and "The score rests on minutes" in ended.out
+    assert "key_columns (blocks nothing)" in ended.out
     settings = {"reviewed": [{"columns": ["minutes", "a"], "reason": "Booked in advance."}]}
     (case,) = audit(file, target="y", backends="linear", cv="holdout", out=tmp_path, settings=settings).cases
     (answered,) = findings(case, "key_columns")

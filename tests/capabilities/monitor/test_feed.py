@@ -4,6 +4,7 @@ import pytest
 
 from tests.capabilities.monitor.streams import date, found, log, people, since, true_score, watch
 from validation_assets import audit
+from validation_assets.cli.terminal import print_result
 
 FAULTS = {
     "new unit": ("income", "rescaled", lambda column: column * 1000),
@@ -29,6 +30,17 @@ def test_a_fault_is_named_alone_in_its_first_period(tmp_path, fault):
     finding = found(watch(tmp_path, table), "feed_intact")
     assert (finding.verdict, finding.family, finding.subject) == ("FAIL", "monitor", (column,))
     assert (finding.details["first_period"], finding.details["faults"]) == (date(2), {column: kind})
+
+
+def test_a_result_leads_with_the_cause_and_says_whose_metrics_it_shows(tmp_path, capsys):
+    table = log(6)
+    table.loc[since(table, 2), "income"] *= 1000
+    table.loc[since(table, 2), "score"] = 0.02 + table["score"] / 100
+    print_result(result := watch(tmp_path, table))
+    said = " ".join(capsys.readouterr().out.split())
+    assert said.index("FAIL feed_intact") < said.index("FAIL quality_holds")
+    assert "e+0" not in said and "log loss is worse than the reference's" in said
+    assert all("on the reference" in text for text in (said, repr(result), result._repr_html_()))
 
 
 def test_a_repair_ends_the_alarm_and_the_calendar_raises_none(tmp_path):

@@ -11,6 +11,7 @@ import numpy as np
 
 from validation_assets.capabilities.monitor.profile import ColumnProfile, Tally
 from validation_assets.records.dataset import Array
+from validation_assets.records.figures import figure
 
 _STRAY_SHARE = 0.01
 _GAP_POINTS = 0.03
@@ -89,7 +90,7 @@ def symptoms(
         return f"is missing in {share(tally, 'gaps')} of rows, against {share(usual, 'gaps')} before"
 
     def rescaled(tally: Tally) -> str:
-        sizes = f"typically {tally['magnitude']:.3g}, against {usual['magnitude']:.3g} before"
+        sizes = f"typically {figure(tally['magnitude'])}, against {figure(usual['magnitude'])} before"
         return f"has changed its scale, as a new unit would: {sizes}"
 
     yield rising(

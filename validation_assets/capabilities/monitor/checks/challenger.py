@@ -12,7 +12,7 @@ from validation_assets.capabilities.monitor.log.layout import CHALLENGER, MODEL
 from validation_assets.capabilities.monitor.meter import Gauge, Meter
 from validation_assets.capabilities.monitor.periods import iso_date
 from validation_assets.checks.base import Output
-from validation_assets.checks.paired import shown, with_interval
+from validation_assets.checks.paired import better_or_worse, shown
 from validation_assets.records.dataset import Array
 from validation_assets.records.exhibit import Series
 from validation_assets.records.verdict import Verdict, decide
@@ -82,8 +82,9 @@ class ShadowSwap(DropCheck):
         where = f" in {gauge.place} (the worst of {len(gauges)} slices)" if gauge.column else ""
         the_limit = f"the {'default ' * (not is_set)}limit of {shown(limit, share=metric.relative)}"
         message = (
-            f"From the model to the challenger, the drop in quality by {metric.label}{where} is "
-            f"{with_interval(drop, share=metric.relative)} on {course.span(worst.bounds[-1])}"
+            f"By {metric.label}{where}, the challenger is "
+            f"{better_or_worse(drop, than='the model', share=metric.relative)} "
+            f"on {course.span(worst.bounds[-1])}"
         )
         details = {"incumbent": MODEL, "settled": verdict is not Verdict.INCONCLUSIVE}
         if verdict is Verdict.INCONCLUSIVE:

@@ -13,7 +13,7 @@ from validation_assets.capabilities.monitor.log.layout import MODEL
 from validation_assets.capabilities.monitor.meter import Gauge, Meter
 from validation_assets.capabilities.monitor.periods import iso_date
 from validation_assets.checks.base import Output
-from validation_assets.checks.paired import shown, with_interval
+from validation_assets.checks.paired import better_or_worse, shown
 from validation_assets.checks.thresholds import stating_thresholds
 from validation_assets.records.errors import listed
 from validation_assets.records.exhibit import Table
@@ -154,10 +154,10 @@ class QualityHolds(DropCheck):
         )
         where = f" in {gauge.place} (the worst of {family} slices)" if gauge.column else ""
         reference = anchor.scale.value(anchor.measured.loss)
+        base = f"the reference's {shown(reference)}"
         said = (
-            f"the drop in quality by {metric.label}{where} is "
-            f"{with_interval(drop, share=metric.relative)} from "
-            f"the reference's {shown(reference)}, on {course.span()}"
+            f"{metric.label}{where} is {better_or_worse(drop, than=base, share=metric.relative)}, "
+            f"on {course.span()}"
         )
         if verdict is Verdict.FAIL:
             began = iso_date(course.alarms("")[-1].first_period)
