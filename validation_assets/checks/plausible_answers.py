@@ -8,6 +8,7 @@ from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.figures import figure
 from validation_assets.records.finding import Finding
+from validation_assets.records.long_arrays import joined, picked
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.metrics import are_probabilities
 from validation_assets.stats.skill import Skill, skill_in
@@ -57,10 +58,12 @@ class PlausibleAnswers(Check):
                 return self.finding(Verdict.INCONCLUSIVE, message, backend=name)
             message = " ".join([f"Without labels that vary, the answers of {name} cannot be judged.", *notes])
             return self.finding(Verdict.NOT_CHECKED, message, backend=name, required=False)
-        rows = np.concatenate([fold.rows for fold in folds])
-        answers = np.concatenate([fold.predictions[name] for fold in folds])
+        rows = joined([fold.rows for fold in folds])
+        answers = joined([fold.predictions[name] for fold in folds])
         # A learner that reproduces the target has found a leak, which other checks name.
-        if not is_learner and _equal_to_target(evidence.y[rows], answers, bool(evidence.facts.classes)):
+        if not is_learner and _equal_to_target(
+            picked(evidence.y, rows), answers, bool(evidence.facts.classes)
+        ):
             doubt: str | None = (
                 f"equal the target in all {len(rows):,} rows. Is the target among its inputs or in the "
                 "prediction column, or was it trained on these rows?"
@@ -127,7 +130,7 @@ def _equal_to_target(y: Any, answers: Any, is_classes: bool) -> bool:
     if not is_classes:
         return bool(np.allclose(answers, y, rtol=1e-6, atol=1e-9 * np.ptp(y)))
     # One answer for each class, as 0.01 and 0.99, is the target too.
-    own = [answers[y == label] for label in np.unique(y)]
+    own = [answers[y == label] for label in np.flatnonzero(np.bincount(y))]
     return all((part == part[0]).all() for part in own) and len({part[0].tobytes() for part in own}) == len(
         own
     )

@@ -7,6 +7,7 @@ from validation_assets.checks.thresholds import threshold_phrase
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.stats.metrics import METRICS, metrics_for
+from validation_assets.stats.ordering import keep_ordering_of
 from validation_assets.stats.periods import periods_of, times_if_periodic
 from validation_assets.stats.single import metric_interval
 from validation_assets.stats.threads import bears_threads, side_by_side
@@ -20,6 +21,9 @@ def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[Metr
     if evidence.lacks_labels:
         return []
     folds = evidence.folds(evidence.backends)
+    for fold in folds:
+        for answers in fold.predictions.values():
+            keep_ordering_of(answers)
     y = evidence.y if "y" in evidence.rows else evidence.rows.index.to_numpy()
     times = times_if_periodic(evidence, folds)
     units = evidence.groups if times is None else periods_of(times, folds)
@@ -36,7 +40,10 @@ def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[Metr
         return MetricEstimate(backend=backend, metric=name, **found.model_dump())
 
     pairs = list(product(evidence.backends, names))
-    shared = [pair for pair in pairs if bears_threads(METRICS[pair[1]])]
+    # Neighbours are of different backends, so that neither waits for the other's sort.
+    shared = [
+        (backend, name) for name in names if bears_threads(METRICS[name]) for backend in evidence.backends
+    ]
     rows = sum(len(fold.rows) for fold in folds)
     done = dict(zip(shared, side_by_side(lambda pair: estimate(*pair), shared, rows), strict=True))
     estimates = [done.get(pair) or estimate(*pair) for pair in pairs]

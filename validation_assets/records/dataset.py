@@ -11,6 +11,7 @@ from pydantic import Field
 
 from validation_assets.records.finding import Details
 from validation_assets.records.given import Given, OwnColumns
+from validation_assets.records.long_arrays import rowwise, where
 from validation_assets.records.model import Model
 
 Task = Literal["binary", "multiclass", "regression", "generation"]
@@ -35,7 +36,9 @@ class Schema(Model):
     def encode(self, y: pd.Series) -> Array:
         """Labels as positions in `classes`; other targets as floats."""
         if self.classes:
-            return np.asarray(pd.Categorical(y, categories=self.classes).codes, dtype=np.int64)
+            return rowwise(
+                lambda codes: codes.astype(np.int64), pd.Categorical(y, categories=self.classes).codes
+            )
         return np.asarray(y, dtype=np.float64)
 
 
@@ -120,4 +123,7 @@ def partitions_of(splits: pd.DataFrame) -> dict[str, tuple[Array, Array]]:
     """Each split's training and test rows: the inverse of `splits_table`."""
     rows, is_train = splits["row"].to_numpy(), (splits["side"] == "train").to_numpy()
     members = {str(name): (splits["split"] == name).to_numpy() for name in splits["split"].unique()}
-    return {name: (rows[member & is_train], rows[member & ~is_train]) for name, member in members.items()}
+    return {
+        name: (where(rows, member & is_train), where(rows, member & ~is_train))
+        for name, member in members.items()
+    }

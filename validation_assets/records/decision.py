@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import is_long
 
 RuleSource = Literal["default", "set", "model", "costs", "goal", "labels"]
 
@@ -16,7 +17,11 @@ def are_probabilities(prediction: Array) -> bool:
 
 def predicted_class(prediction: Array) -> Array:
     """The position of the likeliest class. A tie goes to the first."""
-    return np.asarray((prediction > 0.5).astype(np.int64) if prediction.ndim == 1 else prediction.argmax(1))
+    return _positions(prediction > 0.5) if prediction.ndim == 1 else np.asarray(prediction.argmax(1))
+
+
+def _positions(is_positive: Array) -> Array:
+    return np.asarray(is_positive, np.int8 if is_long(len(is_positive)) else np.int64)
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class DecisionRule:
             return np.asarray((prediction @ np.array(self.cost_matrix)).argmin(axis=1))
         if self.threshold is None:
             return predicted_class(prediction)
-        return np.asarray(prediction >= self.threshold, dtype=np.int64)
+        return _positions(prediction >= self.threshold)
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
+from validation_assets.records import limits, long_arrays
 from validation_assets.records.attempts import Attempt
 from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Array, Facts, partitions_of
 from validation_assets.records.decision import DecisionRule, Stakes
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.finding import Finding
+from validation_assets.records.long_arrays import is_rising, rowwise
 from validation_assets.records.verdict import Outcome
 
 
@@ -49,8 +52,10 @@ class Fold:
         return self.rule(backend).decide(self.predictions[backend])
 
     def take(self, positions: Array) -> "Fold":
-        answers = {name: values[positions] for name, values in self.predictions.items()}
-        return replace(self, rows=self.rows[positions], predictions=answers)
+        if (positions := np.asarray(positions)).dtype == bool:
+            positions = np.flatnonzero(positions)
+        answers = {name: rowwise(values.__getitem__, positions) for name, values in self.predictions.items()}
+        return replace(self, rows=rowwise(self.rows.__getitem__, positions), predictions=answers)
 
 
 class DecisionPolicy(Protocol):
@@ -209,14 +214,35 @@ class Evidence:
         if "predictions" not in self.tables:
             return {}
         table = self.tables["predictions"]
-        rows, values = table["row"].to_numpy(), table[self.facts.prediction_columns].to_numpy(np.float64)
-        values = values if self.facts.task == "multiclass" else values[:, 0]
+        rows, columns = table["row"].to_numpy(), self.facts.prediction_columns
+        values = table[columns if self.facts.task == "multiclass" else columns[0]].to_numpy(np.float64)
+        if (stretches := _stretches(table)) and all(is_rising(rows[own]) for own in stretches.values()):
+            return {cell: (rows[own], values[own]) for cell, own in stretches.items()}
         cells = table.groupby(["backend", "split", "seed"], observed=True, sort=False).indices
         answers = {}
         for (backend, split, seed), positions in sorted(cells.items(), key=lambda cell: cell[1][0]):
             ordered = positions[np.argsort(rows[positions], kind="stable")]
             answers[str(backend), str(split), int(seed)] = rows[ordered], values[ordered]
         return answers
+
+
+def _stretches(table: pd.DataFrame) -> dict[tuple[str, str, int], slice]:
+    """Where each cell's answers stand in a large table, if they stand together and so need no copy."""
+    if len(table) <= long_arrays.BLOCK:
+        return {}
+    keys = [table[name] for name in ("backend", "split", "seed")]
+    changes = np.zeros(len(table) - 1, bool)
+    for key in keys:
+        values = key.array.codes if key.dtype == "category" else key.to_numpy()
+        changes |= values[1:] != values[:-1]
+    if np.count_nonzero(changes) >= limits.CELLS:
+        return {}
+    edges = [0, *(np.flatnonzero(changes) + 1).tolist(), len(table)]
+    found = {
+        (str(keys[0].iloc[start]), str(keys[1].iloc[start]), int(keys[2].iloc[start])): slice(start, end)
+        for start, end in pairwise(edges)
+    }
+    return found if len(found) == len(edges) - 1 else {}
 
 
 def _own_rule(cell: Cell) -> DecisionRule:

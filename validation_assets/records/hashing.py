@@ -17,7 +17,7 @@ def fingerprint(*parts: object) -> str:
     return content_hash(text.encode())
 
 
-def content_hash(content: bytes) -> str:
+def content_hash(content: bytes | memoryview) -> str:
     return hashlib.sha256(content).hexdigest()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import ones, rowwise, total
 from validation_assets.stats.scorers import Scorer, ratio
 
 BINS = 10
@@ -52,14 +53,22 @@ def calibration_line(y: Array, prediction: Array, weights: Array | None = None) 
     from scipy.special import expit, logit
 
     came_true, stated = claims(y, prediction)
-    design = np.column_stack([logit(stated.clip(1e-6, 1 - 1e-6)), np.ones(len(stated))])
-    coefficients, weighted = np.zeros(2), design.T if weights is None else design.T * weights
+    log_odds, coefficients = rowwise(lambda own: logit(own.clip(1e-6, 1 - 1e-6)), stated), np.zeros(2)
+
+    def sums(x: Array, outcome: Array, own_weights: Array | None) -> list[float]:
+        fitted = expit(coefficients[0] * x + coefficients[1])
+        spread, residuals = fitted * (1 - fitted), outcome - fitted
+        if own_weights is not None:
+            spread, residuals = spread * own_weights, residuals * own_weights
+        moment = spread * x
+        return [each.sum() for each in (moment * x, moment, spread, residuals * x, residuals)]
+
     for _ in range(30):
-        fitted = expit(design @ coefficients)
-        information = (weighted * (fitted * (1 - fitted))) @ design
+        found = total(sums, log_odds, came_true, weights)
+        information = found[[[0, 1], [1, 2]]]
         if np.linalg.cond(information) > 1e10:
             break
-        coefficients += (step := np.linalg.solve(information, weighted @ (came_true - fitted)))
+        coefficients += (step := np.linalg.solve(information, found[3:]))
         if np.abs(step).max() < 1e-6:
             return float(coefficients[0]), float(coefficients[1])
     return np.nan, np.nan
@@ -78,29 +87,40 @@ class CalibrationError(Scorer):
     def __init__(
         self, y: Array, prediction: Array, weights: Array | None = None, binning: Binning = equal_bins
     ) -> None:
+        self.y, self.prediction, self.binning = y, prediction, binning
+        self.weights = ones(len(y)) if weights is None else weights / weights.mean()
+        self.gaps, self.squares = total(self._sums, y, prediction, self.weights)
+
+    def _parts(self, y: Array, prediction: Array, weights: Array) -> list[tuple[Array, Array]]:
+        """Pairs of each row's bin and its part in that bin's gap."""
         came_true, stated = claims(y, prediction)
-        self.y, self.prediction = y, prediction
-        self.weights = np.ones(len(y)) if weights is None else weights / weights.mean()
-        self.binning, residuals = binning, self.weights * (came_true - stated)
-        self.parts = [(bins, share * residuals) for bins, share in binning(stated)]
-        self.gaps, self.squares = (
-            np.sum([np.bincount(bins, part**k, BINS) for bins, part in self.parts], axis=0) for k in (1, 2)
-        )
+        residuals = weights * (came_true - stated)
+        return [(bins, share * residuals) for bins, share in self.binning(stated)]
+
+    def _sums(self, *rows: Array) -> list[Array]:
+        parts = self._parts(*rows)
+        return [np.sum([np.bincount(bins, part**k, BINS) for bins, part in parts], axis=0) for k in (1, 2)]
 
     def reweighted(self, weights: Array) -> Scorer:
         return CalibrationError(self.y, self.prediction, weights, self.binning)
 
     def weighted(self, weights: Array) -> Array:
         by_bin = np.zeros((len(self.y), BINS))
-        for bins, part in self.parts:
+        for bins, part in self._parts(self.y, self.prediction, self.weights):
             by_bin[np.arange(len(self.y)), bins] = part
         errors = _debiased(weights @ by_bin, weights @ by_bin**2)
         return np.asarray(np.maximum(ratio(errors.sum(axis=1), weights @ self.weights), 0))
 
     def linearised(self) -> tuple[float, Array]:
         value = max(float(_debiased(self.gaps, self.squares).sum()), 0) / len(self.y)
-        signed = np.sum([np.sign(self.gaps)[bins] * part for bins, part in self.parts], axis=0)
-        return value, (signed - signed.mean() * self.weights) / len(self.y)
+        signs, count = np.sign(self.gaps), len(self.y)
+        mean = float(np.abs(self.gaps).sum()) / count
+
+        def influence(y: Array, prediction: Array, weights: Array) -> Array:
+            signed = sum(signs[bins] * part for bins, part in self._parts(y, prediction, weights))
+            return np.asarray((signed - mean * weights) / count)
+
+        return value, rowwise(influence, self.y, self.prediction, self.weights)
 
     def bias(self) -> float:
         """A bin whose gap is within noise may have the wrong sign, and then counts for too little."""

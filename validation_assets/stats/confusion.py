@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import rowwise, total
 from validation_assets.stats.scorers import Scorer
 from validation_assets.stats.weights import typical_weight
 
@@ -22,7 +23,7 @@ _COMPLEX_STEP = 1e-20
 class Confusion(Scorer):
     def __init__(self, y: Array, decisions: Array, classes: int, formula: Formula) -> None:
         self.y, self.decisions, self.classes, self.formula = y, decisions, classes, formula
-        self.weights = np.ones(len(y))
+        self.weights: Array | None = None
 
     def reweighted(self, weights: Array) -> Self:
         other = copy(self)
@@ -31,23 +32,44 @@ class Confusion(Scorer):
         return other
 
     def weighted(self, weights: Array) -> Array:
-        return self._values(np.array([self._totals(line * self.weights) for line in weights]))
+        lines = weights if self.weights is None else weights * self.weights
+        return self._values(np.array([self._totals(line) for line in lines]))
 
     def linearised(self) -> tuple[float, Array]:
         value, (right, actual, decided) = self._tangent
-        slopes = right[self.y] * (self.y == self.decisions) + actual[self.y] + decided[self.decisions]
-        return value, self.weights * slopes
+
+        def slopes(y: Array, decisions: Array) -> Array:
+            return np.asarray(right[y] * (y == decisions) + actual[y] + decided[decisions])
+
+        if self.classes == 2:  # There are four kinds of row.
+            kinds = slopes(*np.divmod(np.arange(4), 2))
+            influence = rowwise(lambda y, decisions: kinds.take(2 * y + decisions), self.y, self.decisions)
+        else:
+            influence = rowwise(slopes, self.y, self.decisions)
+        return value, influence if self.weights is None else self.weights * influence
 
     def step(self) -> float:
         """The largest over the classes, for a row that goes from right to wrong."""
         _, (right, _, decided) = self._tangent
         return max(
             float(np.abs(right[label] + decided[label] - np.delete(decided, label)).max())
-            * typical_weight(self.weights[self.y == label])
+            * self._typical_weight(self.y == label)
             for label in range(self.classes)
         )
 
-    def _totals(self, weights: Array) -> Array:
+    def _typical_weight(self, member: Array) -> float:
+        return float(member.any()) if self.weights is None else typical_weight(self.weights[member])
+
+    def _totals(self, weights: Array | None) -> Array:
+        if weights is None:
+            size = self.classes
+            counts = total(
+                lambda y, own: np.bincount(size * y.astype(np.intp, copy=False) + own, minlength=size**2),
+                self.y,
+                self.decisions,
+            )
+            table = counts.reshape(size, size).astype(np.float64)
+            return np.concatenate([table.diagonal(), table.sum(axis=1), table.sum(axis=0)])
         parts = (self.y, weights * (self.y == self.decisions)), (self.y, weights), (self.decisions, weights)
         return np.concatenate([np.bincount(labels, own, self.classes) for labels, own in parts])
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Fold
+from validation_assets.records.long_arrays import is_rising
 from validation_assets.stats.bootstrap import resample
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.scorers import Scorer
@@ -156,12 +157,7 @@ def pool(
 def _is_plain(cell: Measured) -> bool:
     """Two or more rows of equal weight, each once, so that there is nothing to sum by unit."""
     rows = cell.rows
-    return (
-        cell.weights is None
-        and cell.replicates is None
-        and len(rows) > 1
-        and bool((rows[1:] > rows[:-1]).all())
-    )
+    return cell.weights is None and cell.replicates is None and len(rows) > 1 and is_rising(rows)
 
 
 def _over_retraining(

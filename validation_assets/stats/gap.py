@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from validation_assets.records.estimate import Estimate
+from validation_assets.records.long_arrays import rowwise
 from validation_assets.records.verdict import Verdict, decide
 from validation_assets.stats.folds import Measured, measure, pool, scorers_by_fold
 from validation_assets.stats.gap_methods import Gap
@@ -166,7 +167,9 @@ def _drops(
         replace(
             old,
             value=growth - 1 + (new.value - growth * old.value) / scale,
-            influence=(new.influence - growth * old.influence) / scale,
+            influence=rowwise(
+                lambda one, other: (one - growth * other) / scale, new.influence, old.influence
+            ),
             replicates=None
             if old.replicates is None or new.replicates is None
             else (new.replicates - growth * old.replicates) / scale,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import picked, rowwise, total
 from validation_assets.stats.bootstrap import resample
 from validation_assets.stats.extremes import extremes_caveat, unseen_unit_harm, with_extreme_row
 from validation_assets.stats.folds import Measured, Pooled
@@ -119,7 +120,7 @@ class Gap:
 
     def _log_loss_tails(self) -> tuple[float, float]:
         rows, old, new = self.pairing.stacked
-        y, units = self.pairing.y[rows], self.pooled.units
+        y, units = picked(self.pairing.y, rows), self.pooled.units
         return log_loss_tail_allowance(y, new, old, units, self.level), log_loss_tail_allowance(
             y, old, new, units, self.level
         )
@@ -176,8 +177,9 @@ class Gap:
     def tango(self) -> tuple[float, float]:
         """Tango (1998). Clustered rows count as the independent rows that they are worth."""
         pairing, fold = self.pairing, self.pairing.folds[0]
-        old, new = (decided == pairing.y[fold.rows] for decided in pairing.decisions(fold))
-        change = old.astype(np.float64) - new
+        y = picked(pairing.y, fold.rows)
+        old, new = (decided == y for decided in pairing.decisions(fold))
+        change = rowwise(lambda before, after: before.astype(np.float64) - after, old, new)
         rows = self._effective_rows(change)
         broken, fixed = (rows * float(np.mean(change == sign)) for sign in (1, -1))
         return tango_interval(broken, fixed, rows, self.level)
@@ -210,7 +212,7 @@ class Gap:
         (cell,) = self.cells
         old, new = self.pairing.decisions(self.pairing.folds[0])
         row_weight = self._effective_rows(cell.influence) / len(cell.rows)
-        return f1_interval(self.pairing.y[cell.rows] == 1, old, new, row_weight, self.level)
+        return f1_interval(picked(self.pairing.y, cell.rows) == 1, old, new, row_weight, self.level)
 
     @property
     def suits_delong(self) -> bool:
@@ -226,8 +228,11 @@ class Gap:
     def delong(self) -> tuple[float, float]:
         """DeLong, DeLong and Clarke-Pearson (Biometrics, 1988)."""
         (cell,) = self.cells
-        y = self.pairing.y[cell.rows]
-        sizes, squares = np.bincount(y), np.bincount(y, cell.influence**2)
+        y = picked(self.pairing.y, cell.rows)
+        sizes, squares = (
+            np.bincount(y),
+            total(lambda own, part: np.bincount(own, part**2, 2), y, cell.influence),
+        )
         half_width = quantile(self.level) * float(np.sqrt((squares * sizes / (sizes - 1)).sum()))
         return cell.value - half_width, cell.value + half_width
 

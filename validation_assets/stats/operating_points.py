@@ -1,8 +1,12 @@
 """Metrics of one point on the ranking: the widest gap, the top share, the deepest precise cut."""
 
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import rowwise, running
 from validation_assets.stats.ranking import Ranked
 from validation_assets.stats.scorers import ratio
 from validation_assets.stats.weights import kish_size
@@ -22,7 +26,9 @@ class OperatingPoint(Ranked):
 
     def class_sizes(self) -> tuple[float, float]:
         """The effective numbers of positive and of negative rows."""
-        weights = np.ones(len(self.order)) if self.weights is None else self.weights[self.order]
+        if self.weights is None:
+            return float(hits := np.count_nonzero(self.positive)), float(len(self.order) - hits)
+        weights = self.weights[self.order]
         return kish_size(weights[self.positive]), kish_size(weights[~self.positive])
 
     def step(self) -> float:
@@ -34,18 +40,36 @@ class KolmogorovSmirnov(OperatingPoint):
         return np.asarray(np.subtract(*self.flagged_shares(weights)).max(axis=1))
 
     def linearised(self) -> tuple[float, Array]:
-        (hits, misses), (found, mistaken) = self.runs(), self.flagged_shares()
-        best = int((found - mistaken).argmax())
-        flagged = np.arange(len(hits)) <= best
-        slopes = (flagged - found[best]) / hits.sum(), (mistaken[best] - flagged) / misses.sum()
-        return float(found[best] - mistaken[best]), self.by_row(*slopes)
+        (hits, misses), (best, found, mistaken) = self.runs(), self._widest
+        positives, negatives = hits.sum(), misses.sum()
+        flagged = np.zeros(len(hits), bool)
+        flagged[: best + 1] = True
+        influence = self.by_row(
+            lambda own: ((own - found) / positives, (mistaken - own) / negatives), flagged
+        )
+        return found - mistaken, influence
+
+    def reweighted(self, weights: Array) -> Self:
+        other = super().reweighted(weights)
+        vars(other).pop("_widest", None)
+        return other
+
+    @cached_property
+    def _widest(self) -> tuple[int, float, float]:
+        """The last run to flag, and the true and the false positive rate there."""
+        hits, misses = (running(np.asarray, part) for part in self.runs())
+        gaps = rowwise(
+            lambda found, mistaken: ratio(found, hits[-1]) - ratio(mistaken, misses[-1]), hits, misses
+        )
+        best = int(gaps.argmax())
+        return best, float(ratio(hits[best], hits[-1])), float(ratio(misses[best], misses[-1]))
 
     def step(self) -> float:
         return 1 / min(self.class_sizes())
 
     def optimism(self) -> float:
         noise = sum(1 / size for size in self.class_sizes())
-        value = max(float(np.subtract(*self.flagged_shares()).max()), 1e-9)
+        value = max(self._widest[1] - self._widest[2], 1e-9)
         return float(min(value, _NULL_KS * noise**0.5, _KS_OPTIMISM * noise ** (2 / 3) / value ** (1 / 3)))
 
 
@@ -71,7 +95,7 @@ class Lift(OperatingPoint):
         near = _within_top(sizes, self.share + reach) - _within_top(sizes, self.share - reach)
         at_cut = float(hits @ near / (sizes @ near))
         displaced = at_cut * (self.share - inside)
-        influence = self.by_row(inside - recall + displaced, displaced)
+        influence = self.by_row(lambda up, down: (up, down), inside - recall + displaced, displaced)
         return recall / self.share, influence / (self.share * hits.sum())
 
     def step(self) -> float:

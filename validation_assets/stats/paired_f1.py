@@ -3,6 +3,7 @@
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import total
 from validation_assets.stats.spread import LEVEL, quantile
 
 # The kinds of row that F1 counts, as bits: positive, claimed by the incumbent, claimed by the candidate.
@@ -22,7 +23,10 @@ def f1_interval(
     As in Tango's (1998), each bound is judged by the variance that it would have if it were the truth.
     So a kind of row that was never seen may still exist, and few true positives need no further allowance.
     """
-    counts = row_weight * np.bincount(4 * actual + 2 * old + new, minlength=8)[1:] + _PSEUDOCOUNT
+    kinds = total(
+        lambda *bits: np.bincount(4 * bits[0] + 2 * bits[1] + bits[2], minlength=8), actual, old, new
+    )
+    counts = row_weight * kinds[1:] + _PSEUDOCOUNT
     critical_value = quantile(level)
     return _extreme(counts, critical_value, -1), _extreme(counts, critical_value, 1)
 

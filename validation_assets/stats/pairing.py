@@ -10,8 +10,10 @@ import numpy as np
 from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
-from validation_assets.stats.means import clustered_rate_interval
+from validation_assets.records.long_arrays import is_long, is_rising, joined, picked, where_true
+from validation_assets.stats.means import clustered_rate_interval, rate_interval
 from validation_assets.stats.metrics import Metric, UndefinedError
+from validation_assets.stats.ordering import Ordering
 from validation_assets.stats.periods import periods_of, tested_rows
 from validation_assets.stats.spread import LEVEL, unseen_share
 from validation_assets.stats.weights import effective_units
@@ -54,7 +56,7 @@ class Pairing:
     @cached_property
     def stacked_decisions(self) -> tuple[Array, Array]:
         """The incumbent's and the candidate's, in the order of `stacked`."""
-        old, new = (np.concatenate(part) for part in zip(*map(self.decisions, self.folds), strict=True))
+        old, new = (joined(part) for part in zip(*map(self.decisions, self.folds), strict=True))
         return old, new
 
     def weights(self, rows: Array) -> Array | None:
@@ -66,9 +68,13 @@ class Pairing:
     def weighted(self) -> bool:
         return any(fold.stakes.weights is not None for fold in self.folds)
 
+    @property
+    def _rows_are_units(self) -> bool:
+        return self.groups is None and not (self.weighted or self.periodic)
+
     def margin(self, metric: Metric) -> float:
         """The drop that is tolerated by default on these rows."""
-        return metric.margin_for(self.y[self.tested], self.weights(self.tested))
+        return metric.margin_for(picked(self.y, self.tested), self.weights(self.tested))
 
     def units(self, rows: Array) -> Array:
         return rows if self.groups is None else self.groups[rows] + 1
@@ -86,12 +92,16 @@ class Pairing:
     def stacked(self) -> tuple[Array, Array, Array]:
         """Every fold's rows, the incumbent's answers and the candidate's, end to end."""
         parts = [(fold.rows, *self.answers(fold)) for fold in self.folds]
-        rows, old, new = (np.concatenate(part) for part in zip(*parts, strict=True))
+        rows, old, new = (joined(part) for part in zip(*parts, strict=True))
         return rows, old, new
 
     def rate(self, events: Array, estimand: str) -> Estimate:
         """The share of the `stacked` answers for which `events` is true."""
         rows = self.stacked[0]
+        if self._rows_are_units and events.dtype == bool and len(rows) and is_rising(rows):
+            share = np.count_nonzero(events) / len(rows)
+            rate = rate_interval(share * len(rows), len(rows), estimand=estimand, level=self.level())
+            return rate.model_copy(update={"value": share})
         rate = clustered_rate_interval(
             events,
             self.units(rows),
@@ -110,7 +120,7 @@ class Pairing:
 
     def within(self, member: Array) -> "Pairing":
         """Only the rows for which `member` is true, and only the folds that hold some."""
-        folds = [fold.take(kept) for fold in self.folds if len(kept := np.flatnonzero(member[fold.rows]))]
+        folds = [fold.take(kept) for fold in self.folds if len(kept := where_true(picked(member, fold.rows)))]
         return replace(self, folds=folds)
 
     def in_periods(self, times: Array) -> "Pairing":
@@ -119,14 +129,17 @@ class Pairing:
 
     def scarcest(self, metric: Metric) -> int:
         """How many units hold the class that the metric can least spare; all units where there is none."""
-        rows = self.tested
+        rows, kept = self.tested, None
         if metric.on_classes and metric.limiting_units != "all":
-            y = self.y[rows]
+            y = picked(self.y, rows)
             sizes = np.bincount(y)
             if metric.limiting_units == "rarest_class" and np.count_nonzero(sizes) > 2:
-                rows = rows[y == np.where(sizes > 0, sizes, len(y)).argmin()]
+                kept = y == np.where(sizes > 0, sizes, len(y)).argmin()
             else:
-                rows = rows[y != sizes.argmax()]
+                kept = y != sizes.argmax()
+        if self._rows_are_units:
+            return len(rows) if kept is None else int(np.count_nonzero(kept))
+        rows = rows if kept is None else rows[kept]
         return effective_units(self.units(rows), self.weights(rows))
 
     def alike(self, metric: Metric) -> bool:
@@ -140,10 +153,16 @@ class Pairing:
             return False
         if metric.takes_labels and not all(np.array_equal(*self.answers(fold)) for fold in self.folds):
             return False  # Different scores that happen to be decided alike here need not be elsewhere.
-        if metric.ranks_only:
-            pairs = [(_ranks(old), _ranks(new)) for old, new in pairs]
-        return all(np.array_equal(*pair) for pair in pairs)
+        return all(np.array_equal(*pair) or (metric.ranks_only and _rank_alike(*pair)) for pair in pairs)
+
+
+def _rank_alike(old: Array, new: Array) -> bool:
+    # The first rows usually settle it.
+    return all(np.array_equal(_ranks(old[:end]), _ranks(new[:end])) for end in (1000, None))
 
 
 def _ranks(scores: Array) -> Array:
+    if scores.ndim == 1 and is_long(len(scores)):
+        ordering = Ordering.of(scores)
+        return ordering.by_row(lambda _, runs: ordering.starts[runs])
     return np.array([np.unique(column, return_inverse=True)[1] for column in np.atleast_2d(scores.T)])

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from validation_assets.records import long_arrays
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence, Fold
+from validation_assets.records.long_arrays import is_rising, where_true
 
 
 def times_if_periodic(evidence: Evidence, folds: Sequence[Fold]) -> Array | None:
@@ -27,7 +29,9 @@ def periods_of(times: Array, folds: Sequence[Fold]) -> Array:
 
 
 def tested_rows(folds: Sequence[Fold], rows: int) -> Array:
+    if len(folds) == 1 and rows > long_arrays.BLOCK and is_rising(folds[0].rows):
+        return folds[0].rows
     seen = np.zeros(rows, dtype=bool)
     for fold in folds:
         seen[fold.rows] = True
-    return np.flatnonzero(seen)
+    return where_true(seen)

@@ -4,6 +4,7 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.decision import are_probabilities, predicted_class
+from validation_assets.records.long_arrays import rowwise
 
 __all__ = [
     "LEAST_PROBABILITY",
@@ -19,7 +20,9 @@ LEAST_PROBABILITY = float(np.finfo(np.float64).eps)
 
 def as_certain(decisions: Array, like: Array) -> Array:
     """Class positions as probabilities of 0 and 1, in the shape of the prediction `like`."""
-    return decisions.astype(np.float64) if like.ndim == 1 else np.eye(like.shape[1])[decisions]
+    if like.ndim == 1:
+        return rowwise(lambda own: own.astype(np.float64), decisions)
+    return np.asarray(np.eye(like.shape[1])[decisions])
 
 
 def true_class_probability(y: Array, prediction: Array) -> Array:

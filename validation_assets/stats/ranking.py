@@ -1,5 +1,6 @@
 """Metrics of rank. The rows are sorted once, however often they are reweighted."""
 
+from collections.abc import Callable
 from copy import copy
 from functools import cached_property
 from typing import Self
@@ -7,6 +8,8 @@ from typing import Self
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import is_long, rowwise, running, total
+from validation_assets.stats.ordering import Ordering
 from validation_assets.stats.scorers import Scorer, ratio
 
 COMPILED_FROM_ROWS = 10_000
@@ -20,11 +23,9 @@ class Ranked(Scorer):
     """The bootstrap's kernel knows this metric."""
 
     def __init__(self, positive: Array, scores: Array) -> None:
-        self.order = np.argsort(-scores)
-        self.positive = positive[self.order]
-        ordered = scores[self.order]
-        self.opens_run = np.concatenate([[True], ordered[1:] != ordered[:-1]])
-        self.starts = np.flatnonzero(self.opens_run)
+        self.ordering = ordering = Ordering.of(scores)
+        self.order, self.opens_run, self.starts = ordering.order, ordering.opens_run, ordering.starts
+        self.positive = rowwise(positive.take, self.order)
         self.weights: Array | None = None
         """The rows' own, in their original order."""
 
@@ -37,11 +38,21 @@ class Ranked(Scorer):
         """The weight of the positive and of the negative rows in each run."""
         if self.weights is not None:
             weights = self.weights if weights is None else weights * self.weights
-        ordered = np.ones(len(self.order)) if weights is None else weights.take(self.order, axis=-1)
+        if weights is None:
+            return self._counts
+        ordered = weights.take(self.order, axis=-1)
         hits = ordered * self.positive
         if len(self.starts) < len(self.order):
             hits, ordered = (np.add.reduceat(part, self.starts, axis=-1) for part in (hits, ordered))
         return hits, ordered - hits
+
+    @cached_property
+    def _counts(self) -> tuple[Array, Array]:
+        if len(self.starts) == len(self.order):
+            hits, misses = self.positive.view(np.int8), (~self.positive).view(np.int8)
+        else:
+            hits, misses = self.ordering.counts(self.positive), self.ordering.counts(~self.positive)
+        return (hits, misses) if is_long(len(self.order)) else (hits * 1.0, misses * 1.0)
 
     def resampled(self, counts: Array, units: Array) -> Array:
         if len(units) < COMPILED_FROM_ROWS or self.weights is not None or not self.compiled:
@@ -59,11 +70,14 @@ class Ranked(Scorer):
         opens[self.starts[1:]] = has_hits[1:] | has_hits[:-1]
         return opens
 
-    def by_row(self, if_positive: Array, if_negative: Array) -> Array:
-        """Each run's values handed back to its rows, in their original order and times their weights."""
-        run = np.cumsum(self.opens_run) - 1
-        values = np.empty(len(run))
-        values[self.order] = np.where(self.positive, if_positive[run], if_negative[run])
+    def by_row(self, slopes: Callable[..., tuple[Array, Array]], *by_run: Array) -> Array:
+        """Each row's slope, in the original order and times its weight.
+
+        From the values of some runs, `slopes` gives those of their positive and of their negative rows.
+        """
+        values = self.ordering.by_row(
+            lambda block, runs: np.where(self.positive[block], *slopes(*(each[runs] for each in by_run)))
+        )
         return values if self.weights is None else values * self.weights
 
 
@@ -79,10 +93,17 @@ class Auc(Ranked):
         """The derivatives are DeLong's placement values, centred and divided by their class's size."""
         hits, misses = self.runs()
         positives, negatives = hits.sum(), misses.sum()
-        beaten_by = (np.cumsum(hits) - hits / 2) / positives
-        beats = 1 - (np.cumsum(misses) - misses / 2) / negatives
-        value = float((misses * beaten_by).sum() / negatives)
-        return value, self.by_row((beats - value) / positives, (beaten_by - value) / negatives)
+        by_run = hits, misses, running(np.asarray, hits), running(np.asarray, misses)
+
+        def beaten(hits: Array, misses: Array, found: Array) -> float:
+            return float((misses * ((found - hits / 2) / positives)).sum())
+
+        def slopes(hits: Array, misses: Array, found: Array, mistaken: Array) -> tuple[Array, Array]:
+            beaten_by, beats = (found - hits / 2) / positives, 1 - (mistaken - misses / 2) / negatives
+            return (beats - value) / positives, (beaten_by - value) / negatives
+
+        value = float(total(beaten, *by_run[:3]) / negatives)
+        return value, self.by_row(slopes, *by_run)
 
 
 class AveragePrecision(Ranked):
@@ -96,11 +117,15 @@ class AveragePrecision(Ranked):
 
     def linearised(self) -> tuple[float, Array]:
         hits, misses = self.runs()
-        positives, called = hits.sum(), np.cumsum(hits + misses)
-        precision = np.cumsum(hits) / called
-        value = float((hits * precision).sum() / positives)
+        positives, called = hits.sum(), running(np.add, hits, misses)
+        precision = rowwise(np.divide, running(np.asarray, hits), called)
+        value = float(total(lambda own, part: (own * part).sum(), hits, precision) / positives)
         # A row also moves the precision of every positive at or below its own score.
-        lifts, dilutes = (
-            np.cumsum((hits * part / called)[::-1])[::-1] for part in (1 - precision, precision)
-        )
-        return value, self.by_row(precision + lifts - value, -dilutes) / positives
+        upwards = hits[::-1], precision[::-1], called[::-1]
+        lifts = running(lambda own, part, size: own * (1 - part) / size, *upwards)[::-1]
+        dilutes = running(lambda own, part, size: own * part / size, *upwards)[::-1]
+
+        def slopes(precision: Array, lifts: Array, dilutes: Array) -> tuple[Array, Array]:
+            return (precision + lifts - value) / positives, -dilutes / positives
+
+        return value, self.by_row(slopes, precision, lifts, dilutes)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import ones, rowwise
 from validation_assets.stats.weights import kish_size, typical_weight
 
 _WEIGHTS_AT_ONCE = 500_000
@@ -64,12 +65,16 @@ def ratio(numerator: Array, denominator: Array, otherwise: float = np.nan) -> Ar
     )
 
 
+def _floats(values: Array) -> Array:
+    values = np.asarray(values)
+    return values if values.dtype == np.float64 else rowwise(lambda own: own.astype(np.float64), values)
+
+
 class Ratio(Scorer):
     """One sum over the rows, divided by another."""
 
     def __init__(self, numerators: Array, denominators: Array) -> None:
-        self.numerators = np.asarray(numerators, dtype=np.float64)
-        self.denominators = np.asarray(denominators, dtype=np.float64)
+        self.numerators, self.denominators = _floats(numerators), _floats(denominators)
 
     def reweighted(self, weights: Array) -> Self:
         other = copy(self)
@@ -83,7 +88,9 @@ class Ratio(Scorer):
         if not (total := self.denominators.sum()):
             return np.nan, np.zeros(len(self.denominators))
         value = float(self.numerators.sum() / total)
-        return value, (self.numerators - value * self.denominators) / total
+        return value, rowwise(
+            lambda above, below: (above - value * below) / total, self.numerators, self.denominators
+        )
 
     def step(self) -> float:
         return 1 / max(kish_size(self.denominators), 1)
@@ -91,7 +98,7 @@ class Ratio(Scorer):
 
 class Mean(Ratio):
     def __init__(self, values: Array) -> None:
-        super().__init__(values, np.ones(len(values)))
+        super().__init__(values, ones(len(values)))
 
 
 class RootMean(Mean):
@@ -126,7 +133,7 @@ class ExplainedShare(Scorer):
 
 class F1(Ratio):
     def __init__(self, actual: Array, predicted: Array) -> None:
-        super().__init__(2.0 * (actual & predicted), actual.astype(np.float64) + predicted)
+        super().__init__(np.int8(2) * (actual & predicted), actual.astype(np.int8) + predicted)
         self.row_weight = 1.0
 
     def reweighted(self, weights: Array) -> Self:

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.hashing import content_hash
+from validation_assets.records.long_arrays import is_rising, joined, picked, rowwise, total
+from validation_assets.stats.ordering import Ordering
+from validation_assets.stats.spread import dense_codes
 
 SHOWN = 1.96
 """Standard errors from which a ranking counts as better than chance."""
@@ -42,45 +46,57 @@ def skill_of(y: Array, folds: Sequence[Fold], backend: str, groups: Array | None
     folds = [fold for fold in folds if len(fold.rows)]
     if not folds:
         return None
-    rows = np.concatenate([fold.rows for fold in folds])
-    answers = [fold.predictions[backend].reshape(len(fold.rows), -1) for fold in folds]
-    width = answers[0].shape[1]
-    truths = [
-        (y[fold.rows, None] == np.arange(width) if width > 1 else y[fold.rows, None]) * 1.0 for fold in folds
-    ]
-    truth, answer = np.concatenate(truths), np.concatenate(answers)
-    if not (varies := np.ptp(truth, axis=0) > 0).any():
+    rows, answers = joined([fold.rows for fold in folds]), [fold.predictions[backend] for fold in folds]
+    targets = [picked(y, fold.rows) for fold in folds]
+    width = 1 if answers[0].ndim == 1 else answers[0].shape[1]
+    unit = (
+        None
+        if groups is None and is_rising(rows)
+        else dense_codes(rows if groups is None else groups[rows] + 1)
+    )
+    tested = len(rows) if unit is None else np.count_nonzero(np.bincount(rows))
+    ranking_z, excess, errors = [], None, np.zeros(2)
+    for column in range(width):
+        truths = targets if width == 1 else [(own == column) * 1.0 for own in targets]
+        stated = [own if own.ndim == 1 else own[:, column] for own in answers]
+        truth = joined(truths)
+        if truth.min() < truth.max():
+            ranking_z.append(_ranking_z(truths, stated, tested, None if groups is None else unit))
+        both = partial(_squared_errors, constant=float(truth.mean()))
+        errors += total(lambda *own, both=both: both(*own).sum(axis=1), truth, answer := joined(stated))
+        own_excess = rowwise(lambda *own, both=both: np.subtract(*both(*own)), truth, answer)
+        excess = own_excess if excess is None else excess + own_excess
+    if not ranking_z or excess is None:
         return None
-    unit = rows if groups is None else groups[rows] + 1
-    unit = (np.cumsum(np.bincount(unit) > 0) - 1)[unit]
-    one, other = (np.concatenate([_centred_ranks(part) for part in parts]) for parts in (truths, answers))
-    # Under no association the products have mean zero, so their sums by unit give the standard error.
-    products = np.array([np.bincount(unit, column) for column in (one * other).T[varies]])
-    by_chance = np.sqrt((one**2).sum(axis=0) * (other**2).sum(axis=0) / np.count_nonzero(np.bincount(rows)))[
-        varies
-    ]
-    spread = by_chance if groups is None else np.maximum(by_chance, np.linalg.norm(products, axis=1))
-    ranking_z = np.divide(products.sum(axis=1), spread, out=np.zeros(len(spread)), where=spread > 0)
+    excess = excess if unit is None else np.bincount(unit, excess)
+    mean = excess.mean()
+    spread = np.sqrt(total(lambda own: ((own - mean) ** 2).sum(), excess))
+    return Skill(np.array(ranking_z), float(errors[0] / errors[1]), float(excess.sum() / (spread or 1e-300)))
 
-    del one, other, products
-    error, constant = (((truth - own) ** 2).sum(axis=1) for own in (answer, truth.mean(axis=0)))
-    excess = np.bincount(unit, error - constant)
-    excess_z = excess.sum() / (excess.std() * np.sqrt(len(excess)) or 1e-300)
-    return Skill(ranking_z, float(error.sum() / constant.sum()), float(excess_z))
+
+def _squared_errors(truth: Array, answer: Array, constant: float) -> Array:
+    return np.array([(truth - answer) ** 2, (truth - constant) ** 2])
+
+
+def _ranking_z(truths: list[Array], answers: list[Array], tested: int, groups: Array | None) -> float:
+    one, other = (joined([_centred_ranks(part) for part in parts]) for parts in (truths, answers))
+    products, *squares = total(lambda a, b: [(a * b).sum(), (a**2).sum(), (b**2).sum()], one, other)
+    spread = np.sqrt(squares[0] * squares[1] / tested)
+    if groups is not None:
+        # Under no association the products have mean zero, so their sums by unit give the standard error.
+        spread = max(spread, np.linalg.norm(np.bincount(groups, one * other)))
+    return float(products / spread) if spread > 0 else 0.0
 
 
 def _centred_ranks(values: Array) -> Array:
-    return np.asarray(
-        (np.array([_midranks(column) for column in values.T]).T - (len(values) + 1) / 2) / len(values)
-    )
+    return rowwise(lambda ranks: (ranks - (len(values) + 1) / 2) / len(values), _midranks(values))
 
 
 def _midranks(values: Array) -> Array:
     """As `scipy.stats.rankdata`, whose import takes a second."""
-    if (is_one := values == 1).sum() + (zeros := (values == 0).sum()) == len(values):
-        return np.asarray(np.where(is_one, (zeros + 1 + len(values)) / 2, (1 + zeros) / 2))
-    order = np.argsort(values)
-    ends = np.append(np.flatnonzero(np.diff(values[order])) + 1, len(values))
-    counts, ranks = np.diff(ends, prepend=0), np.empty(len(values))
-    ranks[order] = np.repeat(ends - (counts - 1) / 2, counts)
-    return ranks
+    count = len(values)
+    if np.count_nonzero(is_one := values == 1) + (zeros := np.count_nonzero(values == 0)) == count:
+        return rowwise(lambda own: np.where(own, (zeros + 1 + count) / 2, (1 + zeros) / 2), is_one)
+    ordering = Ordering.of(values)
+    sizes = ordering.sizes()
+    return ordering.by_row(lambda _, runs: count - ordering.starts[runs] - (sizes[runs] - 1) / 2)

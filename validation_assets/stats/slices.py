@@ -11,6 +11,7 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
 from validation_assets.records.grouping import spelled
+from validation_assets.records.long_arrays import blocks, gathered, is_long, rowwise
 from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.pairing import Pairing
@@ -36,7 +37,9 @@ class Cut:
         renumbered = np.full(len(self.labels) + 1, -1, dtype=np.min_scalar_type(-len(self.labels) - 1))
         renumbered[list(parts)] = np.arange(len(parts))
         labels = [self.labels[part] for part in parts]
-        return replace(self, codes=renumbered[self.codes], labels=labels, sizes=self.sizes[list(parts)])
+        return replace(
+            self, codes=rowwise(renumbered.take, self.codes), labels=labels, sizes=self.sizes[list(parts)]
+        )
 
 
 @dataclass(frozen=True)
@@ -49,25 +52,64 @@ class SliceDrop:
 
 def cut(column: pd.Series, tested: Array, fewest_rows: int) -> Cut:
     """By value, or into quarters where it is a quantity. Values with too few rows make one part together."""
-    by_quantile = column.dtype.kind in "iufM" and column.nunique() > _MOST_NUMBERED_LEVELS
-    codes, names = _quarters(column) if by_quantile else pd.factorize(column)
-    codes = codes.astype(np.intp)
-    sizes = np.bincount(codes[tested] + 1, minlength=len(names) + 1)
+    by_quantile = (
+        column.dtype.kind in "iufM" and len(_levels(column, _MOST_NUMBERED_LEVELS)) > _MOST_NUMBERED_LEVELS
+    )
+    codes, names = _quarters(column) if by_quantile else _coded(column)
+    sizes = np.zeros(len(names) + 1, np.int64)
+    for block in blocks(len(tested)):
+        found = np.bincount(codes[tested[block]] + 1)
+        sizes[: len(found)] += found
     common = np.flatnonzero(sizes[1:] >= fewest_rows)
     labels = [spelled(names[position]) for position in common] + [RARE, MISSING]
     part_of = np.full(len(sizes), len(common))
     part_of[0], part_of[common + 1] = len(common) + 1, np.arange(len(common))
     totals = np.bincount(part_of, sizes, len(labels)).astype(np.int64)
-    whole = Cut(str(column.name), part_of[codes + 1], labels, totals, by_quantile)
+    whole = Cut(
+        str(column.name),
+        rowwise(lambda own: part_of[own + 1].astype(np.int32), codes),
+        labels,
+        totals,
+        by_quantile,
+    )
     return whole.only(np.flatnonzero(totals >= fewest_rows).tolist())
 
 
+def _levels(column: pd.Series, enough: float = np.inf) -> pd.Series:
+    """Its values in order of appearance, until there are more than `enough`."""
+    found = column.iloc[:0]
+    for block in blocks(len(column)):
+        own = column.iloc[block].drop_duplicates().dropna()
+        if len(own):
+            found = pd.concat([found, own]).drop_duplicates() if len(found) else own
+        if len(found) > enough:
+            break
+    return found
+
+
+def _coded(column: pd.Series) -> tuple[Array, pd.Index]:
+    if not is_long(len(column)):
+        codes, names = pd.factorize(column)
+        return codes, names
+    names = pd.Index(_levels(column))
+    parts = (names.get_indexer(column.iloc[block]).astype(np.int32) for block in blocks(len(column)))
+    return gathered(parts, len(column)), names
+
+
 def _quarters(column: pd.Series) -> tuple[Array, list[str]]:
-    present = column.notna().to_numpy()
-    values = column[present]
-    edges = values.quantile([0.25, 0.5, 0.75], interpolation="lower").drop_duplicates()
-    codes = np.full(len(column), -1)
-    codes[present] = pd.Index(edges).searchsorted(values)
+    values = column.array[column.notna().to_numpy()]
+    # Dates with a zone, and numbers that may have gaps, are ordered as the plain values behind them.
+    plain = values.asi8 if column.dtype.kind == "M" else np.asarray(values)
+    plain.partition(at := (len(plain) - 1) * np.arange(1, 4) // 4)
+    edges = pd.Index(plain[at], dtype=column.dtype).drop_duplicates()
+    del values, plain
+
+    def quarter(own: pd.Series) -> Array:
+        codes, present = np.full(len(own), -1, np.int8), own.notna().to_numpy()
+        codes[present] = edges.searchsorted(own[present])
+        return codes
+
+    codes = gathered((quarter(column.iloc[block]) for block in blocks(len(column))), len(column))
     shown = [f"{edge:%Y-%m-%d %H:%M}" if column.dtype.kind == "M" else f"{edge:.6g}" for edge in edges]
     between = [f"over {low}, up to {high}" for low, high in pairwise(shown)]
     return codes, [f"up to {shown[0]}", *between, f"over {shown[-1]}"]

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from validation_assets.records import long_arrays
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import total
 
 LEVEL = 0.95
 _SKEW_INFLATION = 1.5
@@ -36,23 +38,27 @@ class Spread:
     def of(cls, influence: Array, sizes: Array | None = None) -> "Spread":
         """From two or more units' summed influence, and their sizes where these differ."""
         count = len(influence)
-        leverage = 1 / count if sizes is None else sizes / sizes.sum()
-        # A large unit pulls the estimate towards itself, which shrinks its residual
-        # (Bell and McCaffrey, 2002).
-        squares = np.square(influence, dtype=np.float64)
-        squares /= np.maximum(1 - leverage, 1e-12)
-        variance = float(squares.sum())
+        leverage = None if sizes is None else sizes / sizes.sum()
+
+        def squares(own: Array, pull: Array | None) -> Array:
+            # A large unit pulls the estimate towards itself, which shrinks its residual
+            # (Bell and McCaffrey, 2002).
+            shrinkage = np.maximum(1 - (1 / count if pull is None else pull), 1e-12)
+            return np.asarray(np.square(own, dtype=np.float64) / shrinkage)
+
+        def powers(own: Array, pull: Array | None) -> tuple[float, float]:
+            shares = squares(own, pull) / variance
+            return (shares**2).sum(), np.copysign(np.sqrt(shares) * shares, own).sum()
+
+        variance = float(total(lambda *units: squares(*units).sum(), influence, leverage))
         if variance < 1e-30:
             return cls(0.0, count - 1)
-        variance_shares = np.divide(squares, variance, out=squares)
+        fourth, skew = map(float, total(powers, influence, leverage))
         # Satterthwaite (1946): a variance that rests on a few units has few degrees of freedom.
         # Normal influences have a concentration of 2 / count, which Student's t already allows for.
-        concentration = float((powers := variance_shares**2).sum()) - 1 / count
+        concentration = fourth - 1 / count
         of_sizes = _of_equal_sizes(count) if sizes is None else cls.degrees_of_freedom_of(sizes)
         degrees_of_freedom = 1 / (1 / of_sizes + max(concentration - 2 / count, 0) / 2)
-        # In place, since with millions of units each new array costs more than the arithmetic.
-        np.multiply(np.sqrt(variance_shares, out=powers), variance_shares, out=powers)
-        skew = float(np.copysign(powers, influence, out=powers).sum())
         return cls(variance, max(degrees_of_freedom, 1.0), skew)
 
     @classmethod
@@ -102,7 +108,7 @@ class Spread:
 
 @lru_cache(maxsize=8)
 def _of_equal_sizes(count: int) -> float:
-    return Spread.degrees_of_freedom_of(np.ones(count))
+    return count - 1 if count > long_arrays.BLOCK else Spread.degrees_of_freedom_of(np.ones(count))
 
 
 def shrunk_towards_zero(value: float, low: float) -> float:
@@ -128,6 +134,13 @@ def unit_codes(groups: Array | None, rows: int) -> Array:
     import pandas as pd
 
     return np.asarray(pd.factorize(np.asarray(groups), use_na_sentinel=False)[0])
+
+
+def dense_codes(units: Array) -> Array:
+    """Numbers from 0 in place of units from 0, in the same order and without gaps."""
+    if len(units) and units.max() > 20 * len(units):
+        return np.asarray(np.unique(units, return_inverse=True)[1])
+    return np.asarray((np.cumsum(np.bincount(units) > 0) - 1)[units])
 
 
 def unseen_share(units: float, level: float = LEVEL) -> float:

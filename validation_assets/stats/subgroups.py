@@ -12,7 +12,7 @@ from validation_assets.stats.folds import Measured, pool
 from validation_assets.stats.gap import FEWEST_UNITS
 from validation_assets.stats.means import allow_for_unseen, effective_rows, rate_interval
 from validation_assets.stats.pairing import Pairing
-from validation_assets.stats.spread import Spread
+from validation_assets.stats.spread import Spread, dense_codes
 from validation_assets.stats.tango import tango_interval
 from validation_assets.stats.weights import effective_units
 
@@ -35,8 +35,7 @@ class Subgroup:
     def _own(self) -> tuple[Array, Array, Array | None]:
         """Its values, their units as codes from 0 in the order of time, and their weights."""
         rows = self.pairing.stacked[0][self.member]
-        units = self.pairing.units(rows)
-        codes = (np.cumsum(np.bincount(units) > 0) - 1)[units]
+        codes = dense_codes(self.pairing.units(rows))
         return self.values[self.member].astype(np.float64), codes, self.pairing.weights(rows)
 
     @cached_property

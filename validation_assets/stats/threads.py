@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from validation_assets.records.long_arrays import is_long
 from validation_assets.stats.metrics import Metric
 
 Item = TypeVar("Item")
@@ -21,7 +22,7 @@ def bears_threads(metric: Metric) -> bool:
 
 def side_by_side(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int) -> list[Outcome]:
     """`work` of each item, in order. `rows` is the length of the arrays that it handles."""
-    if rows < THREADED_FROM_ROWS:
+    if rows < THREADED_FROM_ROWS or is_long(rows):
         return [work(item) for item in items]
     pool = ThreadPoolExecutor(_THREADS)
     try:

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import by_block, total
 from validation_assets.stats.folds import Measured
 from validation_assets.stats.metrics import Metric
 from validation_assets.stats.pairing import Pairing
-from validation_assets.stats.predictions import LEAST_PROBABILITY
+from validation_assets.stats.predictions import LEAST_PROBABILITY, true_class_probability
 from validation_assets.stats.spread import LEVEL, quantile, unseen_share
 
 _COVERED_LOSS_RATIO = 3
@@ -28,21 +29,29 @@ def log_loss_tail_allowance(y: Array, reference: Array, assessed: Array, units: 
     A probability of 0 looks free until that outcome occurs once. Such outcomes are taken to be as likely as
     `reference` says, but no likelier than a sample of so many `units` could have missed.
     """
-    reference_probability, assessed_probability = (
-        (np.column_stack([1 - answers, answers]) if answers.ndim == 1 else answers).clip(LEAST_PROBABILITY, 1)
-        for answers in (reference, assessed)
-    )
-    likelihood_ratio = reference_probability / assessed_probability
-    occurred = likelihood_ratio[np.arange(len(y)), y]
-    covered = max(float(occurred.max()), math.e) ** _COVERED_LOSS_RATIO
-    unseen = likelihood_ratio > min(covered, _RULED_OUT_RATIO)
-    # The reference may be too sure as well: no sample vouches for a probability below one in its size.
-    reference_probability = reference_probability + (likelihood_ratio > _RULED_OUT_RATIO) / len(y)
-    if not (unseen_mass := float(reference_probability[unseen].sum())):
+
+    def occurred(own_y: Array, *answers: Array) -> tuple[float, int]:
+        stated = [true_class_probability(own_y, own).clip(LEAST_PROBABILITY, 1) for own in answers]
+        return (ratios := stated[0] / stated[1]).max(), np.count_nonzero(ratios > _RULED_OUT_RATIO)
+
+    def unseen(*answers: Array) -> tuple[float, float]:
+        probability, rival = (
+            (np.concatenate([1 - own, own]) if own.ndim == 1 else own).clip(LEAST_PROBABILITY, 1)
+            for own in answers
+        )
+        beyond = (ratios := probability / rival) > min(covered, _RULED_OUT_RATIO)
+        # The reference may be too sure as well: no sample vouches for a probability below one in its size.
+        mass = probability[beyond] + (ratios[beyond] > _RULED_OUT_RATIO) / len(y)
+        return mass.sum(), mass @ np.log(ratios[beyond])
+
+    largest, ruled_out = zip(*by_block(occurred, y, reference, assessed), strict=True)
+    covered = max(float(np.max(largest)), math.e) ** _COVERED_LOSS_RATIO
+    unseen_mass, excess_loss = map(float, total(unseen, reference, assessed))
+    if not unseen_mass:
         return 0.0
-    mean_excess_loss = float(reference_probability[unseen] @ np.log(likelihood_ratio[unseen])) / unseen_mass
+    mean_excess_loss = excess_loss / unseen_mass
     # A few such outcomes give a poor idea of their rate, so the allowance fades and does not vanish.
-    seen_share = np.count_nonzero(occurred > _RULED_OUT_RATIO) / len(y)
+    seen_share = sum(ruled_out) / len(y)
     missed_share = unseen_share(units, level) / (1 + seen_share * units) ** 0.5
     return float(mean_excess_loss * min(max(unseen_mass / len(y) - seen_share, 0), missed_share))
 
@@ -69,7 +78,8 @@ def flip_allowance(step: float, pairing: Pairing, variance: float, level: float)
 
     That is Poisson's bound for no events, 3.7 units at 95%. It fades once the variance shows some.
     """
-    units = np.count_nonzero(np.bincount(pairing.units(pairing.tested)))
+    tested = pairing.tested
+    units = len(tested) if pairing.groups is None else np.count_nonzero(np.bincount(pairing.units(tested)))
     unit_step = step * float(np.mean([len(fold.rows) for fold in pairing.folds])) / units
     if not unit_step:
         return 0.0

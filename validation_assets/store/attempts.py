@@ -11,13 +11,13 @@ from validation_assets.records.attempts import AttemptCount
 from validation_assets.records.errors import InputError
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import content_hash, fingerprint
+from validation_assets.records.long_arrays import blocks, gathered, picked, rowwise
 from validation_assets.records.model import Model
 from validation_assets.stats.periods import tested_rows
 from validation_assets.store.store import Store
 
 _SKETCH_SIZE = 128
 _DIGITS = 16
-_ROWS_AT_ONCE = 100_000
 
 
 class TriedRows(Model):
@@ -61,31 +61,40 @@ def count_attempt(store: Store, evidence: Evidence, backend: str) -> AttemptCoun
 def _attempt_of(evidence: Evidence, backend: str) -> TriedRows | None:
     if not (folds := [fold for fold in evidence.folds([backend]) if len(fold.rows)]):
         return None
-    keys = evidence.rows[[name for name in ("id", "y") if name in evidence.rows]]
-    # In parts, since each id becomes a Python string for a moment.
-    parts = (keys[start : start + _ROWS_AT_ONCE] for start in range(0, len(keys), _ROWS_AT_ONCE))
-    identities = np.concatenate([_hashes(part, repeating=False) for part in parts])
+    keys = [evidence.rows[name] for name in ("id", "y") if name in evidence.rows]
+    identities = _hashes(keys, repeating=False)
     answers = [
-        (_unordered([identities[fold.rows], *np.atleast_2d(fold.predictions[backend].T).round(9)]), threshold)
+        (_unordered(picked(identities, fold.rows), fold.predictions[backend]), fold.rule(backend).threshold)
         for fold in folds
-        for threshold in [fold.rule(backend).threshold]
     ]
-    tested = tested_rows(folds, len(keys))
+    tested = tested_rows(folds, len(identities))
+    key = _unordered(picked(identities, tested))
     columns = [evidence.examples[name] for name in sorted(evidence.facts.features)]
-    contents = np.sort(_hashes(pd.concat([*columns, keys.iloc[:, -1]], axis=1))[tested])
-    contents = contents[np.append(True, contents[1:] != contents[:-1])]
+    contents = np.sort(picked(_hashes([*columns, keys[-1]]), tested))
+    is_new = np.append(True, contents[1:] != contents[:-1])
     # Rows that often coincide, as bare labels do, would make any two tables look alike.
-    telling = "y" in keys and len(contents) > 0.9 * len(tested)
+    telling = "y" in evidence.rows and np.count_nonzero(is_new) > 0.9 * len(tested)
     return TriedRows(
-        key=_unordered([identities[tested]]),
-        sketch=contents[:_SKETCH_SIZE].tolist() if telling else (),
+        key=key,
+        sketch=contents[is_new][:_SKETCH_SIZE].tolist() if telling else (),
         candidates=(fingerprint(sorted(answers, key=str))[:_DIGITS],),
     )
 
 
-def _hashes(table: pd.DataFrame, *, repeating: bool = True) -> np.ndarray:
+def _hashes(columns: Sequence[pd.Series], *, repeating: bool = True) -> np.ndarray:
+    """In blocks, since each text becomes a Python string for a moment."""
+    rows = len(columns[0])
+    parts = (pd.concat([column.iloc[block] for column in columns], axis=1) for block in blocks(rows))
+    return gathered((_of_rows(part, repeating=repeating) for part in parts), rows)
+
+
+def _of_rows(table: pd.DataFrame, *, repeating: bool = True) -> np.ndarray:
     return np.asarray(pd.util.hash_pandas_object(table, index=False, categorize=repeating))
 
 
-def _unordered(columns: Sequence[np.ndarray]) -> str:
-    return content_hash(np.sort(_hashes(pd.DataFrame(dict(enumerate(columns))))).tobytes())[:_DIGITS]
+def _unordered(identities: np.ndarray, answers: np.ndarray | None = None) -> str:
+    def hashed(own: np.ndarray, stated: np.ndarray | None) -> np.ndarray:
+        columns = [own] if stated is None else [own, *np.atleast_2d(stated.T).round(9)]
+        return _of_rows(pd.DataFrame(dict(enumerate(columns))))
+
+    return content_hash(np.sort(rowwise(hashed, identities, answers)).data)[:_DIGITS]

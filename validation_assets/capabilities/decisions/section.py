@@ -80,8 +80,11 @@ class Decision(Section):
         for name, threshold in (
             self.threshold if isinstance(self.threshold, dict) else {"": self.threshold}
         ).items():
-            own = answers if answers is None or not name else answers[answers["backend"] == name]
-            scores = own is not None and not are_probabilities(own[facts.prediction_columns].to_numpy())
+            scores = False
+            if answers is not None:
+                own = (answers["backend"] == name).to_numpy() if name else slice(None)
+                stated = (answers[column].to_numpy()[own] for column in facts.prediction_columns)
+                scores = not all(map(are_probabilities, stated))
             if threshold is not None and not (0 <= threshold <= 1 or scores):
                 raise InputError(
                     f"threshold: {threshold:g} is not a probability from 0 to 1. For 20%, write 0.2."

@@ -130,7 +130,7 @@ class Swap(Thresholds, Section):
             metric.needs_probabilities
             and not metric.takes_labels  # a threshold may be set, which the case knows
             and answers is not None
-            and not are_probabilities(answers[facts.prediction_columns].to_numpy())
+            and not all(are_probabilities(answers[name].to_numpy()) for name in facts.prediction_columns)
         ):
             raise InputError(
                 f'"{metric.name}" needs probabilities from 0 to 1, but some predictions are not. '

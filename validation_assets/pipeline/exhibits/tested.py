@@ -9,6 +9,7 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.exhibit import Series
 from validation_assets.records.hashing import stream
+from validation_assets.records.long_arrays import is_rising, joined, shuffled
 from validation_assets.stats.metrics import METRICS, default_metric
 
 _ENOUGH_ROWS = 100_000
@@ -37,16 +38,18 @@ class Tested:
 def tested_rows(evidence: Evidence) -> Tested | None:
     if not (folds := [fold for fold in evidence.folds(evidence.backends) if len(fold.rows)]):
         return None
-    every, first = np.unique(np.concatenate([fold.rows for fold in folds]), return_index=True)
-    drawn = stream(evidence.seed, "exhibits").permutation(len(every))[:_ENOUGH_ROWS]
-    rows, kept = every[drawn], first[drawn]
+    every, first = joined([fold.rows for fold in folds]), None
+    if not is_rising(every):
+        every, first = np.unique(every, return_index=True)
+    drawn = shuffled(len(every), stream(evidence.seed, "exhibits"))[:_ENOUGH_ROWS].copy()
+    rows, kept = every[drawn], drawn if first is None else first[drawn]
     predictions = {
-        name: np.concatenate([fold.predictions[name] for fold in folds])[kept]
+        name: joined([fold.predictions[name] for fold in folds])[kept]
         for name in evidence.backends
         if name not in evidence.labels_only
     }
     decisions = {
-        name: np.concatenate([fold.decisions(name) for fold in folds])[kept]
+        name: joined([fold.decisions(name) for fold in folds])[kept]
         for name in evidence.backends
         if evidence.facts.classes and not any(fold.obstacle(name) for fold in folds)
     }

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from validation_assets.records.dataset import Array, Task
 from validation_assets.records.evidence import Fold
+from validation_assets.records.long_arrays import picked
 from validation_assets.records.model import Model
 from validation_assets.stats.predictions import are_probabilities, as_certain
 from validation_assets.stats.scorers import Macro, Scorer
@@ -148,7 +149,7 @@ class Metric(Model):
         """Under the fold's weights, threshold and costs. `y` covers all rows of the dataset."""
         if self.on_classes and not self.takes_labels and fold.rule(backend).source == "labels":
             raise UndefinedError(LABELS_ONLY)
-        scorer, weights = self.unweighted_in(fold, y[fold.rows], backend), fold.weights
+        scorer, weights = self.unweighted_in(fold, picked(y, fold.rows), backend), fold.weights
         return scorer if weights is None else scorer.reweighted(weights / weights.mean())
 
     def scorer(self, y: Array, prediction: Array) -> Scorer:

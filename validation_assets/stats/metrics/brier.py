@@ -1,4 +1,5 @@
 from validation_assets.records.dataset import Array, Task
+from validation_assets.records.long_arrays import rowwise
 from validation_assets.stats.metrics.base import CLASSIFICATION, Allowance, LimitingUnits, Metric
 from validation_assets.stats.predictions import true_class_probability
 from validation_assets.stats.scorers import Mean, Scorer
@@ -21,7 +22,7 @@ class BrierMetric(Metric):
 
     def build(self, y: Array, prediction: Array) -> Scorer:
         if prediction.ndim == 1:
-            return Mean((y - prediction) ** 2)
+            return Mean(rowwise(lambda truth, stated: (truth - stated) ** 2, y, prediction))
         return Mean((prediction**2).sum(axis=1) - 2 * true_class_probability(y, prediction) + 1)
 
     def constant_error(self, class_shares: Array) -> float:

@@ -1,6 +1,7 @@
 import numpy as np
 
 from validation_assets.records.dataset import Array, Task
+from validation_assets.records.long_arrays import rowwise
 from validation_assets.stats.metrics.base import (
     CLASSIFICATION,
     Allowance,
@@ -27,8 +28,12 @@ class LogLossMetric(Metric):
     position: int = 10
 
     def build(self, y: Array, prediction: Array) -> Scorer:
-        probability = true_class_probability(y, prediction)
-        return Mean(-np.log(probability.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)))
+        return Mean(rowwise(_losses, y, prediction))
 
     def constant_error(self, class_shares: Array) -> float:
         return float(-(class_shares * np.log(class_shares)).sum())
+
+
+def _losses(y: Array, prediction: Array) -> Array:
+    probability = true_class_probability(y, prediction)
+    return np.asarray(-np.log(probability.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)))

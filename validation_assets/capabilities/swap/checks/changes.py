@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from validation_assets.records.dataset import Array, Task
+from validation_assets.records.evidence import Fold
+from validation_assets.records.long_arrays import joined, picked, rowwise
 from validation_assets.stats.metrics import are_probabilities
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.predictions import true_class_probability
@@ -30,16 +32,23 @@ class Changes:
 def changes_in(pairing: Pairing, task: Task, tolerance: float = 0.0) -> Changes | None:
     """None where the answers are scores that name no class."""
     rows, old, new = pairing.stacked
-    y = pairing.y[rows]
+    y = picked(pairing.y, rows)
     if task in ("regression", "generation"):
         worse = new < old if task == "generation" else np.abs(new - y) > np.abs(old - y)
         return Changes(np.abs(new - old) > tolerance, worse.astype(np.intp), np.abs(new - old))
     if pairing.obstacle:
         return None
     before, after = pairing.stacked_decisions
-    kind = np.where(after == y, 0, np.where(before == y, 1, 2))
-    size = np.minimum(true_class_probability(before, old), true_class_probability(after, new))
-    return Changes(before != after, kind, size)
+    kind = rowwise(_kind, y, before, after)
+    return Changes(before != after, kind, rowwise(_lesser_sureness, before, old, after, new))
+
+
+def _kind(y: Array, before: Array, after: Array) -> Array:
+    return np.asarray((after != y) * (2 - (before == y).view(np.int8)))
+
+
+def _lesser_sureness(before: Array, old: Array, after: Array, new: Array) -> Array:
+    return np.asarray(np.minimum(true_class_probability(before, old), true_class_probability(after, new)))
 
 
 def target_spread(pairing: Pairing) -> float:
@@ -56,16 +65,13 @@ def has_probabilities(pairing: Pairing) -> bool:
 
 def near_boundary(pairing: Pairing, margin: float) -> Array:
     """For either model, the two likeliest classes are within `margin`, or the threshold within half of it."""
-    parts = []
-    for fold in pairing.folds:
-        distances = [
-            np.subtract(*top_two(fold.predictions[name]))
-            if (threshold := fold.rule(name).threshold) is None
-            else 2 * np.abs(fold.predictions[name] - threshold)
-            for name in (pairing.incumbent, pairing.candidate)
-        ]
-        parts.append(np.minimum(*distances) < margin)
-    return np.concatenate(parts)
+
+    def near(fold: Fold, name: str) -> Array:
+        if (threshold := fold.rule(name).threshold) is None:
+            return rowwise(lambda own: np.subtract(*top_two(own)) < margin, fold.predictions[name])
+        return rowwise(lambda own: 2 * np.abs(own - threshold) < margin, fold.predictions[name])
+
+    return joined([near(fold, pairing.incumbent) | near(fold, pairing.candidate) for fold in pairing.folds])
 
 
 def top_two(probabilities: Array) -> tuple[Array, Array]:

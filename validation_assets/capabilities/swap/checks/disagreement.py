@@ -17,10 +17,20 @@ from validation_assets.checks.paired import Positive, Share, SwapCheck, shown, w
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Export, Table
+from validation_assets.records.long_arrays import is_rising, rowwise, where_true
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.predictions import true_class_probability
 
 _MOST_EXPORTED, _MOST_SHOWN = 100_000, 10
+
+
+def _largest(values: Array, count: int) -> Array:
+    """Their positions, largest first. Of equal ones, the earlier comes first."""
+    if len(values) <= count:
+        return np.argsort(-values, kind="stable")
+    least = np.partition(values, -count)[-count]
+    kept = np.concatenate([np.flatnonzero(values > least), where_true(values == least)[:count]])[:count]
+    return np.asarray(kept[np.argsort(-values[kept], kind="stable")])
 
 
 class Disagreement(SwapCheck):
@@ -57,7 +67,7 @@ class Disagreement(SwapCheck):
         said = f"The swap changes {with_interval(rate, share=True)} of answers" + (
             f": {split}" if split else ""
         )
-        order = np.argsort(rows, kind="stable")
+        order = rows[:0] if is_rising(rows) else np.argsort(rows, kind="stable")
         if (
             len(again := np.flatnonzero(np.diff(rows[order]) == 0))
             and self.incumbent not in evidence.fixed_backends
@@ -81,14 +91,19 @@ class Disagreement(SwapCheck):
         self, evidence: Evidence, pairing: Pairing, changes: Changes, near: Array | None
     ) -> Iterator[Output]:
         rows, *answers = pairing.stacked
-        changed = np.flatnonzero(changes.differs)
+        changed = where_true(changes.differs)
         decisions = pairing.stacked_decisions if evidence.facts.classes else ()
-        sureness = [true_class_probability(*side) for side in zip(decisions, answers, strict=False)]
-        boldness = changes.size[changed] if near is None else sum(own[changed] for own in sureness)
-        kept = changed[np.argsort(-boldness, kind="stable")[:_MOST_EXPORTED]]
+
+        def sureness(side: int, at: Array) -> Array:
+            return true_class_probability(decisions[side][at], answers[side][at])
+
+        def boldness(at: Array) -> Array:
+            return np.asarray(changes.size[at] if near is None else sureness(0, at) + sureness(1, at))
+
+        kept = changed[_largest(rowwise(boldness, changed), _MOST_EXPORTED)]
         unused = "y" if evidence.facts.task == "generation" else None
         keys = [key for key in ("id", "group", "y") if key in evidence.rows and key != unused]
-        table = evidence.rows[keys].take(rows[kept]).reset_index(drop=True)
+        table = evidence.rows.take(rows[kept])[keys].reset_index(drop=True)
         if len(pairing.folds) > 1:
             fold_of = np.searchsorted(
                 np.cumsum([len(fold.rows) for fold in pairing.folds]), kept, side="right"
@@ -100,7 +115,7 @@ class Disagreement(SwapCheck):
                 np.array(evidence.facts.classes)[decisions[side][kept]] if decisions else answers[side][kept]
             )
             if near is not None:
-                table[f"{role}_probability"] = sureness[side][kept]
+                table[f"{role}_probability"] = sureness(side, kept)
         table["change"] = np.array(KINDS)[changes.kind[kept]]
         if near is not None:
             table["confident"], table["near_boundary"] = changes.size[kept] >= self.confident_prob, near[kept]
@@ -121,7 +136,7 @@ class Disagreement(SwapCheck):
             columns=tuple(name.replace("_", " ") for name in first.columns),
             rows=tuple(first.itertuples(index=False, name=None)),
         )
-        features = evidence.examples[list(evidence.facts.features)].take(rows[kept]).reset_index(drop=True)
+        features = evidence.examples.take(rows[kept])[list(evidence.facts.features)].reset_index(drop=True)
         features = features.rename(columns=lambda name: f"{name} (feature)" if name in table else name)
         which = (
             "Every answer that changes" if len(kept) == len(changed) else f"The {len(kept):,} largest changes"

@@ -14,6 +14,7 @@ from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Table
 from validation_assets.records.finding import Finding
 from validation_assets.records.hashing import stream
+from validation_assets.records.long_arrays import picked, shuffled
 from validation_assets.stats.folds import measure, scorers_by_fold
 from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.group_rates import shared_level
@@ -110,7 +111,7 @@ class _Half:
         self, evidence: Evidence, pairing: Pairing, columns: list[str], metric: Metric, tolerance: float
     ) -> None:
         self.pairing, self.metric, self.facts = pairing, metric, evidence.facts
-        self.table: pd.DataFrame = evidence.examples[columns].take(pairing.stacked[0])
+        self.table: pd.DataFrame = evidence.examples.take(pairing.stacked[0])[columns]
         changes = changes_in(pairing, evidence.facts.task, tolerance)
         values = {_WORSE: _losses(metric, pairing), _CHANGED: changes.differs * 1.0 if changes else None}
         self.values = {how: own for how, own in values.items() if own is not None}
@@ -138,12 +139,15 @@ class _Half:
 
 def _halves(pairing: Pairing, seed: int) -> tuple[Pairing, Pairing]:
     """Whole units, so that nothing learnt in the search recurs in the rows that measure it."""
-    units = pairing.units(np.arange(len(pairing.y)))
-    turns = stream(seed, "where they differ").permutation(units.max() + 1)[units]
-    ordered = np.sort(turns[pairing.tested])
-    answers_a_row = len(pairing.stacked[0]) / len(ordered)
-    searched = min(len(ordered) // 2, int(_MOST_SEARCHED / answers_a_row**0.5))
-    middle, end = ordered[searched], ordered[min(searched + _MOST_MEASURED, len(ordered) - 1)]
+    random, tested = stream(seed, "where they differ"), pairing.tested
+    if pairing.groups is None:
+        turns = shuffled(len(pairing.y), random)
+    else:
+        turns = shuffled(pairing.groups.max() + 2, random)[pairing.groups + 1]
+    answers_a_row = len(pairing.stacked[0]) / len(tested)
+    searched = min(len(tested) // 2, int(_MOST_SEARCHED / answers_a_row**0.5))
+    places = [searched, min(searched + _MOST_MEASURED, len(tested) - 1)]
+    middle, end = np.partition(picked(turns, tested), places)[places]
     return pairing.within(turns < middle), pairing.within((turns >= middle) & (turns <= end))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.errors import InputError, listed
+from validation_assets.records.long_arrays import total
 
 PLAIN_PAIRS = (("0", "1"), ("False", "True"))
 """Labels whose positive class, the second, is a convention and no guess."""
@@ -38,7 +39,14 @@ def _lean(y: Array, prediction: Array) -> float:
     """By how many standard errors the predictions are higher for the positive class."""
     if prediction.min() == prediction.max():
         return 0.0
-    return float(np.corrcoef(y, prediction)[0, 1] * np.sqrt(len(y)))
+    centres = y.mean(), prediction.mean()
+
+    def sums(*sides: Array) -> list[float]:
+        one, other = (side - centre for side, centre in zip(sides, centres, strict=True))
+        return [(one * other).sum(), (one**2).sum(), (other**2).sum()]
+
+    products, *squares = total(sums, y, prediction)
+    return float(products / np.sqrt(squares).prod() * np.sqrt(len(y)))
 
 
 def refuse_classes_as_values(y: Array, answers: Sequence[Array]) -> None:
