@@ -286,9 +286,8 @@ class Case(Model):
         """Whatever rests on a model's answers waits for a look at them, even without the default checks."""
         pair = [self.swap.incumbent, self.swap.candidate] if self.swap else []
         ruled = (self.rules.backends or [each.name for each in self.backends]) if self.rules else []
-        if self.grading or not (
-            pair or ruled or any(each.takes_given and not each.learns for each in self.backends)
-        ):
+        trained = self.monitor or any(each.takes_given and not each.learns for each in self.backends)
+        if self.grading or not (pair or ruled or trained):
             return []
         return [CHECKS.parse({"check": "plausible_answers", "learners": [*pair, *ruled]})]
 

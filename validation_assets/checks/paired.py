@@ -7,6 +7,7 @@ from pydantic import Field
 
 from validation_assets.checks.base import Check
 from validation_assets.checks.thresholds import stating_thresholds
+from validation_assets.records.errors import InputError
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.figures import figure
@@ -45,6 +46,16 @@ def deciding_metric(evidence: Evidence, named: str | None, backends: Iterable[st
     if named == "auc" and evidence.facts.task == "binary" and gives_labels and all(gives_labels):
         return "balanced_accuracy"
     return named or ("balanced_accuracy" if any(gives_labels) else default_metric(evidence.facts.task))
+
+
+def refuse_idle_limit(key: str, limit: float | None, metric: Metric) -> None:
+    """A limit that no drop could exceed passes every model, and is most often a percentage."""
+    span = metric.bounds[1] - metric.bounds[0]
+    if limit is not None and not metric.relative and limit >= span:
+        raise InputError(
+            f"{key} is {limit:g}, and no drop in {metric.label} can exceed {span:g}. "
+            f"For {limit:g}%, write {limit / 100:g}."
+        )
 
 
 def shown(value: float | None, *, share: bool = False) -> str:

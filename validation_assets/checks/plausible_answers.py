@@ -1,8 +1,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from validation_assets.checks.base import Check, Output
 from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
@@ -11,11 +9,10 @@ from validation_assets.records.finding import Finding
 from validation_assets.records.long_arrays import joined, picked
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.metrics import are_probabilities
-from validation_assets.stats.skill import Skill, skill_in
+from validation_assets.stats.skill import Skill, equal_to_target, skill_in
 
 _CLEARLY = 3
 """Standard errors. A model that has learned nothing goes so far once in 700 times."""
-_FEWEST_ROWS = 10
 _WORSE, _FAR_WORSE = 1.1, 2.0
 """Times a constant's squared error. Shuffling a model's rows gives 1 plus the share that it explained."""
 _UNEXPLAINED = 0.02
@@ -61,7 +58,7 @@ class PlausibleAnswers(Check):
         rows = joined([fold.rows for fold in folds])
         answers = joined([fold.predictions[name] for fold in folds])
         # A learner that reproduces the target has found a leak, which other checks name.
-        if not is_learner and _equal_to_target(
+        if not is_learner and equal_to_target(
             picked(evidence.y, rows), answers, bool(evidence.facts.classes)
         ):
             doubt: str | None = (
@@ -122,18 +119,6 @@ def _misfed(settings: dict[str, Any]) -> str | None:
             "the table in the other format, or pass the DataFrame to audit()."
         )
     return None
-
-
-def _equal_to_target(y: Any, answers: Any, is_classes: bool) -> bool:
-    if len(y) < _FEWEST_ROWS:
-        return False
-    if not is_classes:
-        return bool(np.allclose(answers, y, rtol=1e-6, atol=1e-9 * np.ptp(y)))
-    # One answer for each class, as 0.01 and 0.99, is the target too.
-    own = [answers[y == label] for label in np.flatnonzero(np.bincount(y))]
-    return all((part == part[0]).all() for part in own) and len({part[0].tobytes() for part in own}) == len(
-        own
-    )
 
 
 def _assumptions(evidence: Evidence, name: str, settings: dict[str, Any]) -> Iterator[str]:

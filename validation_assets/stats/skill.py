@@ -15,6 +15,7 @@ from validation_assets.stats.spread import dense_codes
 
 SHOWN = 1.96
 """Standard errors from which a ranking counts as better than chance."""
+_FEWEST_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,17 @@ def _ranking_z(truths: list[Array], answers: list[Array], tested: int, groups: A
         # Under no association the products have mean zero, so their sums by unit give the standard error.
         spread = max(spread, np.linalg.norm(np.bincount(groups, one * other)))
     return float(products / spread) if spread > 0 else 0.0
+
+
+def equal_to_target(y: Array, answers: Array, is_classes: bool) -> bool:
+    if len(y) < _FEWEST_ROWS:
+        return False
+    if not is_classes:
+        return bool(np.allclose(answers, y, rtol=1e-6, atol=1e-9 * np.ptp(y)))
+    # One answer for each class, as 0.01 and 0.99, is the target too.
+    own = [answers[y == label] for label in np.flatnonzero(np.bincount(y))]
+    are_constant = all((part == part[0]).all() for part in own)
+    return are_constant and len({part[0].tobytes() for part in own}) == len(own)
 
 
 def _centred_ranks(values: Array) -> Array:

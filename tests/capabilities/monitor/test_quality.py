@@ -4,6 +4,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from tests.capabilities.monitor.streams import date, flipped, found, log, people, since, true_score, watch
+from validation_assets.records.errors import InputError
 
 LOOSE = {"max_quality_drop": 0.06}
 
@@ -32,6 +33,35 @@ def test_labels_that_are_absent_few_or_selective_neither_pass_nor_alarm(tmp_path
     assert result.verdict == "INCONCLUSIVE"
     assert said in found(result, "quality_holds").message
     assert found(result, "expected_quality").verdict == "NOT_CHECKED"
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        (lambda t: t.assign(score=t["score"].where(~since(t, 4), 0.01 + 0.98 * t["churned"])), "equal the"),
+        (lambda t: pd.concat([t[:500]] * 6).assign(at=t["at"].to_numpy()), f"rows of {date(0)}"),
+        (lambda t: t.assign(churned=t["churned"].where(~since(t, 5), 0)), "give the metric no value"),
+    ],
+)
+def test_labels_that_are_copies_or_of_one_class_approve_nothing(tmp_path, spoil, said):
+    result = watch(tmp_path, spoil(log(6)), thresholds={"primary": "auc", "max_quality_drop": 0.1})
+    assert result.verdict == "INCONCLUSIVE" and said in found(result, "quality_holds").message
+
+
+def test_a_good_model_of_labels_may_be_right_in_whole_small_periods(tmp_path):
+    def nearly_right(table):
+        return table.assign(score=table["churned"].where(table.index % 50 > 0, 1 - table["churned"]))
+
+    table, reference = nearly_right(log(40, 30)), nearly_right(people(5000))
+    assert watch(tmp_path, table, reference, thresholds=LOOSE).verdict == "PASS"
+
+
+def test_nonsense_does_not_keep_a_pass_and_a_limit_beyond_any_drop_is_refused(tmp_path):
+    table, reference = (rows.assign(score=1 - rows["score"]) for rows in (log(6), people(5000)))
+    result = watch(tmp_path, table, reference, thresholds={"max_quality_drop": 0.3})
+    assert [each.check for each in result.findings if each.is_open] == ["plausible_answers"]
+    with pytest.raises(InputError, match="no drop in AUC can exceed 1"):
+        watch(tmp_path, table, thresholds={"primary": "auc", "max_quality_drop": 2})
 
 
 def test_labels_that_follow_the_prediction_alarm_on_harm_alone(tmp_path):

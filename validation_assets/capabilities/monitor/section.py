@@ -26,7 +26,7 @@ from validation_assets.capabilities.monitor.periods import day_number, iso_date
 from validation_assets.capabilities.monitor.source import ProductionLog
 from validation_assets.checks.base import Check
 from validation_assets.checks.fairness import Fairness
-from validation_assets.checks.paired import Limit, Share
+from validation_assets.checks.paired import Limit, Share, refuse_idle_limit
 from validation_assets.checks.section import Section
 from validation_assets.data.features import as_feature
 from validation_assets.records import limits
@@ -147,6 +147,8 @@ class Monitoring(MonitorLimits, Section):
                     f'"{metric.name}" needs probabilities from 0 to 1, but some predictions are not. '
                     "For scores, use --metric auc or --metric average_precision."
                 )
+        for key in ("max_quality_drop", "max_slice_drop", "max_challenger_drop"):
+            refuse_idle_limit(key, getattr(self, key), METRICS[primary])
         for key, names in (("slices", self._sliced), ("expected_to_move", self.expected_to_move)):
             for name in (name for name in names if name not in dataset.examples or name == facts.target):
                 raise InputError(f"{key}: {unknown_name(name, 'an input', facts.features)}")

@@ -10,6 +10,7 @@ from validation_assets.capabilities.swap.checks.worst_slice import FEWEST_ROWS
 from validation_assets.capabilities.swap.limits import SWAP_LIMITS
 from validation_assets.capabilities.swap.thresholds import Thresholds, thresholds_from
 from validation_assets.checks.base import CHECKS, Check
+from validation_assets.checks.paired import refuse_idle_limit
 from validation_assets.checks.section import Section
 from validation_assets.records import limits
 from validation_assets.records.attempts import Attempt
@@ -111,13 +112,8 @@ class Swap(Thresholds, Section):
                 f'"{metric.name}" is not a metric of a {facts.task} task. '
                 f"Choose from: {', '.join(metrics_for(facts.task))}."
             )
-        span = metric.bounds[1] - metric.bounds[0]
-        for key in (each.key for each in SWAP_LIMITS if each.on_the_metrics_scale and not metric.relative):
-            if (limit := getattr(self, key)) is not None and limit >= span:
-                raise InputError(
-                    f"{key} is {limit:g}, and no drop in {metric.label} can exceed {span:g}. "
-                    f"For {limit:g}%, write {limit / 100:g}."
-                )
+        for key in (each.key for each in SWAP_LIMITS if each.on_the_metrics_scale):
+            refuse_idle_limit(key, getattr(self, key), metric)
         labelling = facts.known.get("labels_only", ())
         as_balanced_accuracy = (self.primary, facts.task, len(labelling)) == ("auc", "binary", 2)
         if labelling and self.primary and not (metric.takes_labels or as_balanced_accuracy):

@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import Field
 
 from validation_assets.capabilities.monitor.baseline import Baseline
+from validation_assets.capabilities.monitor.copying import copying_in
 from validation_assets.capabilities.monitor.history import NO_LOG, LogHistory
 from validation_assets.capabilities.monitor.log.layout import MODEL
 from validation_assets.capabilities.monitor.meter import Gauge, Meter
@@ -26,6 +27,7 @@ from validation_assets.stats.metrics import MetricName
 _RECENT_PERIODS = 30
 _UNSCORED_SHARE = 0.01
 _EXTRA_MARGINS = 4
+_LOOKS_OVERDUE = 3
 SELECTIVE = "labels arrive selectively: the labelled rows have other predictions than the rest"
 
 
@@ -101,6 +103,8 @@ class LabelledCheck(Check):
         if history.selective[recent].any():
             latest = iso_date(history.days[recent[history.selective[recent]][-1]])
             return f"{SELECTIVE}, most lately in the period of {latest}"
+        if copying := copying_in(history, recent):
+            return copying
         if looks is None:
             return ""
         last = int(looks["period"].max())
@@ -109,13 +113,11 @@ class LabelledCheck(Check):
                 f"the latest labels that suffice are from {iso_date(last)}, over {self.max_label_delay} "
                 "days before the log ends"
             )
-        if (
-            not looks["column"].iloc[0]
-            and (since := usable[history.days > last].sum()) > 3 * looks["rows"].median()
-        ):
+        gauge, since = Gauge(*looks[list(Gauge._fields)].iloc[0]), usable[history.days > last].sum()
+        if not gauge.column and since > _LOOKS_OVERDUE * Meter(history.baseline, {}).rows_needed(gauge):
             return (
-                f"the {since:,} labels after {iso_date(last)} give the metric no value, as one class alone "
-                "would"
+                f"the {since:,} labels after {iso_date(last)} give the metric no value, as one class or a "
+                "few units alone would"
             )
         return ""
 

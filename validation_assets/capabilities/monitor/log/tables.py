@@ -26,7 +26,10 @@ from validation_assets.capabilities.monitor.meter import (
 from validation_assets.capabilities.monitor.periods import calendar
 from validation_assets.capabilities.monitor.profile import Tally
 
-_COUNTS = ("rows", "repeated", "labelled", "unknown_labels", "usable", "challenged", "compared", "mismatched")
+_COUNTS = (
+    *("rows", "repeated", "labelled", "unknown_labels", "usable"),
+    *("echoed", "challenged", "compared", "mismatched"),
+)
 
 
 def evidence_tables(
@@ -37,7 +40,12 @@ def evidence_tables(
         min(summaries, default=1), (as_of or max(summaries)) if summaries else 0, baseline.layout.period
     )
     no_bins = [0] * baseline.score_profile.bin_count
-    empty = dict.fromkeys(_COUNTS, 0) | {"model_error": "", "days": [], "labelled_bins": no_bins}
+    empty = dict.fromkeys(_COUNTS, 0) | {
+        "model_error": "",
+        "content": "",
+        "days": [],
+        "labelled_bins": no_bins,
+    }
     periods = [{"period": day} | (summaries[day]["counts"] if day in summaries else empty) for day in days]
     tallies = [
         {"period": day, "column": name} | tally
