@@ -101,9 +101,9 @@ def test_identical_answers_are_pointed_out():
 
 
 def test_the_rows_asked_for_would_hold_enough_of_the_rarer_class():
-    y = (np.arange(1000) < 2).astype(int)
-    answers = {"old": np.full(1000, 0.002), "new": np.full(1000, 0.0021)}
-    assert first("quality_drop", evidence_of(y, answers)).details["more_rows"] >= 4000
+    y = (np.arange(1000) < 4).astype(int)
+    answers = {"old": np.full(1000, 0.004), "new": np.full(1000, 0.0042)}
+    assert first("quality_drop", evidence_of(y, answers)).details["more_rows"] >= 2700
 
 
 def test_the_metrics_of_a_split_by_time_count_periods():
