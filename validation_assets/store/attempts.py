@@ -18,6 +18,7 @@ from validation_assets.store.store import Store
 
 _SKETCH_SIZE = 128
 _DIGITS = 16
+_ROWS_FOR_MIDDLE = 100_000
 
 
 class TriedRows(Model):
@@ -26,13 +27,22 @@ class TriedRows(Model):
     sketch: tuple[int, ...]
     """The smallest hashes of the rows' contents, which recognise a table that has gained or lost some."""
     candidates: tuple[str, ...]
+    id_sketch: tuple[int, ...] = ()
+    """The same of ids and targets, for rows that their contents do not tell apart."""
 
     def cover(self, other: "TriedRows") -> bool:
-        """Whether more than half of the other's rows are among these."""
-        if self.key == other.key or not (self.sketch and other.sketch):
-            return self.key == other.key
-        comparable = [each for each in other.sketch if each <= self.sketch[-1]]
-        return 2 * len(set(comparable) & set(self.sketch)) > len(comparable)
+        """Whether most of the other's rows are among these."""
+        if self.key == other.key:
+            return True
+        if self.sketch and other.sketch:
+            return _share_among(other.sketch, self.sketch) > 0.5
+        # Where ids are row numbers, up to half of them have the same label in any two tables.
+        return bool(self.id_sketch) and _share_among(other.id_sketch, self.id_sketch) > 0.75
+
+
+def _share_among(sketch: Sequence[int], known: Sequence[int]) -> float:
+    comparable = [each for each in sketch if each <= known[-1]]
+    return len(set(comparable) & set(known)) / max(len(comparable), 1)
 
 
 _LEDGER = TypeAdapter(list[TriedRows])
@@ -78,7 +88,21 @@ def _attempt_of(evidence: Evidence, backend: str) -> TriedRows | None:
         key=key,
         sketch=contents[is_new][:_SKETCH_SIZE].tolist() if telling else (),
         candidates=(fingerprint(sorted(answers, key=str))[:_DIGITS],),
+        id_sketch=_id_sketch(picked(identities, tested), picked(evidence.y, tested))
+        if "y" in evidence.rows
+        else (),
     )
+
+
+def _id_sketch(identities: np.ndarray, y: np.ndarray) -> tuple[int, ...]:
+    """Without the rows of the middle target, which is the commonest if any holds half of the rows.
+
+    So common a target coincides by chance.
+    """
+    kept = identities[y != np.quantile(y[:: len(y) // _ROWS_FOR_MIDDLE + 1], 0.5, method="lower")]
+    if len(kept) > _SKETCH_SIZE:
+        kept = np.partition(kept, _SKETCH_SIZE)[:_SKETCH_SIZE]
+    return tuple(np.sort(kept).tolist())
 
 
 def _hashes(columns: Sequence[pd.Series], *, repeating: bool = True) -> np.ndarray:

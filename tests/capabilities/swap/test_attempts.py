@@ -76,6 +76,19 @@ def test_rows_are_known_in_another_order_and_fresh_ones_start_anew(tmp_path):
     assert tried(3, tmp_path, slice(2050, None))[1].value == 1
 
 
+@pytest.mark.parametrize("shift", [0, -3])
+def test_bare_labels_are_known_after_a_few_more_rows_but_not_by_their_numbers(tmp_path, shift):
+    def seen(number, table, rows):
+        y, logit = binary(2500, table, shift)
+        old, new = (
+            pd.DataFrame({"id": range(2500), "y": y, "prediction": noisy(logit, 0.1, seed)})[:rows]
+            for seed in (0, number)
+        )
+        return findings(compare(old, new, out=tmp_path).cases[0], "attempts")[0].value
+
+    assert [seen(1, 10, 2000), seen(2, 10, 2100), seen(3, 11, 2000)] == [1, 2, 1]
+
+
 def test_a_damaged_ledger_is_not_taken_for_an_empty_one(tmp_path):
     tried(1, tmp_path)
     (tmp_path / "attempts/ledger.json").write_text("[{")
