@@ -29,6 +29,7 @@ _METHODS = {
     "bootstrap": "the bootstrap",
     "cluster_bootstrap": "the bootstrap over units",
     "clopper_pearson": "Clopper and Pearson's exact method",
+    "jackknife": "Clopper and Pearson's method, widened for retraining",
     "delong": "DeLong's method",
     "tango": "Tango's score method",
     "pearson_score": "a score test",

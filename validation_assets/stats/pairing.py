@@ -15,6 +15,7 @@ from validation_assets.stats.means import clustered_rate_interval, rate_interval
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.ordering import Ordering
 from validation_assets.stats.periods import periods_of, tested_rows
+from validation_assets.stats.refitted_rate import rate_over_retraining
 from validation_assets.stats.spread import LEVEL, unseen_share
 from validation_assets.stats.weights import effective_units
 
@@ -110,6 +111,8 @@ class Pairing:
             in_order=self.periodic,
             weights=self.weights(rows),
         )
+        if self.learners:
+            rate = rate_over_retraining(rate, events, self.folds, self.units(rows), self.weights(rows))
         if not self.periodic or rate.value is None or rate.high is None:
             return rate
         # Events come in spells, and a stretch of time can miss them however many rows its periods hold.

@@ -11,7 +11,9 @@ _GAP = 3
 _FEWEST_SOUND = 10
 _MOST_LONE, _ROWS_PER_OUTLIER = 9, 10
 _OUTLIER_LOSS_RATIO = 100
-"""A loss so many times the typical one is an outlier's. All are judgements, which no study set."""
+"""A loss so many times the typical one is an outlier's."""
+_FEWEST_CODED, _CODED_ERROR_RATIO = 10, 5
+"""A code is in so many rows, with so many times the typical error. All are judgements, which no study set."""
 
 
 def wild_rows(metric: Metric, pairing: Pairing) -> Array:
@@ -54,6 +56,25 @@ def drowning_rows(metric: Metric, pairing: Pairing) -> Array:
     if enough[0] >= max(outliers, _MOST_LONE):
         return rows[:0]
     return np.asarray(worst[: max(enough[0] + 1, outliers)])
+
+
+def coded_rows(metric: Metric, pairing: Pairing) -> Array:
+    """Rows, however many, that share a lowest or highest target and hold most of the incumbent's error.
+
+    A code such as -1 or 99 can lie too near the true targets for `wild_rows` to tell it from them.
+    """
+    rows = pairing.stacked[0]
+    y = pairing.y[rows]
+    if "regression" not in metric.tasks or all(
+        np.sum(y == end) < _FEWEST_CODED for end in (y.min(), y.max())
+    ):
+        return rows[:0]
+    incumbent_loss, shared_loss = _losses(metric, pairing)
+    _, value_of, counts = np.unique(y, return_inverse=True, return_counts=True)
+    loss = np.bincount(value_of, shared_loss) / counts
+    suspect = (counts >= _FEWEST_CODED) & (loss > _CODED_ERROR_RATIO**metric.error_power * np.median(loss))
+    coded = (np.logical_and.accumulate(suspect) | np.logical_and.accumulate(suspect[::-1])[::-1])[value_of]
+    return np.unique(rows[coded]) if shared_loss[coded].sum() > incumbent_loss.sum() / 2 else rows[:0]
 
 
 def without(pairing: Pairing, rows: Array) -> Pairing:

@@ -4,17 +4,20 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from benchmarks.error_rates.changes import measure_changes
+from benchmarks.error_rates.study import Scenario
 from tests.capabilities.swap.test_checks import BAD, TWIN, against, first, regression
 from tests.stats.builders import evidence_of
 from tests.stats.test_traps import paired
 from validation_assets.capabilities.decisions.checks.metric_limit import MetricLimit
-from validation_assets.checks.paired import better_or_worse
+from validation_assets.checks.paired import better_or_worse, pairing_of
 from validation_assets.pipeline.bootstrap import estimate_metrics
 from validation_assets.pipeline.standing import without_intervals
 from validation_assets.records.estimate import Estimate
 from validation_assets.stats.advice import units_to_settle
 from validation_assets.stats.gap import gap_interval, gap_verdict
 from validation_assets.stats.metrics import METRICS
+from validation_assets.stats.wild_targets import coded_rows
 
 
 def delays(rows, seed):
@@ -66,6 +69,46 @@ def test_no_number_of_sentinels_hides_a_worse_candidate(metric, count):
     finding = first("quality_drop", evidence, primary=metric)
     assert finding.verdict == "INCONCLUSIVE"
     assert f"{count:,} of the rows, such as -9999" in finding.message
+
+
+def ages(codes):
+    """The first targets are replaced by `codes`. The candidate's errors are 60% larger."""
+    signal, noise, harm = np.random.default_rng(0).normal(size=(3, 3000))
+    old = 50 + 10 * signal
+    y = np.concatenate([codes, (old + 2 * noise)[len(codes) :]])
+    return evidence_of(y, {"old": old, "new": old + 2.5 * harm}, task="regression")
+
+
+@pytest.mark.parametrize("codes", [[-1] * 450, [0] * 1200, [99] * 600, [-1, 98, 99] * 200])
+def test_a_code_near_the_true_targets_does_not_hide_a_worse_candidate(codes):
+    finding = first("quality_drop", ages(codes))
+    assert (finding.verdict, finding.high < 0.02) == ("INCONCLUSIVE", True)
+    assert "Check their targets" in finding.message
+
+
+def test_zeros_that_belong_to_the_target_are_no_code():
+    rng = np.random.default_rng(0)
+    signal, noise, change = rng.normal(size=(3, 3000))
+    answers = {"old": signal.clip(0), "new": signal.clip(0) + 0.02 * change}
+    evidence = evidence_of((signal + noise).clip(0), answers, task="regression")
+    assert not len(coded_rows(METRICS["rmse"], pairing_of(evidence, "old", "new")))
+
+
+@pytest.mark.parametrize("codes", [[-9999] * 10, [-1] * 900])
+def test_codes_do_not_hide_changed_answers(codes):
+    sound, coded = (first("disagreement", ages(own), max_disagreement=0.05) for own in ([], codes))
+    assert (coded.verdict, coded.value) == ("FAIL", pytest.approx(sound.value, abs=0.02))
+
+
+def test_a_cap_below_most_errors_approves_nothing():
+    finding = first("quality_drop", ages([]), primary="capped_rmse@0.01")
+    assert (finding.verdict, "the cap hides" in finding.message) == ("INCONCLUSIVE", True)
+
+
+def test_changed_answers_keep_their_rates_over_retraining():
+    record = measure_changes(Scenario("balanced", 600, False, "two linear", "3x2"), 150)
+    assert max(record["false_pass"], record["false_fail"]) <= 0.04
+    assert record["width"] < 2
 
 
 def test_one_wrong_answer_of_zero_does_not_vouch_for_the_rest():
@@ -124,6 +167,9 @@ def test_advice_is_given_only_where_someone_could_follow_it():
     assert units_to_settle(weeks, 0.03, of_rows=False) is None
     assert units_to_settle(weeks, 0.03) == 980
     assert units_to_settle(weeks, 0.08, of_rows=False) == 55
+    rows = weeks.model_copy(update={"units": 900})
+    assert units_to_settle(rows, 0.04) is None
+    assert units_to_settle(rows, 0.08) == 1800
 
 
 def test_smooth_calibration_is_narrower_and_still_sees_harm():

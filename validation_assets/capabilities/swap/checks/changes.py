@@ -7,9 +7,10 @@ import numpy as np
 from validation_assets.records.dataset import Array, Task
 from validation_assets.records.evidence import Fold
 from validation_assets.records.long_arrays import joined, picked, rowwise
-from validation_assets.stats.metrics import are_probabilities
+from validation_assets.stats.metrics import METRICS, are_probabilities
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.predictions import true_class_probability
+from validation_assets.stats.wild_targets import coded_rows, wild_rows
 
 CONFIDENT_PROB = 0.9
 KINDS = ("fixed", "broken", "both wrong")
@@ -52,7 +53,11 @@ def _lesser_sureness(before: Array, old: Array, after: Array, new: Array) -> Arr
 
 
 def target_spread(pairing: Pairing) -> float:
-    y, weights = pairing.y[pairing.tested], pairing.weights(pairing.tested)
+    """Without codes such as -9999, beside which no change of an answer would count."""
+    rmse = METRICS["rmse"]
+    codes = np.union1d(wild_rows(rmse, pairing), coded_rows(rmse, pairing))
+    sound = np.setdiff1d(pairing.tested, codes, assume_unique=True)
+    y, weights = pairing.y[sound], pairing.weights(sound)
     return float(np.sqrt(np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)))
 
 

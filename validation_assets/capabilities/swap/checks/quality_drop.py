@@ -11,10 +11,11 @@ from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import Drop, gap_interval, gap_verdict
 from validation_assets.stats.metrics import METRICS
+from validation_assets.stats.metrics.capped_rmse import CappedRmseMetric
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.skill import skill_in
 from validation_assets.stats.spread import unseen_share
-from validation_assets.stats.wild_targets import drowning_rows, without
+from validation_assets.stats.wild_targets import coded_rows, drowning_rows, without
 
 _MOST_LISTED = 100
 
@@ -25,6 +26,11 @@ def _ranking_lost(pairing: Pairing) -> Estimate | None:
         return None
     drop = gap_interval(METRICS["auc"], pairing)
     return drop if gap_verdict(drop, METRICS["auc"].margin) is Verdict.FAIL else None
+
+
+def _share_beyond(cap: float, pairing: Pairing) -> float:
+    rows, *answers = pairing.stacked
+    return float(np.mean(np.minimum(*(np.abs(own - pairing.y[rows]) for own in answers)) >= cap))
 
 
 class QualityDrop(QualityCheck):
@@ -81,7 +87,7 @@ class QualityDrop(QualityCheck):
         )
 
     def _qualified(self, passed: Finding, evidence: Evidence) -> Finding:
-        """Some passes say little: the same answers twice, a constant answer, and wild targets."""
+        """Some passes say little: the same answers twice, a constant answer, a low cap, and wild targets."""
         metric, pairing = self.chosen(evidence), self.pairing(evidence)
         if np.array_equal(*pairing.stacked[1:]):
             if evidence.facts.classes and not np.array_equal(*pairing.stacked_decisions):
@@ -96,7 +102,17 @@ class QualityDrop(QualityCheck):
             return passed.model_copy(update={"verdict": verdict, "message": f"{passed.message} {said}"})
         # A clear gain is no effect of dilution, and may well lie in an honest tail.
         clear_gain = passed.high is not None and passed.high < -pairing.margin(metric)
-        if clear_gain or not len(outliers := drowning_rows(metric, pairing)):
+        if clear_gain:
+            return passed
+        if (
+            isinstance(metric, CappedRmseMetric)
+            and (hidden := _share_beyond(metric.parameter, pairing)) > 0.5
+        ):
+            said = f"But the cap hides both models' errors in {shown(hidden, share=True)} of rows. Raise it."
+            return passed.model_copy(
+                update={"verdict": Verdict.INCONCLUSIVE, "message": f"{passed.message} {said}"}
+            )
+        if not len(outliers := np.union1d(coded_rows(metric, pairing), drowning_rows(metric, pairing))):
             return passed
         rest = gap_interval(metric, without(pairing, outliers))
         if passed.limit is None or gap_verdict(rest, passed.limit) is not Verdict.FAIL:
