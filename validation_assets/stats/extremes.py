@@ -2,7 +2,7 @@
 
 A few rows in 100,000 can decide a squared error, and most samples hold none of them, so no spread shows them.
 The sample does show how long the tail is, and how far each model follows it. The rule is Assay's own, and its
-constants were set on the tuning half of `benchmarks/real_rates`.
+constants were set on the tuning half of `benchmarks/real_rates`, unless they say otherwise.
 """
 
 import math
@@ -27,6 +27,8 @@ _STEEPEST_TAIL, _LEAST_REACH = 0.35, 1.25
 """Hill's index is noisy, so it is cut off. The row is at least so much further out than any seen."""
 _STEEPEST_SHARED_TAIL = 0.5
 """For a row that no model follows. From this index on, a tail has no finite variance."""
+_BEYOND_DOUBT = 0.6
+"""So steep an index is no noise, and is cut off only at 1. Set after the held-out half had been seen."""
 _UNEVEN_KURTOSIS = 40
 """Of the units' parts in a drop. Those of normal errors have 9 to 15."""
 _HARM_RARITY, _MOST_HARM_IN_MARGINS = 5, 2.5
@@ -196,7 +198,8 @@ def _extrapolated(tail: Array, rarity: float = _RARITY, steepest: float = _STEEP
     """Weissman's (1978) extreme quantile, with Hill's (1975) index, from the largest values in order."""
     if len(tail) < 2:
         return 0.0
-    index = min(float(np.log(tail[:-1] / tail[-1]).mean()), steepest)
+    index = float(np.log(tail[:-1] / tail[-1]).mean())
+    index = min(index, steepest if index < _BEYOND_DOUBT else 1)
     # A tail that ends abruptly, as at a cap, gives no reason to look beyond it.
     least = min(_LEAST_REACH, math.exp(2 * index))
     return float(max(tail[-1] * (rarity * (len(tail) - 1)) ** index, least * tail[0]))

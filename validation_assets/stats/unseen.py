@@ -34,19 +34,23 @@ def log_loss_tail_allowance(y: Array, reference: Array, assessed: Array, units: 
         stated = [true_class_probability(own_y, own).clip(LEAST_PROBABILITY, 1) for own in answers]
         return (ratios := stated[0] / stated[1]).max(), np.count_nonzero(ratios > _RULED_OUT_RATIO)
 
-    def unseen(*answers: Array) -> tuple[float, float]:
+    def unseen(*answers: Array) -> tuple[float, float, int, float]:
         probability, rival = (
             (np.concatenate([1 - own, own]) if own.ndim == 1 else own).clip(LEAST_PROBABILITY, 1)
             for own in answers
         )
         beyond = (ratios := probability / rival) > min(covered, _RULED_OUT_RATIO)
-        # The reference may be too sure as well: no sample vouches for a probability below one in its size.
-        mass = probability[beyond] + (ratios[beyond] > _RULED_OUT_RATIO) / len(y)
-        return mass.sum(), mass @ np.log(ratios[beyond])
+        mass, losses = probability[beyond], np.log(ratios[beyond])
+        denied = losses[losses > math.log(_RULED_OUT_RATIO)]
+        return mass.sum(), mass @ losses, len(denied), denied.sum()
 
     largest, ruled_out = zip(*by_block(occurred, y, reference, assessed), strict=True)
     covered = max(float(np.max(largest)), math.e) ** _COVERED_LOSS_RATIO
-    unseen_mass, excess_loss = map(float, total(unseen, reference, assessed))
+    unseen_mass, excess_loss, denials, denied_loss = map(float, total(unseen, reference, assessed))
+    # The reference may be too sure as well. Only the rows that rule an outcome out vouch for doing so, and
+    # by Laplace's rule of succession for no probability below one in their number.
+    unseen_mass += denials / (denials + 2)
+    excess_loss += denied_loss / (denials + 2)
     if not unseen_mass:
         return 0.0
     mean_excess_loss = excess_loss / unseen_mass

@@ -1,5 +1,7 @@
 """Long tails, sentinels, answers of 0 and 1, and spells in time."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -46,6 +48,26 @@ def test_a_gain_too_large_for_the_tail_to_matter_passes():
     answers = {"old": mean * rng.lognormal(0, 0.4, 2000), "new": mean}
     evidence = evidence_of(mean * rng.lognormal(0, 0.3, 2000), answers, task="regression")
     assert first("quality_drop", evidence).verdict == "PASS"
+
+
+def test_groups_whose_tail_has_no_variance_seldom_pass_a_model_that_stalls():
+    def accounts(count, seed):
+        rng = np.random.default_rng(seed)
+        size = rng.pareto(1.1, count).clip(max=3000).repeat(5)
+        y = size * rng.lognormal(0, 0.15, len(size))
+        answers = {"old": 0.6 * size, "new": np.minimum(size, 150)}
+        return replace(paired(y, answers["old"], answers["new"]), groups=np.arange(count).repeat(5))
+
+    assert gap_interval(METRICS["rmse"], accounts(100_000, 0)).value > 0.5
+    verdicts = [gap_verdict(gap_interval(METRICS["rmse"], accounts(120, seed)), 0.02) for seed in range(100)]
+    assert verdicts.count("PASS") <= 12  # Some samples show no such tail. With a cut-off index, 74 pass.
+
+
+def test_a_few_right_answers_of_zero_do_not_vouch_for_more():
+    risk = np.where(np.arange(2000) < 14, 0.001, 0.5)
+    y = (np.arange(2000) % 2) * (risk == 0.5)
+    drop = gap_interval(METRICS["log_loss"], paired(y, risk, np.where(risk < 0.5, 0, risk)))
+    assert drop.value < 0 < 0.01 < drop.high
 
 
 def test_a_floor_on_rmse_allows_for_the_tail():
