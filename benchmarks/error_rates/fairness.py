@@ -127,7 +127,7 @@ REFITTED = [
     Refitted(rows, candidate, *design)
     for candidate in ("linear", "tree")
     for rows, *design in [(1200, 3, 1, 1.2, 0.5), (900, 3, 2, 0.6, 0.3), (2400, 5, 1, 0.3, 0.2)]
-]
+] + [Refitted(1200, "linear", 10, 1, 0.3, 0.3)]
 
 
 def treatment_of(pairing, group):

@@ -19,8 +19,9 @@ def test_verdicts_at_the_true_value_are_seldom_wrong(setting, names):
         assert record["power"] > 0.1, record
 
 
-def test_a_groups_harm_keeps_its_error_rates_over_retraining():
-    for record in measure_fairness(Refitted(600, "linear"), 100, seed=1):
+@pytest.mark.parametrize("scenario", [Refitted(600, "linear"), Refitted(1200, "linear", 10, 1, 0.3, 0.3)])
+def test_a_groups_harm_keeps_its_error_rates_over_retraining(scenario):
+    for record in measure_fairness(scenario, 100, seed=1):
         assert max(record["false_pass"], record["false_fail"]) <= 0.05, record
 
 

@@ -19,7 +19,8 @@ from validation_assets.stats.weights import effective_units
 NO_ROWS = "it has no such tested rows"
 _REFITTED_RATE, _REFITTED_EXCESS = 2.0, 4.0
 """Factors on a cross-validated variance. A loss barely moves with the fitted parameters, but a group's share
-of a decision follows them, and folds that share their training rows hide most of that.
+of a decision follows them, and folds that share their training rows hide most of that. The second is for
+three folds, and grows with their number, since they then share more.
 Set by `benchmarks/error_rates/fairness.py`."""
 
 
@@ -123,9 +124,10 @@ class Excess:
 
     @cached_property
     def _spread(self) -> Spread:
-        return spread_of(
-            self.inside.pairing, self.inside.influence - self.outside.influence, _REFITTED_EXCESS
-        )
+        pairing = self.inside.pairing
+        disjoint_folds = len(pairing.tested) * len(pairing.folds) / len(pairing.stacked[0])
+        factor = _REFITTED_EXCESS * max((disjoint_folds - 1) / 2, 1)
+        return spread_of(pairing, self.inside.influence - self.outside.influence, factor)
 
     def at(self, level: float) -> Estimate:
         """The wider of a clustered t interval and the two score intervals combined (Newcombe, 1998)."""
