@@ -71,7 +71,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--half", choices=list(HALVES), default="held-out")
     parser.add_argument("--kinds", help="only tables of these kinds, such as skewed,series")
-    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--trials", type=int, default=400)
     parser.add_argument("--cache", type=Path, help="keep the learners' answers in this folder")
     parser.add_argument("--csv", type=Path, help="keep every scenario's figures here, and resume from them")
     options = parser.parse_args()
