@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import yaml
+from filelock import FileLock
 from playwright.sync_api import expect
 
 ASSAY = [sys.executable, "-m", "validation_assets"]
@@ -27,6 +28,11 @@ class Served:
     def stop(self):
         with self._process:
             os.killpg(self._process.pid, signal.SIGINT)  # as Ctrl-C does
+
+    def queue_held(self):
+        """No experiment starts meanwhile, so none can finish before the test has looked."""
+        (folder := self.store / "experiments").mkdir(exist_ok=True)
+        return FileLock(folder / "turn.lock")
 
     def restart(self, meanwhile=lambda: None):
         self.stop()

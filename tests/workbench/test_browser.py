@@ -28,8 +28,9 @@ def test_from_an_upload_to_a_dossier_across_a_restart(page, served, real_data):
     case = shown_case(page)
     assert (case["swap"]["candidate"], case["data"]["drop"]) == ("linear", ["gender"])
     look(page, "configure")
-    press(page, "Run experiment")
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    with served.queue_held():
+        press(page, "Run experiment")
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
     served.restart()
     expect(page.locator("#decision .word")).to_have_text("PASS")
     look(page, "results")
@@ -58,9 +59,11 @@ def test_from_a_scenario_to_a_dossier_and_a_comparison(page, served):
     press(page, "Continue")
     for name in ("histgb", "lightgbm"):
         page.locator(f"[name=backends][value={name}]").uncheck()
-    press(page, "Run experiment")
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
-    look(page, "progress")
+    page.get_by_label("Folds").fill("3x1")
+    with served.queue_held():
+        press(page, "Run experiment")
+        expect(page.get_by_text("Waiting for its turn")).to_be_visible()
+        look(page, "progress")
     page.get_by_role("link", name="Open the dossier").click()
     expect(page.locator(".stamp")).to_have_text("Synthetic data")
     expect(page.locator(".lede")).to_have_text("Who cancels?")
@@ -69,9 +72,10 @@ def test_from_a_scenario_to_a_dossier_and_a_comparison(page, served):
     press(page, "Change the data")
     page.get_by_label("Leave out: months").check()
     press(page, "Continue")
-    press(page, "Run experiment")
-    press(page, "Cancel")
-    expect(page.locator("#decision .word")).to_have_text("CANCELLED")
+    with served.queue_held():
+        press(page, "Run experiment")
+        press(page, "Cancel")
+        expect(page.locator("#decision .word")).to_have_text("CANCELLED")
     look(page, "cancelled")
     press(page, "Resume")
     expect(page.get_by_role("link", name="Open the dossier")).to_be_visible()
@@ -93,13 +97,7 @@ def test_a_bad_file_gets_its_message(page, tmp_path):
     expect(page.get_by_role("alert").first).to_contain_text("line 15")
     look(page, "bad-file")
 
-    upload(
-        page,
-        saved(
-            in_mixed_units(),
-            tmp_path / "kg.csv",
-        ),
-    )
+    upload(page, saved(in_mixed_units(), tmp_path / "kg.csv"))
     page.get_by_label("Leave out: mass").wait_for()
     look(page, "units")
     page.get_by_label("Leave out: mass").check()
@@ -189,7 +187,10 @@ def test_the_pages_work_without_their_scripts(browser, served):
 
 def test_from_two_sets_of_predictions_to_a_decision(page, tmp_path):
     page.goto("/")
-    page.get_by_role("link", name="Compare two sets of predictions").click()
+    with page.expect_navigation():
+        page.get_by_role("link", name="Compare two sets of predictions").click()
+    page.get_by_label("Upload: Candidate").set_input_files(saved(scored(), tmp_path / "model.pkl"))
+    expect(page.locator("#unsaved")).to_contain_text("is not a table")
     for side, noise in (("Incumbent", 1.5), ("Candidate", 0)):
         with page.expect_navigation():
             page.get_by_label(f"Upload: {side}").set_input_files(
@@ -200,9 +201,9 @@ def test_from_two_sets_of_predictions_to_a_decision(page, tmp_path):
     press(page, "Continue")
     page.get_by_label("Cost of a false alarm").fill("100")
     page.get_by_label("Cost of a miss").fill("300")
-    expect(page.locator("#effect")).to_contain_text("at 0.25, from the costs")
+    expect(page.locator("#effect")).to_contain_text("0.25from the costs")
     page.get_by_label("Slide the threshold").press("ArrowRight")
-    expect(page.locator("#effect")).to_contain_text("at 0.26")
+    expect(page.locator("#effect")).to_contain_text("0.26")
     page.get_by_label("Metric with a floor").select_option("auc")
     page.get_by_label("Floor", exact=True).fill("0.7")
     page.locator("[name=protected][value=sex]").check()

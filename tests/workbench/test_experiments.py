@@ -1,5 +1,7 @@
 """Real processes, through the real pipeline."""
 
+import html
+import re
 import shutil
 
 import psutil
@@ -7,7 +9,7 @@ import pytest
 from filelock import FileLock
 
 from tests.support import small_table
-from tests.workbench.support import client_of, shown_case, until, upload, words
+from tests.workbench.support import client_of, key_of, scored, shown_case, until, upload, words
 from validation_assets import compare, run
 from validation_assets.workbench import history
 from validation_assets.workbench.experiments import Process
@@ -26,7 +28,10 @@ def start(client, store, **fields):
 @pytest.fixture(scope="module")
 def two(tmp_path_factory):
     store = tmp_path_factory.mktemp("two")
-    started = [start(client_of(store), store, backends=[name], name=name)[0] for name in ("linear", "dummy")]
+    settings = {"linear": {"floor_metric": "auc", "floor": "0.6"}, "dummy": {}}
+    started = [
+        start(client_of(store), store, backends=[name], name=name, **own)[0] for name, own in settings.items()
+    ]
     until(lambda: all(each.state != "running" for each in started))
     return store, started
 
@@ -72,6 +77,21 @@ def test_results_offer_an_action_and_name_what_was_waived(client, store):
     assert str(store) not in compared and "{" not in compared
 
 
+def test_implausible_answers_are_accepted_for_that_model_alone(client, store):
+    tables = {
+        "incumbent": scored().assign(prediction=lambda rows: 1 - rows["prediction"]),
+        "candidate": scored(),
+    }
+    fields = {f"{side}_table": key_of(client, table, f"{side}.csv") for side, table in tables.items()}
+    address = client.post("/predictions/configure", data=fields | {"positive": "1"}).url.path
+    until(lambda: history.experiments(store)[0].state != "running")
+    change = re.search(r'value="(accepted=[^"]+)"', client.get(address).text)[1]
+    page = client.post(f"{address}/again", data={"change": html.unescape(change), "review_reason": "Meant."})
+    assert shown_case(page)["reviewed"] == [
+        {"check": "plausible_answers", "backends": ["incumbent"], "reason": "Meant."}
+    ]
+
+
 def test_the_command_on_the_page_repeats_the_experiment(two):
     store, (first, _) = two
     (again,) = run(first.case_file, out=store).cases
@@ -84,6 +104,7 @@ def test_two_are_compared_by_the_ordinary_swap(two):
     assert "Backends linear dummy" in words(client.get("/compare", params=ids))
     paired = words(client.get("/compare", params=ids | {"incumbent": "linear", "candidate": "dummy"}))
     assert "FAIL required quality_drop" in paired
+    assert "does not use all that was set in A Metric with a floor · Floor." in paired
     assert "is not a backend" in words(client.get("/compare", params=ids | {"incumbent": "../linear"}))
     assert "Tick two" in words(client.get("/compare", params={"id": started[0].id}))
 

@@ -1,5 +1,7 @@
 """Predictions, production logs, and the settings of a decision."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -39,15 +41,27 @@ def test_the_view_of_a_threshold_counts_what_it_does(client, pair, weight):
     ]
     alarms, misses = flagged & ~positive, ~flagged & positive
     cost = np.average(300 * alarms + rows["amount"] * misses, weights=weights)
-    percents = " ".join(f"{share:.1%}" for share in shares)
-    expected = f"candidate at 0.3 {percents} {alarms.sum()} {misses.sum()} {cost:.3g}"
-    assert expected in words(page)
+    expected = ["0.3", *(f"{share:.1%}" for share in shares), alarms.sum(), misses.sum(), f"{cost:.3g}"]
+    assert last_column(page) == list(map(str, expected))
+
+
+def last_column(page):
+    grid = page.text.partition('id="effect"')[2].partition("<tbody>")[2].partition("</tbody>")[0]
+    cells = (row.rpartition("<td")[2].partition(">")[2] for row in grid.split("</tr>")[:-1])
+    return [" ".join(re.sub("<[^>]+>", " ", cell).split()) for cell in cells]
 
 
 def test_a_table_gets_its_view_from_a_quick_fit_at_the_threshold_that_costs_imply(client):
     fields = {"target": "label", "false_positive": "1", "false_negative": "3"}
     shown = words(client.get(f"{upload(client, small_table()).url.path}/configure", params=fields))
-    assert "one quick linear fit" in shown and "linear at 0.25, from the costs" in shown
+    assert "one quick linear fit" in shown and "Threshold 0.25 from the costs" in shown
+
+
+def test_the_quick_fit_is_cut_where_the_candidate_is(client):
+    fields = {"target": "label", "backends": "weak", "incumbent": "dummy", "candidate": "weak"}
+    fields |= {"threshold": "0.2", "incumbent_threshold": "0.7"}
+    page = client.get(f"{upload(client, small_table()).url.path}/configure", params=fields)
+    assert last_column(page)[0] == "0.2"
 
 
 def test_a_threshold_that_no_longer_applies_is_shown_to_be_cleared(client):
@@ -67,15 +81,67 @@ def test_both_predictions_may_be_columns_of_one_file(client):
     }
 
 
-def test_a_log_takes_no_model_and_no_path(client):
-    fields = {
-        "reference_table": key_of(client, scored(), "r.csv"),
-        "production_table": key_of(client, logged(), "p.csv"),
-    }
-    fields |= {"target": "y", "prediction": "prediction", "time": "day", "period": "week"}
-    case = shown_case(client.get("/log/configure", params=fields | {"model": "m.pkl", "labels": "l.csv"}))
+def test_a_model_is_not_compared_with_itself_unless_its_threshold_changes(client, store):
+    table = scored().assign(new=scored(noise=3)["prediction"])
+    fields = {f"{side}_table": key_of(client, table, f"{side}.csv") for side in ("incumbent", "candidate")}
+    assert "Both sides hold the same" in words(client.get("/predictions", params=fields))
+    for more in ({}, {"threshold": "0.3"}, {"threshold": "0.3", "incumbent_threshold": "0.3"}):
+        refused = client.post("/predictions/configure", data=fields | more)
+        assert "a PASS would mean nothing" in words(refused) and not (store / "experiments").exists()
+    for more in ({"incumbent_threshold": "0.3"}, {"prediction": "prediction", "candidate_prediction": "new"}):
+        assert client.get("/predictions/configure", params=fields | more).status_code == 200
+
+
+def test_each_column_that_was_not_found_is_asked_for_at_its_field(client):
+    table = scored().rename(columns={"id": "loan", "y": "bad", "prediction": "pd"})
+    fields = dict.fromkeys(("incumbent_table", "candidate_table"), key_of(client, table, "own.csv"))
+    page = client.get("/predictions", params=fields)
+    assert set(mistakes(page)) == {"id", "target", "prediction"} and "is not a column" not in words(page)
+
+
+@pytest.mark.parametrize(
+    ("fields", "field", "message"),
+    [
+        ({"primary": "expected_cost"}, "false_positive", "needs both costs"),
+        ({"primary": "rmse"}, "primary", "not a metric of a binary task"),
+        ({"incumbent_threshold": "20", "threshold": "0.2"}, "incumbent_threshold", "write 0.2"),
+        ({"false_positive": "1", "false_negative": "sex"}, "false_negative", "not a finite number"),
+        ({"id": "amount"}, "id", "repeated"),
+        ({"target": "y", "prediction": "y"}, "prediction", "is the “Target” already"),
+    ],
+)
+def test_a_mistake_about_predictions_stands_at_its_field_alone(client, pair, fields, field, message):
+    found = mistakes(client.get("/predictions/configure", params=pair | fields))
+    assert list(found) == [field] and message in found[field]
+
+
+@pytest.fixture
+def log(client):
+    tables = {"reference_table": scored(), "production_table": logged()}
+    fields = {field: key_of(client, table, f"{field}.csv") for field, table in tables.items()}
+    return fields | {"target": "y", "prediction": "prediction", "time": "day", "period": "week"}
+
+
+def test_a_log_is_not_its_own_reference(client, log):
+    page = client.get("/log/configure", params=log | {"reference_table": key_of(client, logged(), "r.csv")})
+    assert "the reference again" in mistakes(page)["production_table"]
+
+
+def test_a_log_needs_dates(client, log):
+    assert "holds numbers" in mistakes(client.get("/log", params=log | {"time": "amount"}))["time"]
+
+
+def test_a_log_of_scores_reaches_the_step_where_its_metric_is_chosen(client, log):
+    fields = log | {"prediction": "risk"}
+    assert "choose AUC" in mistakes(client.get("/log/configure", params=fields))["primary"]
+    page = client.get("/log/configure", params=fields | {"primary": "auc", "threshold": "-1"})
+    assert last_column(page)[0] == "-1" and "Slide the threshold" not in page.text
+
+
+def test_a_log_takes_no_model_and_no_path(client, log):
+    case = shown_case(client.get("/log/configure", params=log | {"model": "m.pkl", "labels": "l.csv"}))
     assert set(case["data"]) == {"reference", "production", "target", "prediction", "time", "period"}
     assert (
         "no longer in the store"
-        in mistakes(client.get("/log", params=fields | {"reference_table": "../r.csv"}))["reference_table"]
+        in mistakes(client.get("/log", params=log | {"reference_table": "../r.csv"}))["reference_table"]
     )

@@ -38,6 +38,15 @@ def test_a_leak_shows_before_any_fit_and_goes_with_its_column(client):
     assert "None so far" in words(client.get(here, params={"target": "label", "drop": "refund"}))
 
 
+def test_no_button_takes_away_half_of_a_leak_until_the_other_half_is_known(client):
+    table = small_table().assign(total=lambda rows: rows["a"] + rows["b"])
+    here, fields = upload(client, table).url.path, {"target": "total", "group": "colour"}
+    shown = words(client.get(here, params=fields))
+    assert "Leave out all of them a Known at prediction time b Known at prediction time Columns" in shown
+    shown = words(client.get(here, params=fields | {"reviewed": "a"}))
+    assert "b Leave out Make it the group, in place of colour Known at prediction time" in shown
+
+
 def test_a_message_names_the_field_that_reads_the_file(client):
     content = small_table().replace({"green": "grün"}).to_csv(index=False).encode("cp1252")
     response = upload(client, content)
@@ -117,6 +126,10 @@ SWAP = {"incumbent": "dummy", "candidate": "weak"}
         (SWAP | {"max_quality_drop": "0,01"}, "max_quality_drop", "0.01 for 1%"),
         (SWAP | {"max_quality_drop": "1%"}, "max_quality_drop", "0.01 for 1%"),
         (SWAP | {"max_quality_drop": "nan"}, "max_quality_drop", "should"),
+        (SWAP | {"max_quality_drop": "2"}, "max_quality_drop", "for 2%, write 0.02"),
+        (SWAP | {"max_slice_drop": "1"}, "max_slice_drop", "for 1%, write 0.01"),
+        (SWAP | {"max_ece_increase": "5"}, "max_ece_increase", "for 5%, write 0.05"),
+        ({"floor_metric": "mape", "floor": "10"}, "floor", "for 10%, write 0.1"),
         (SWAP | {"primary": "os:getcwd"}, "primary", "is not a metric"),
         ({"cv": "many"}, "cv", '"many" is not'),
         ({"cv": "500x1"}, "cv", "needs at least 500 rows"),
@@ -153,6 +166,7 @@ def test_a_bad_setting_is_named_at_its_field_and_starts_nothing(client, store, f
     [
         ({"target": "code"}, "target", "a name or number for each row"),
         ({"target": "number"}, "target", "a name or number for each row"),
+        ({"group": "label"}, "group", "is the “Target” already"),
         ({"time": "colour"}, "time", "holds categories"),
         ({"time": "a"}, "time", "as a measurement does"),
         ({"positive": "maybe"}, "positive", "is not a label"),

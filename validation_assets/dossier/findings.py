@@ -58,11 +58,17 @@ def _card(finding: Finding, about: str, digits: int) -> Card:
         bar=bar_against_limit(finding),
         remarks=[(label, ListEntry(str(text))) for label, text in remarks if text],
         details=[
-            (_DETAILS.get(key, key.replace("_", " ")), ListEntry(in_words(value, digits)))
+            (_DETAILS.get(key, key.replace("_", " ")), ListEntry(_detail(value, digits)))
             for key, value in details.items()
             if value not in (None, "", [], {})
         ],
     )
+
+
+def _detail(value: Any, digits: int) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {in_words(item, digits)}" for key, item in value.items())
+    return in_words(value, digits)
 
 
 def figures(finding: Finding, digits: int) -> list[tuple[str, ListEntry]]:

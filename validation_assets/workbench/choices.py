@@ -4,22 +4,40 @@ Every key of a case is written out here or in `questions`, and every backend is 
 is why nothing sent by a browser can name a file, an import path or a pickle. A problem begins with its field.
 """
 
+import math
 import shlex
 from collections.abc import Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 from validation_assets.backends.base import BACKENDS, Backend
+from validation_assets.capabilities.swap.limits import SWAP_LIMITS
 from validation_assets.case.case import DEFAULT_BACKENDS
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.stats.metrics import METRICS, metrics_for
 from validation_assets.workbench.form import Form, as_number, comma_list, filled
+from validation_assets.workbench.labels import label_of
 
 _MARKS = ("separator", "encoding", "decimal", "thousands", "sheet", "date_format")
 _SKIPS = ("skip_rows", "units_rows", "skip_footer", "latest_year")
 _LISTS = ("columns", "missing")
-_COSTS = ("false_positive", "false_negative")
+COSTS = ("false_positive", "false_negative")
+_FLOOR = ("floor_metric", "floor", "floor_slices")
+_FAIRNESS_LIMITS = ("max_harm", "min_selection_ratio", "max_equalized_odds_gap")
+_ROLES = ("target", "id", "time", "prediction", "candidate_prediction", "challenger", "group")
+_MAY_SHARE_A_COLUMN = (("id", "group"), ("time", "group"), ("prediction", "candidate_prediction"))
+_DROPS = ("max_quality_drop", "max_slice_drop", "max_ece_increase")
+_ERRORS_AS_SHARES = ("mape", "wape")
+OF_ONE_MODEL = " of "
+"""In `accepted`, it joins a check to the model whose finding was looked into."""
 READING_FIELDS = (*_MARKS, *_SKIPS, *_LISTS, "keep_last_row")
+POLICY_FIELDS = (
+    *("primary", "slices", *(limit.key for limit in SWAP_LIMITS)),
+    *("threshold", "incumbent_threshold", *COSTS, "weight", *_FLOOR),
+    *("protected", "favourable", *_FAIRNESS_LIMITS),
+)
+"""Those that say how predictions are judged."""
 
 
 def offered_backends() -> dict[str, type[Backend]]:
@@ -40,6 +58,30 @@ def _needs_no_setting(backend: str) -> bool:
 
 def numbers(form: Form, names: Sequence[str]) -> dict[str, Any]:
     return filled({name: as_number(form[name]) for name in names})
+
+
+def limits(form: Form, names: Sequence[str]) -> dict[str, Any]:
+    given = numbers(form, names)
+    for name in _DROPS:
+        _refuse_percentage(name, given.get(name))
+    return filled({"primary": metric_in(form, "primary"), "slices": form.every("slices")}) | given
+
+
+def _refuse_percentage(field: str, limit: object) -> None:
+    """Meant as a percentage, or in the target's units, such a limit would pass any model."""
+    if isinstance(limit, int | float) and 1 <= limit < math.inf:
+        raise InputError(
+            f"{field}: {limit:g} would let nearly any model pass. It is not in percent, nor in the target’s "
+            f"units: for {limit:g}%, write {limit / 100:g}."
+        )
+
+
+def refuse_shared_columns(form: Form) -> None:
+    for first, second in combinations(_ROLES, 2):
+        if form[first] and form[first] == form[second] and (first, second) not in _MAY_SHARE_A_COLUMN:
+            raise InputError(
+                f'{second}: "{form[first]}" is the “{label_of(first)}” already. Choose another column.'
+            )
 
 
 def metric_in(form: Form, field: str) -> str:
@@ -71,8 +113,8 @@ def roles(form: Form) -> dict[str, Any]:
 
 
 def decision(form: Form, backends: Sequence[str], incumbent: str) -> dict[str, Any]:
-    costs, threshold = numbers(form, _COSTS), as_number(form["threshold"])
-    if absent := [name for name in _COSTS if costs and name not in costs]:
+    costs, threshold = numbers(form, COSTS), as_number(form["threshold"])
+    if absent := [name for name in COSTS if costs and name not in costs]:
         raise InputError(f"{absent[0]}: Give both costs, or neither.")
     if (own := as_number(form["incumbent_threshold"])) is None:
         return filled({"threshold": threshold, "costs": costs})
@@ -86,19 +128,21 @@ def decision(form: Form, backends: Sequence[str], incumbent: str) -> dict[str, A
 
 
 def floor(form: Form) -> dict[str, Any]:
-    if not form.only("floor_metric", "floor", "floor_slices").pairs:
+    if not form.only(*_FLOOR).pairs:
         return {}
     if not (metric := metric_in(form, "floor_metric")):
         raise InputError("floor_metric: Choose the metric that must meet the floor.")
     if (value := as_number(form["floor"])) is None:
         raise InputError(f"floor: Give the worst {METRICS[metric].label} that is acceptable.")
+    if metric in _ERRORS_AS_SHARES:
+        _refuse_percentage("floor", value)
     side = "at_least" if METRICS[metric].higher_is_better else "at_most"
     return {metric: filled({side: value, "slices": form.only("floor_slices").every("floor_slices")})}
 
 
 def fairness(form: Form) -> dict[str, Any]:
-    limits = numbers(form, ("max_harm", "min_selection_ratio", "max_equalized_odds_gap"))
-    settings = filled({"groups": form.every("protected"), "favourable": form["favourable"]}) | limits
+    settings = filled({"groups": form.every("protected"), "favourable": form["favourable"]})
+    settings |= numbers(form, _FAIRNESS_LIMITS)
     if settings and "groups" not in settings:
         raise InputError("protected: Tick at least one column, or clear the other fields of this section.")
     if "min_selection_ratio" in settings and "favourable" not in settings:
@@ -109,7 +153,8 @@ def fairness(form: Form) -> dict[str, Any]:
 def reviews(form: Form) -> list[dict[str, Any]]:
     checks = dict.fromkeys(form.every("accepted") + ["suspicious_score"] * bool(form["reviewed_score"]))
     settled: list[dict[str, Any]] = [{"columns": form.every("reviewed")}] if form["reviewed"] else []
-    settled += [{"check": check} for check in checks]
+    for check, *model in (each.split(OF_ONE_MODEL, 1) for each in checks):
+        settled.append(filled({"check": check, "backends": model}))
     if settled and not form["review_reason"].strip():
         raise InputError("review_reason: Give the reason for what you marked. It is printed in the dossier.")
     return [review | {"reason": form["review_reason"].strip()} for review in settled]

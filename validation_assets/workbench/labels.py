@@ -30,6 +30,7 @@ _LABELS = {limit.key: limit.label for limit in SWAP_LIMITS} | {
     "favourable": "Favourable class",
     "reviewed": "Known at prediction time",
     "accepted": "Accepted findings",
+    "reviewed_score": "A near-perfect score is plausible here",
     "review_reason": "Reason",
     "start": "Start from",
     "description": "What is predicted, and when",
@@ -68,6 +69,7 @@ _FIELD_OF_KEY = {
     r"require.*": "floor",
     r"fairness(\.groups)?": "protected",
     r"(data\.)?labels": "labels_table",
+    r"metric": "primary",
     r"data|monitor": "",
 }
 _FIELD_OF_WORDS = {
@@ -77,13 +79,28 @@ _FIELD_OF_WORDS = {
     r"[Tt]he pattern": "group_pattern",
     r'^"max_harm"': "max_harm",
     r"^The time": "time",
-    r"^The weight": "weight",
+    r'^The weight|and "weight"': "weight",
+    r"needs probabilities|needs scores|cannot score labels|is not a metric of": "primary",
+    r"ids are repeated|repeat the ids": "id",
+    r"must answer the same rows": "candidate_table",
+    r"^Regression has no classes": "task",
     r"^A \S+ split needs|folds by time": "cv",
     r"^Another variant|holds files that were not generated": "name",
     r"^the class .* would have|values \(rows x": "rows",
     r"fields are described": "predictors",
 }
+_REWORDED = {
+    r'"id" is not a column': "id: Choose the column that names each row, or tick --by-position.",
+    r'"y" is not a column': "target: Choose the column that holds the true value.",
+    r'"prediction" is not a column': "prediction: Choose the column that holds the prediction.",
+    r'It needs "id", "y"|Name your own with --id': "",
+    r"expected_cost is named": "false_positive: The expected cost needs both costs. Give them here.",
+    r"No column is left to predict from": "No column is left to predict from. Untick a “Leave out”.",
+    r"Fairness is judged on decisions": "protected: These are for classes. Untick them, and use --slices.",
+}
+"""Problems of which the page's own sentence says all. An empty one is left to those beside it."""
 _PHRASES = {
+    r"use --metric auc or --metric average_precision": "choose AUC or average precision as --metric",
     r"should be a valid integer.*?, but is": "should be a whole number such as 1000, in digits alone, but is",
     r"should be a valid number.*?, but is": "should be a plain number (1000 for 1,000; 0.01 for 1%), but is",
     r', or "(?:time|group)" under "data"': "",
@@ -121,18 +138,26 @@ def field_of(key: str) -> str:
 def in_form_words(text: str) -> str:
     for pattern, words in _PHRASES.items():
         text = re.sub(pattern, words, text)
-    return _FLAG.sub(lambda flag: f"“{label_of(flag[1].replace('-', '_'))}”", text)
+    return _FLAG.sub(lambda flag: f"“{label_of(field_of(flag[1].replace('-', '_')))}”", text)
 
 
 def mistakes_in(problems: Iterable[str]) -> list[Mistake]:
-    return list(dict.fromkeys(map(_mistake, problems)))
+    found: dict[tuple[str, str], Mistake] = {}
+    for mistake in map(_mistake, filter(None, map(_reworded, problems))):
+        # A setting that takes several types objects once for each.
+        found.setdefault((mistake.field, re.sub("^should .*", "", mistake.text)), mistake)
+    return list(found.values())
+
+
+def _reworded(problem: str) -> str:
+    return next((words for pattern, words in _REWORDED.items() if re.search(pattern, problem)), problem)
 
 
 def _mistake(problem: str) -> Mistake:
     field = ""
     while (keyed := _KEY.fullmatch(problem)) and not keyed[1].endswith(TABLE_SUFFIXES):
         field, problem = field_of(keyed[1]) or field, keyed[2]
-    if field in ("", "split", "protected"):
+    if field in ("", "split", "protected", "candidate"):
         named = [field_of(flag.replace("-", "_")) for flag in _FLAG.findall(problem) if not field]
         named += [name for pattern, name in _FIELD_OF_WORDS.items() if re.search(pattern, problem)]
         field = next(iter(named), field)

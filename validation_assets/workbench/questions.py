@@ -1,5 +1,6 @@
 """The three questions that a draft can ask, and the case that each makes of it."""
 
+import filecmp
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -49,6 +50,10 @@ class Question(ABC):
     def missing(self, form: Form) -> list[str]:
         return [name for name in self.required if not form[name]]
 
+    def incumbent(self, form: Form) -> str:
+        """Its name in the case, if there is one."""
+        return ""
+
     def tables(self, form: Form) -> dict[str, ShelvedTable]:
         """Those that are chosen, by field."""
         return {name: shelf.chosen(self.store, name, form[name]) for name in self.table_fields if form[name]}
@@ -72,7 +77,7 @@ class Question(ABC):
                 return {}
 
         own = attempt(self.own_sections)
-        models = own.get("backends", _SIDES), own.get("swap", {}).get("incumbent", "")
+        models = own.get("backends", _SIDES), self.incumbent(form)
         settings = {"name": as_name(form["name"].strip() or self.defaults["name"]), "data": self.data(form)}
         settings |= own | {
             "weight": form["weight"],
@@ -114,6 +119,9 @@ class TableQuestion(Question):
     def defaults(self) -> Form:
         return Form.of({"name": as_name(self.title), "backends": DEFAULT_BACKENDS})
 
+    def incumbent(self, form: Form) -> str:
+        return form["incumbent"]
+
     def tables(self, form: Form) -> dict[str, ShelvedTable]:
         return {"table": self.table}
 
@@ -121,7 +129,7 @@ class TableQuestion(Question):
         return self.table.source | choices.roles(form)
 
     def own_sections(self, form: Form) -> dict[str, Any]:
-        swap = filled({side: form[side] for side in _SIDES}) | _limits(form, _LIMITS)
+        swap = filled({side: form[side] for side in _SIDES}) | choices.limits(form, _LIMITS)
         if absent := [side for side in _SIDES if swap and side not in swap]:
             raise InputError(f"{absent[0]}: A swap and its limits need both an incumbent and a candidate.")
         backends = list(dict.fromkeys([*form.every("backends"), *filter(None, map(swap.get, _SIDES))]))
@@ -153,6 +161,9 @@ class PredictionsQuestion(Question):
     def title(self) -> str:
         return "Two sets of predictions"
 
+    def incumbent(self, form: Form) -> str:
+        return "incumbent"
+
     def data(self, form: Form) -> dict[str, Any]:
         if form["candidate_prediction"] and not form["prediction"]:
             raise InputError("prediction: Choose the incumbent’s column too.")
@@ -173,7 +184,7 @@ class PredictionsQuestion(Question):
         )
 
     def own_sections(self, form: Form) -> dict[str, Any]:
-        return {"swap": {side: side for side in _SIDES} | _limits(form, _LIMITS)}
+        return {"swap": {side: side for side in _SIDES} | choices.limits(form, _LIMITS)}
 
 
 class LogQuestion(Question):
@@ -192,17 +203,17 @@ class LogQuestion(Question):
     def data(self, form: Form) -> dict[str, Any]:
         if form["labels_table"] and not form["id"]:
             raise InputError("id: Choose the column that joins the labels to the log.")
+        if filecmp.cmp((files := self._files(form))["reference"], files["production"], shallow=False):
+            raise InputError(
+                "production_table: This is the reference again, and a table is never worse than itself. "
+                "Choose the log of a later time."
+            )
         own = {name: form[name] for name in ("prediction", "challenger", "period", "id")}
-        return self._files(form) | choices.roles(form) | filled(own)
+        return files | choices.roles(form) | filled(own)
 
     def own_sections(self, form: Form) -> dict[str, Any]:
-        return {"monitor": _limits(form, MONITOR_LIMITS)}
+        return {"monitor": choices.limits(form, MONITOR_LIMITS)}
 
 
 def table_address(key: str) -> str:
     return f"/datasets/{quote(key)}"
-
-
-def _limits(form: Form, names: tuple[str, ...]) -> dict[str, Any]:
-    named = {"primary": choices.metric_in(form, "primary"), "slices": form.every("slices")}
-    return filled(named) | choices.numbers(form, names)

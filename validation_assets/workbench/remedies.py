@@ -1,7 +1,7 @@
 """What can be done about a finding: buttons that change the draft, or lead to the field that decides it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from validation_assets.checks.base import CHECKS
 from validation_assets.dossier.blocks import Cards
@@ -10,6 +10,7 @@ from validation_assets.pipeline.standing import SMOKE_RUN
 from validation_assets.records.dataset import Facts
 from validation_assets.records.finding import Finding
 from validation_assets.records.verdict import Verdict
+from validation_assets.workbench.choices import OF_ONE_MODEL
 from validation_assets.workbench.form import Form
 
 _MOST_COLUMNS = 12
@@ -21,6 +22,11 @@ class Remedy:
     change: Form
     step: str = ""
     """The page that shows its effect, and any field to go to, such as `configure#floor`."""
+    after: tuple[str, ...] = ()
+    """It is offered once these columns are marked as known at prediction time."""
+
+    def is_offered(self, form: Form) -> bool:
+        return set(self.after) <= set(form.every("reviewed"))
 
     def is_taken(self, form: Form) -> bool:
         return bool(self.change.pairs) and all(pair in form.pairs for pair in self.change.pairs if pair[1])
@@ -59,25 +65,35 @@ def _remedies(finding: Finding, facts: Facts, fits: bool) -> dict[str, list[Reme
     reviewable = bool(check and check.reviewable) and finding.verdict is Verdict.INCONCLUSIVE
     columns = [name for name in finding.subject if name in facts.features or name in facts.left_out]
     by_column = {
-        name: _for_column(name, finding, fits and name in facts.features, reviewable)
+        name: _for_column(name, finding, facts, fits and name in facts.features, reviewable)
         for name in columns[:_MOST_COLUMNS]
     }
     if any(by_column.values()):
-        # Leaving out one of two columns that leak together ends the finding, but not the leak.
-        together = finding.contrast.without if finding.contrast and fits else ()
+        together = _together(finding) if fits else ()
         every = [Remedy("Leave out all of them", Form.of({"drop": together}))] * (len(together) > 1)
         return {name: own for name, own in ({"": every} | by_column).items() if own}
-    accept = Remedy("Accept with a reason", Form.of({"accepted": finding.check}), "configure#review_reason")
+    # That check asks about each model, and a review of it must name one.
+    model = f"{OF_ONE_MODEL}{finding.backend}" * (finding.check == "plausible_answers")
+    accepted = Form.of({"accepted": finding.check + model})
+    accept = Remedy("Accept with a reason", accepted, "configure#review_reason")
     return {"": [_BY_FAMILY.get(finding.family, _TO_THE_DATA), *[accept] * reviewable]}
 
 
-def _for_column(name: str, finding: Finding, is_fitted: bool, reviewable: bool) -> list[Remedy]:
+def _together(finding: Finding) -> tuple[str, ...]:
+    return tuple(finding.contrast.without) if finding.contrast else ()
+
+
+def _for_column(name: str, finding: Finding, facts: Facts, is_fitted: bool, reviewable: bool) -> list[Remedy]:
     remedies = []
     if is_fitted and finding.family in ("data", "split", "leak"):
         remedies.append(Remedy("Leave out", Form.of({"drop": name})))
     if is_fitted and finding.family in ("split", "leak"):
         pattern = finding.contrast and finding.contrast.pattern
-        remedies.append(Remedy("Make it the group", Form.of({"group": name, "group_pattern": pattern or ""})))
+        words = "Make it the group" + f", in place of {facts.group}" * (facts.group not in (None, name))
+        remedies.append(Remedy(words, Form.of({"group": name, "group_pattern": pattern or ""})))
+    # Taking away one of two columns that leak together ends the finding, but not the leak.
+    partners = set(_together(finding)) & set(finding.subject) if reviewable else set()
+    remedies = [replace(each, after=tuple(partners - {name})) for each in remedies]
     if reviewable:
         words = "Accept with a reason" if finding.family == "monitor" else "Known at prediction time"
         remedies.append(Remedy(words, Form.of({"reviewed": name}), "configure#review_reason"))

@@ -18,7 +18,7 @@ from validation_assets.dossier.blocks import Grid, ListEntry
 from validation_assets.dossier.wording import ABSENT, number, printable
 from validation_assets.pipeline.assess import assess
 from validation_assets.pipeline.lint import unsaved_evidence
-from validation_assets.pipeline.prepare import Prepared, assign_splits, load_dataset
+from validation_assets.pipeline.prepare import Prepared, assign_splits
 from validation_assets.records.dataset import Array, Dataset, Facts
 from validation_assets.records.errors import InputError
 from validation_assets.records.finding import Finding
@@ -26,7 +26,7 @@ from validation_assets.records.grouping import spelled
 from validation_assets.records.verdict import Verdict
 from validation_assets.tables.read import ReadOptions, read_table
 from validation_assets.tables.read_options import AS_NUMBERS
-from validation_assets.workbench.choices import reading
+from validation_assets.workbench.choices import reading, refuse_shared_columns
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.questions import Question
 from validation_assets.workbench.shelf import ShelvedTable
@@ -73,6 +73,8 @@ class Screening:
     rows: int
     findings: list[Finding]
     """Of the checks that need no model, on the default split."""
+    has_equal_answers: bool = False
+    """The incumbent's predictions are the candidate's too."""
 
     @property
     def doubts(self) -> list[Finding]:
@@ -93,13 +95,14 @@ def survey(table: ShelvedTable, form: Form) -> Survey:
 
 def screening(question: Question, form: Form) -> Screening:
     """Raises `InputError` where the roles do not fit the data."""
+    refuse_shared_columns(form)
     if question.kind != "predictions":
         columns = {
             each.name: each
             for table in question.tables(form).values()
             for each in survey(table, form).columns
         }
-        _refuse_unfit_roles(columns, form)
+        _refuse_unfit_roles(columns, form, needs_dates=question.kind == "log")
     return _screening(*_request(question, form))
 
 
@@ -118,7 +121,7 @@ def _request(question: Question, form: Form, **more: str) -> tuple[str, tuple[in
     return json.dumps(question.data(form) | more), editions
 
 
-def _refuse_unfit_roles(columns: dict[str, Column], form: Form) -> None:
+def _refuse_unfit_roles(columns: dict[str, Column], form: Form, *, needs_dates: bool) -> None:
     """A list of columns invites slips that nobody would type."""
     target, time = columns.get(form["target"]), columns.get(form["time"])
     if target and target.names_rows and not form["task"]:
@@ -126,10 +129,11 @@ def _refuse_unfit_roles(columns: dict[str, Column], form: Form) -> None:
             f'target: "{target.name}" looks like a name or number for each row, which no model can predict. '
             "Choose another column, or set --task if you mean it."
         )
-    if time and time.kind == "category" and not form["date_format"]:
+    not_dates = {"category": "categories"} | ({"number": "numbers"} if needs_dates else {})
+    if time and time.kind in not_dates and not form["date_format"]:
         raise InputError(
-            f'time: "{time.name}" holds categories ({time.values}), not dates. Choose another column, or '
-            "give a --date-format."
+            f'time: "{time.name}" holds {not_dates[time.kind]} ({time.values}), not dates. Choose another '
+            "column, or give a --date-format."
         )
     if time and time.is_measurement and form["date_format"] != AS_NUMBERS:
         raise InputError(
@@ -152,15 +156,16 @@ def _survey(request: str, _edition: int) -> Survey:
 
 @lru_cache(maxsize=2)
 def _loaded(data: str, _editions: tuple[int, ...]) -> tuple[Case, Dataset]:
+    """The data alone: what the second step can mend, such as the metric, must not hold up the first."""
     case = build_case({"name": "table", "data": json.loads(data)})
-    return case, load_dataset(case)
+    return case, case.data.load()
 
 
 @lru_cache(maxsize=32)
 def _screening(data: str, editions: tuple[int, ...]) -> Screening:
     case, dataset = _loaded(data, editions)
     if case.data.own_backends():
-        return Screening(dataset.facts, len(dataset.rows), [])
+        return Screening(dataset.facts, len(dataset.rows), [], _has_equal_answers(dataset))
     try:
         evidence = unsaved_evidence(case, Prepared(dataset, assign_splits(case, dataset)))
     except InputError as error:
@@ -168,6 +173,12 @@ def _screening(data: str, editions: tuple[int, ...]) -> Screening:
         facts = dataset.facts.model_copy(update={"notes": (*dataset.facts.notes, *error.problems)})
         return Screening(facts, len(dataset.rows), [])
     return Screening(dataset.facts, len(dataset.rows), list(assess(case, evidence, ["data"]).findings))
+
+
+def _has_equal_answers(dataset: Dataset) -> bool:
+    by_model = dataset.tables["predictions"].groupby("backend", observed=True)
+    answers = [own.drop(columns="backend").reset_index(drop=True) for _, own in by_model]
+    return len(answers) == 2 and answers[0].equals(answers[1])
 
 
 def _cell(value: Any) -> ListEntry:

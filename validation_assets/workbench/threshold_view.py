@@ -11,14 +11,14 @@ from validation_assets.dossier.blocks import Grid, ListEntry
 from validation_assets.dossier.wording import ABSENT, number
 from validation_assets.pipeline.prepare import assign_splits
 from validation_assets.records.dataset import Array, partitions_of, weighted_rows
-from validation_assets.records.decision import DecisionRule
+from validation_assets.records.decision import DecisionRule, are_probabilities
 from validation_assets.records.errors import UnsupportedError
 from validation_assets.workbench.plan import CasePlan
 
 _TRIAL_BACKEND = "linear"
 _TRIAL_ROWS = 3000
-_COLUMNS = ("Model", "Flagged", "Positives caught", "Flags that are right", "False alarms", "Misses")
-_SOURCES = {"set": "", "costs": ", from the costs", "default": ", the default"}
+_FIGURES = ("Flagged", "Positives caught", "Flags that are right", "False alarms", "Misses")
+_SOURCES = {"set": "", "costs": "from the costs", "default": "the default"}
 
 Answers = dict[str, tuple[Array, Array]]
 """By model: the rows that it answered, and its score for each."""
@@ -27,8 +27,8 @@ Answers = dict[str, tuple[Array, Array]]
 @dataclass(frozen=True)
 class ThresholdView:
     grid: Grid
-    threshold: float
-    """The one in effect, for the slider."""
+    threshold: float | None
+    """The one in effect, for the slider. None where there are no probabilities to slide over."""
 
 
 def threshold_view(plan: CasePlan) -> ThresholdView | None:
@@ -39,19 +39,18 @@ def threshold_view(plan: CasePlan) -> ThresholdView | None:
     y = facts.encode(plan.dataset.rows["y"])
     weights = plan.dataset.rows["weight"].to_numpy(np.float64) if facts.weight else np.ones(len(y))
     costs = decision.costs.by_row(facts, plan.dataset.examples, y) if decision and decision.costs else None
-    lines, rule = [], DecisionRule()
+    names = [*_FIGURES, *["Cost a row"] * (costs is not None)]
+    by_model, rule = [], DecisionRule()
     for name, (rows, scores) in answers.items():
         rule = _rule(plan, name, weights)
         if obstacle := rule.obstacle(scores):
-            lines.append([ListEntry(name, obstacle, "name"), *[ListEntry(ABSENT, style="number")] * 5])
+            by_model.append([ListEntry(ABSENT, obstacle, "number"), *[_figure(ABSENT)] * len(names)])
             continue
         decided = rule.decide(scores)
         figures = _figures(decided == 1, y[rows] == 1, weights[rows])
         if costs is not None:
             figures.append(number(float(np.average(costs[rows, decided], weights=weights[rows]))))
-        lines.append(
-            [ListEntry(name, _stated(rule), "name"), *(ListEntry(each, style="number") for each in figures)]
-        )
+        by_model.append([_stated(rule), *map(_figure, figures)])
     whose = "one quick linear fit, as a guide"
     if "predictions" in plan.dataset.tables:
         whose = "the reference" if plan.case.monitor else "your predictions"
@@ -59,10 +58,14 @@ def threshold_view(plan: CasePlan) -> ThresholdView | None:
         f"On {len(rows):,} rows of {whose}. Positive is “{facts.classes[1]}”."
         + " Shares and costs are weighted." * bool(facts.weight)
     )
-    columns = [*_COLUMNS, *["Cost a row"] * (costs is not None)]
-    return ThresholdView(
-        Grid(caption=caption, columns=columns, rows=lines), 0.5 if rule.threshold is None else rule.threshold
-    )
+    headings = [ListEntry(name) for name in ("Threshold", *names)]
+    lines = [list(line) for line in zip(headings, *by_model, strict=True)]
+    grid = Grid(caption=caption, columns=["Model", *answers], rows=lines)
+    return ThresholdView(grid, _cut(rule) if are_probabilities(scores) and rule.source != "labels" else None)
+
+
+def _figure(text: str) -> ListEntry:
+    return ListEntry(text, style="number")
 
 
 def _figures(flagged: Array, positive: Array, weights: Array) -> list[str]:
@@ -77,6 +80,8 @@ def _rule(plan: CasePlan, model: str, weights: Array) -> DecisionRule:
     facts, decision = plan.dataset.facts, plan.case.decision
     if model in facts.known.get("labels_only", ()):
         return DecisionRule(source="labels")
+    if model == _TRIAL_BACKEND:  # it stands in for the model that the field "Threshold" is about
+        model = plan.case.swap.candidate if plan.case.swap else model
     if decision and (threshold := decision.threshold_of(model)) is not None:
         return DecisionRule(threshold, "set")
     if decision and decision.costs:
@@ -84,10 +89,14 @@ def _rule(plan: CasePlan, model: str, weights: Array) -> DecisionRule:
     return DecisionRule()
 
 
-def _stated(rule: DecisionRule) -> str:
+def _cut(rule: DecisionRule) -> float:
+    return 0.5 if rule.threshold is None else rule.threshold
+
+
+def _stated(rule: DecisionRule) -> ListEntry:
     if rule.source == "labels":
-        return "gives labels, which no threshold moves"
-    return f"at {number(0.5 if rule.threshold is None else rule.threshold)}{_SOURCES[rule.source]}"
+        return ListEntry(ABSENT, "it gives labels", "number")
+    return ListEntry(number(_cut(rule)), _SOURCES[rule.source], "number")
 
 
 def _uploaded(plan: CasePlan) -> Answers:

@@ -15,6 +15,7 @@ from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import CaseResult
 from validation_assets.store.run import Run
 from validation_assets.workbench import history
+from validation_assets.workbench.choices import POLICY_FIELDS
 from validation_assets.workbench.experiments import Experiment
 from validation_assets.workbench.form import Form
 from validation_assets.workbench.labels import label_of
@@ -53,6 +54,8 @@ def side_by_side(visit: Visit) -> Response:
         problems=problems,
         sides=list(zip(_SIDES, pair, map(decision, cases), strict=True)),
         backends=[backend_names(case) for case in cases],
+        are_fitted=all(each.start.question == "table" for each in pair),
+        unused=_unused_policy(*(Form(each.start.fields) for each in pair)),
         sections=[each for each in sections if each.blocks],
         swap=swap and decision(swap),
         answer=plain_answer(swap) if swap else [],
@@ -68,6 +71,15 @@ def _swap(runs: Sequence[Run], backends: Sequence[str]) -> CaseResult:
     # Where both runs have a backend of that name, the swap tells the incumbent's by its run id.
     swap = compare(old, new).cases[0].model_dump_json()
     return CaseResult.model_validate_json(swap.replace(f".{runs[0].result.run_id}", "-of-A"))
+
+
+def _unused_policy(first: Form, second: Form) -> list[str]:
+    """The labels of what A demanded and B does not. A swap of two runs takes its limits from the second."""
+    return [
+        label_of(name)
+        for name in POLICY_FIELDS
+        if set(first.only(name).every(name)) - set(second.every(name))
+    ]
 
 
 def _settings(pair: Sequence[Experiment], runs: Sequence[Run]) -> Grid:

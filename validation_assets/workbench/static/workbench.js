@@ -13,10 +13,17 @@ async function poll() {
 }
 
 on("change", "input[data-limit]", (input) => {
-  const tooLarge = input.files[0]?.size > Number(input.dataset.limit);
-  warn(tooLarge ? input.dataset.refusal : "");
-  if (input.files.length && !tooLarge) input.form.requestSubmit();
+  const [file] = input.files;
+  const objection = file ? objectionTo(file, input) : "";
+  warn(objection);
+  if (file && !objection) input.form.requestSubmit();
 });
+
+function objectionTo({ name, size }, { accept, dataset }) {
+  if (size > Number(dataset.limit)) return dataset.refusal;
+  const isTable = accept.split(",").some((suffix) => name.toLowerCase().endsWith(suffix));
+  return isTable ? "" : `“${name}” is not a table, so it was not uploaded. Choose a CSV, TSV, Parquet or Excel file.`;
+}
 
 on("submit", "form:not(#draft, #desk)", (form, event) => {
   if (form.classList.contains("sent") || (form.dataset.confirm && !confirm(form.dataset.confirm))) return event.preventDefault();
