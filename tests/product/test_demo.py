@@ -18,6 +18,7 @@ def test_one_case_shows_it_all_and_the_summary_fits_a_screen(tmp_path, capsys, m
     cases = {path.parent.name: Run.open(path).result for path in Store(tmp_path / "assay-evidence").runs()}
     passed = {finding.family for finding in cases["loan-default"].findings if finding.verdict == "PASS"}
     assert passed >= {"split", "leak", "truth", "swap", "rule"}
+    assert {cell.outcome for case in cases.values() for cell in case.extra_cells} == {"ok"}
     assert (cases["readmission"].verdict, cases["readmission"].as_expected) == ("FAIL", True)
     named = [finding.subject for finding in cases["renewals"].findings if finding.check == "feed_intact"]
     assert (named, cases["renewals"].as_expected) == ([("income",)], True)

@@ -42,6 +42,8 @@ class Training:
     """For a backend that `takes_given`: the training rows, or every row if it learns nothing."""
     weights: Array | None = None
     """How much each row counts: positive, with a mean of 1. None when all count alike."""
+    case_features: tuple[str, ...] = ()
+    """In a fit that prices some features by leaving them out: all of them, as settings may name them."""
 
     @property
     def as_given(self) -> Specimen:

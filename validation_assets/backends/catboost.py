@@ -74,7 +74,7 @@ class CatBoost(params.Tunable):
             } | {self.main_name(name): value for name, value in self.params.items()}
             passed = {"allow_writing_files": False, "verbose": 0, "thread_count": training.threads} | settings
             if (monotone := settings.get("monotone_constraints")) is not None:
-                passed["monotone_constraints"] = params.monotone_signs(monotone, encoder)
+                passed["monotone_constraints"] = params.monotone_signs(monotone, encoder, training)
             kind = catboost.CatBoostClassifier if training.schema.classes else catboost.CatBoostRegressor
             model = kind(**passed, cat_features=encoder.categorical)
             model.fit(_with_codes(matrix, encoder.categorical), y, sample_weight=training.weights)

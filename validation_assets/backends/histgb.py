@@ -48,7 +48,7 @@ class HistGB(Tunable):
             settings = model.get_params()
             model.set_params(categorical_features=encoder.categorical or None)
             if model.monotonic_cst is not None:
-                model.set_params(monotonic_cst=monotone_signs(model.monotonic_cst, encoder))
+                model.set_params(monotonic_cst=monotone_signs(model.monotonic_cst, encoder, training))
             model.fit(matrix, y, sample_weight=training.weights)
             thresholds = partial(trees.histogram_thresholds, model)
             return Learned(scorer(model, training.schema), settings, thresholds=thresholds)

@@ -49,7 +49,7 @@ class LightGBM(params.Tunable):
             settings = _defaults(training, y) | {self.main_name(k): v for k, v in self.params.items()}
             passed = settings | {"num_threads": training.threads}
             if (monotone := settings.get("monotone_constraints")) is not None:
-                passed["monotone_constraints"] = params.monotone_signs(monotone, encoder)
+                passed["monotone_constraints"] = params.monotone_signs(monotone, encoder, training)
             rows = lightgbm.Dataset(
                 matrix, y, weight=training.weights, categorical_feature=encoder.categorical
             )

@@ -62,7 +62,7 @@ class XGBoost(Accelerated, params.Tunable):
                 "enable_categorical": True,
             }
             if (monotone := settings.get("monotone_constraints")) is not None:
-                passed["monotone_constraints"] = tuple(params.monotone_signs(monotone, encoder))
+                passed["monotone_constraints"] = tuple(params.monotone_signs(monotone, encoder, training))
             model = (xgboost.XGBClassifier if training.schema.classes else xgboost.XGBRegressor)(**passed)
             model.fit(matrix, y, sample_weight=training.weights)
             # Without a visible GPU it only warns and uses the CPU, which its configuration gives away.

@@ -107,6 +107,7 @@ class Fit:
             device=cell.device.resolved,
             journal=place.journal,
             weights=weights,
+            case_features=tuple(facts["features"]) if self.without else (),
         )
         return training, test, tested
 

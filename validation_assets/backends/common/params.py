@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from validation_assets.backends.base import Backend
+from validation_assets.backends.base import Backend, Training
 from validation_assets.backends.common.encoding import OrdinalEncoder
 from validation_assets.records.errors import InputError, unknown_name
 
@@ -46,18 +46,19 @@ class Tunable(Backend):
         return super().identity()
 
 
-def monotone_signs(wanted: object, encoder: OrdinalEncoder) -> list[int]:
+def monotone_signs(wanted: object, encoder: OrdinalEncoder, training: Training) -> list[int]:
     """A sign for each column of the matrix, from signs by the user's names or in the features' order."""
-    if isinstance(wanted, list | tuple) and len(wanted) == len(encoder.kinds):
-        wanted = dict(zip(encoder.kinds, wanted, strict=True))
+    features = training.case_features or tuple(encoder.kinds)
+    if isinstance(wanted, list | tuple) and len(wanted) == len(features):
+        wanted = dict(zip(features, wanted, strict=True))
     if not isinstance(wanted, Mapping):
         raise InputError(f"Write monotone constraints by column, as {{income: 1, debt: -1}}, not {wanted}.")
     signs = {str(name): sign for name, sign in wanted.items()}
     for name, sign in signs.items():
-        if name not in encoder.kinds:
-            raise InputError("Monotone constraints: " + unknown_name(name, "a feature", encoder.kinds))
+        if name not in features:
+            raise InputError("Monotone constraints: " + unknown_name(name, "a feature", features))
         if sign not in (-1, 0, 1):
             raise InputError(f'The monotone constraint on "{name}" must be 1, -1 or 0, not {sign!r}.')
-        if sign and encoder.kinds[name] != "number":
+        if sign and encoder.kinds.get(name, "number") != "number":
             raise InputError(f'A monotone constraint needs numbers, and "{name}" is a {encoder.kinds[name]}.')
     return [int(signs.get(name, 0)) for name in encoder.sources]
