@@ -30,6 +30,12 @@ WATCHING = {
     "backends": [{"backend": "saved", "name": "production", "model": "production.joblib"}],
     "watch": {"folder": "incoming", "incumbent": "production", "settle_seconds": 1},
 }
+HURRIED = {
+    "webhook_env": "HOOK",
+    "nightly": "* * * * *",
+    # Only shorter waits: the limits are as shipped.
+    "dagster": {"run_queue": {"dequeue_interval_seconds": 1}},
+}
 
 
 def environment(**more):
@@ -44,16 +50,17 @@ def free_port():
 
 def eventually(condition, seconds=300):
     deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    while (asked := time.monotonic()) < deadline:
         with suppress(requests.ConnectionError, ConnectionError):
             if value := condition():
                 return value
-        time.sleep(0.1)
+        # Asking a server without pause would take the cores from what is awaited.
+        time.sleep(min(1, 0.1 + 10 * (time.monotonic() - asked)))
     raise AssertionError(f"still not true after {seconds} s")
 
 
 @contextmanager
-def running(command, log, **options):
+def running(command, log, *, patience=20, **options):
     """Starts a process, and afterwards ends it and whatever it started."""
     with log.open("ab") as output:
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, **options)
@@ -65,7 +72,7 @@ def running(command, log, **options):
             family = psutil.Process(process.pid).children(recursive=True)
         process.terminate()
         with suppress(subprocess.TimeoutExpired):
-            process.wait(20)
+            process.wait(patience)
         for member in (process, *family):
             with suppress(psutil.NoSuchProcess):
                 member.kill()
@@ -106,12 +113,28 @@ class Ui:
         state = found["schedules"][0]["scheduleState"]["id"]
         graphql(self.url, f'mutation {{ stopRunningSchedule(id: "{state}") {{ __typename }} }}')
 
+    def process_of(self, run_id):
+        """None until the run has taken its lock."""
+        return next((each for each in self.run_processes() if holds_lock(each, run_id)), None)
+
     def run_processes(self):
         found = []
         for each in self.process.children(recursive=True):
             with suppress(psutil.Error):
                 found += [each] if "spawn_main" in " ".join(each.cmdline()) else []
         return found
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def holds_lock(process, run_id=""):
+    with suppress(psutil.NoSuchProcess):
+        return any(f"/running/{run_id}" in file.path for file in process.open_files())
+    return False
 
 
 def graphql(url, query):

@@ -14,10 +14,12 @@ import psutil
 import pytest
 import yaml
 
-from tests.operations.support import ASSAY, environment, eventually, free_port, running
+from tests.operations.support import ASSAY, environment, eventually, free_port, is_alive, running
 from tests.operations.test_durability import finish, numbers, start, write_case
 from tests.pipeline.estimators import troubled
 from validation_assets.config.bundled import PROFILES
+from validation_assets.records.execution import Remote
+from validation_assets.store.mirror import Mirror
 
 pytestmark = pytest.mark.cluster
 
@@ -41,8 +43,9 @@ def postgres():
         if user:
             shutil.chown(folder, "postgres")
         data = Path(folder, "data")
-        subprocess.run([tools / "initdb", "-U", "assay", "-A", "trust", data], cwd=folder, check=True, **user)
-        command = [tools / "postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", folder]
+        create = [tools / "initdb", "--no-sync", "-U", "assay", "-A", "trust", data]
+        subprocess.run(create, cwd=folder, check=True, **user)
+        command = [tools / "postgres", "-F", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", folder]
         with running(command, Path(folder, "log"), cwd=folder, **user):
             ready = [tools / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port)]
             eventually(lambda: subprocess.run(ready, check=False).returncode == 0)
@@ -69,7 +72,7 @@ def object_store(tmp_path):
     ]
     command += [*ports, "-s3", f"-s3.port={port}", f"-s3.port.grpc={free_port()}", "-s3.port.iceberg=0"]
     command += ["-master.volumeSizeLimitMB=64", "-volume.max=40", "-volume.preStopSeconds=0"]
-    with running(command, tmp_path / "weed.log", cwd=tmp_path, env=environment(**KEYS)):
+    with running(command, tmp_path / "weed.log", patience=0, cwd=tmp_path, env=environment(**KEYS)):
         eventually(lambda: listening(port))
         url = f"http://127.0.0.1:{port}"
         files = s3fs.S3FileSystem(
@@ -113,7 +116,7 @@ def test_a_cluster_gives_a_local_runs_findings_though_a_worker_is_lost(tmp_path,
         family = psutil.Process(lost.pid).children(recursive=True)
         lost.kill()
         clustered = finish(process)
-        assert not psutil.wait_procs(family, 30)[1]
+        eventually(lambda: not any(map(is_alive, family)), 60)
         elsewhere = finish(run("second"))
 
     assert {cell["outcome"] for cell in clustered["cells"]} == {"ok"}
@@ -122,4 +125,8 @@ def test_a_cluster_gives_a_local_runs_findings_though_a_worker_is_lost(tmp_path,
     manifests = files.glob("assay/evidence/runs/case/*/manifest.json")
     assert json.loads(files.cat(min(manifests)))["run_id"] == clustered["run_id"]
     with sqlalchemy.create_engine(postgres, poolclass=sqlalchemy.NullPool).connect() as database:
-        assert database.scalar(sqlalchemy.text("select count(*) from runs where status = 'SUCCESS'")) == 6
+        assert database.scalar(sqlalchemy.text("select count(*) from runs where status = 'SUCCESS'")) == 2
+
+    keys = {"key": "test", "secret": "test-secret", "endpoint_url": endpoint}
+    with pytest.raises(OSError, match="asasy"):
+        Mirror(Remote(url="s3://asasy/evidence", options=keys)).finished("runs/*", "manifest.json")

@@ -11,7 +11,7 @@ import psutil
 import pytest
 import yaml
 
-from tests.operations.support import ASSAY, environment, eventually
+from tests.operations.support import ASSAY, environment, eventually, is_alive
 from tests.pipeline.estimators import troubled
 from tests.support import small_table
 from validation_assets.store.entry import Entry
@@ -49,12 +49,6 @@ def kill_and_see_that_nothing_lingers(process):
         process.kill()
         eventually(lambda: not any(map(is_alive, family)), 60)
     process.communicate()
-
-
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 def assert_only_whole_evidence(store):

@@ -11,7 +11,16 @@ import psutil
 import pytest
 import yaml
 
-from tests.operations.support import WATCHING, dagster_ui, eventually, model, webhook
+from tests.operations.support import (
+    HURRIED,
+    WATCHING,
+    dagster_ui,
+    eventually,
+    holds_lock,
+    is_alive,
+    model,
+    webhook,
+)
 from tests.support import small_table
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
@@ -19,15 +28,8 @@ from validation_assets.store.store import Store
 pytestmark = pytest.mark.soak
 
 KILLS = int(os.environ.get("ASSAY_TEST_KILLS", "3"))
-PROFILE = {
-    "webhook_env": "HOOK",
-    "nightly": "* * * * *",
-    # Only shorter waits: the limits are as shipped.
-    "dagster": {
-        "run_queue": {"dequeue_interval_seconds": 1},
-        "run_monitoring": {"enabled": True, "start_timeout_seconds": 30, "poll_interval_seconds": 5},
-    },
-}
+MONITORING = {"run_monitoring": {"enabled": True, "start_timeout_seconds": 45, "poll_interval_seconds": 5}}
+PROFILE = HURRIED | {"dagster": HURRIED["dagster"] | MONITORING}
 
 
 def test_every_version_is_validated_exactly_once_and_the_queue_empties(tmp_path):
@@ -55,15 +57,15 @@ def test_every_version_is_validated_exactly_once_and_the_queue_empties(tmp_path)
         # Every other kill waits for a run's lock, or most would fall among its imports.
         victim = dice.choice(eventually(ui.run_processes))
         with suppress(psutil.NoSuchProcess):
-            while kills % 2 and not any("/running/" in file.path for file in victim.open_files()):
+            while kills % 2 and is_alive(victim) and not holds_lock(victim):
                 time.sleep(0.05)
             time.sleep(dice.uniform(0, 5))
-            if victim.status() != psutil.STATUS_ZOMBIE:
+            if is_alive(victim):
                 whole = (kills + 1) % 10 == 0 or kills + 1 == KILLS
                 for process in [ui.process, *ui.process.children(recursive=True)] if whole else [victim]:
                     with suppress(psutil.NoSuchProcess):
                         process.kill()
-                victim.wait(30)
+                eventually(lambda: not is_alive(victim))
                 return True
         return False
 

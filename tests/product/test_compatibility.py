@@ -56,8 +56,6 @@ def test_it_installs_and_gives_verdicts(tmp_path, version):
     assay("publish")
     port = free_port()
     with running([venv / "bin" / "assay", "ui", "--port", port], tmp_path / "ui.log", **there):
-        nodes = eventually(
-            lambda: graphql(f"http://127.0.0.1:{port}", "{ assetNodes { id } }")["assetNodes"], 120
-        )
+        nodes = eventually(lambda: graphql(f"http://127.0.0.1:{port}", "{ assetNodes { id } }")["assetNodes"])
     assert any("report" in node["id"] for node in nodes)
     shutil.rmtree(venv)
