@@ -6,13 +6,17 @@ import sys
 import dagster as dg
 import pandas as pd
 import pytest
+from dagster._core.events import EngineEventData
+from dagster._utils.error import SerializableErrorInfo
 
 from tests.operations.support import QUIET, environment, tick
 from validation_assets import run
 from validation_assets.assets.location import location
+from validation_assets.operations.alerts import Alerts
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
 from validation_assets.resources.instance import open_instance
+from validation_assets.resources.liveness import KILLED
 from validation_assets.store.store import Store
 
 IRIS = "data: {example: iris}\nsplit: {cv: 2x1}\ndefault_checks: false\n"
@@ -119,6 +123,34 @@ def test_bad_input_leads_a_failure(graph):
     with pytest.raises(dg.Failure, match=r"gone\.csv") as raised:
         graph.definitions().resolve_job_def("validate").execute_in_process(QUIET, partition_key="own")
     assert isinstance(raised.value, InputError)
+
+
+@pytest.mark.parametrize("error", [None, "profile.yaml:3 has a typo."])
+def test_an_unattended_run_that_breaks_outside_its_steps_is_told_with_its_cause(graph, error):
+    graph.write("own", IRIS + "backends: [dummy]\n")
+    definitions, instance = graph.definitions(), graph.instance
+    tags = {"assay/unattended": "true", "assay/case": "own"}
+    broken = instance.create_run_for_job(definitions.resolve_job_def("nightly"), tags=tags)
+    if error:
+        shown = SerializableErrorInfo(f"records.errors.InputError: {error}\n", [], "InputError")
+        instance.report_engine_event("Could not load.", broken, EngineEventData.engine_error(shown))
+    context = dg.build_run_status_sensor_context(
+        "broken_runs", instance.report_run_failed(broken), instance, broken
+    )
+    definitions.resolve_sensor_def("broken_runs")(context.for_run_failure())
+    (trouble,) = Alerts(graph.store).troubles()
+    assert trouble.cause == (error or f"The run did not finish. {KILLED}")
+
+    check = dg.AssetCheckKey(dg.AssetKey(["cases", "own"]), "verdict")
+    told = instance.get_latest_asset_check_evaluation_record(check)
+    job = definitions.resolve_implicit_global_asset_job_def().get_subset(
+        asset_selection=set(), asset_check_selection={check}
+    )
+    executed = job.execute_in_process(QUIET, instance)
+    again = instance.get_latest_asset_check_evaluation_record(check)
+    assert again.run_id == executed.run_id
+    for each in (told.evaluation, again.evaluation):
+        assert (each.passed, each.description) == (False, f"own has no verdict. {trouble.cause}")
 
 
 @pytest.mark.e2e

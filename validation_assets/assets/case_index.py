@@ -6,6 +6,7 @@ import dagster as dg
 
 from validation_assets.assets.metadata import dagster_name, run_links, severity_of, verdict_sentence
 from validation_assets.case.case import Case
+from validation_assets.operations.alerts import Alerts
 from validation_assets.records.verdict import Verdict
 from validation_assets.resources.refusal import StageRefusal, plainly
 from validation_assets.store.run import Run
@@ -36,12 +37,23 @@ def index_events(run: Run) -> Iterator[dg.AssetObservation | dg.AssetCheckEvalua
     yield dg.AssetCheckEvaluation(key, _CHECK, passed, links, severity=severity, description=sentence)
 
 
+def no_verdict_events(case: str, cause: str) -> Iterator[dg.AssetObservation | dg.AssetCheckEvaluation]:
+    """Or a case that can no longer run would go on showing its last pass."""
+    key, sentence = index_key(case), f"{case} has no verdict. {cause}"
+    yield dg.AssetObservation(key, sentence, {"verdict": "CANNOT RUN"})
+    yield dg.AssetCheckEvaluation(key, _CHECK, passed=False, description=sentence)
+
+
 def _last_verdict(number: int, case: Case, store: Store) -> dg.AssetChecksDefinition:
     about = f"The verdict of the latest run of {case.name}. Executing this check validates nothing anew."
     spec = dg.AssetCheckSpec(_CHECK, asset=index_key(case.name), description=about)
 
     @dg.multi_asset_check(name=f"last_verdict_{number}", specs=[spec], can_subset=True)
     def last_verdict() -> Iterator[dg.AssetObservation | dg.AssetCheckEvaluation]:
+        for each in Alerts(store).troubles():
+            if (each.pack, each.case) == (case.pack, case.name):
+                yield from no_verdict_events(case.name, each.cause)
+                return
         if not (runs := store.runs(case.name)):
             raise StageRefusal(f"{case.name} has no run yet.")
         with plainly():

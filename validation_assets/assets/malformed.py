@@ -11,7 +11,7 @@ from validation_assets.records.trouble import Trouble
 
 MALFORMED = "malformed_cases"
 _HOUR = 3600
-"""The span that Dagster's overview shows by default."""
+"""The shortest span that Dagster's overview shows."""
 
 
 def malformed_definitions(problems: Sequence[str], alerts: Alerts) -> dg.Definitions:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import dagster as dg
 
+from validation_assets.assets.case_index import no_verdict_events
 from validation_assets.assets.edits import edits_of
 from validation_assets.assets.verdict import UNATTENDED_TAG, NotPassed
 from validation_assets.assets.versions import VERSION_TAG
@@ -17,6 +18,8 @@ from validation_assets.resources.liveness import KILLED, fail_dead_runs
 
 _TICK_SECONDS = 15
 _RUNNING = dg.DefaultSensorStatus.RUNNING
+_OUTSIDE_STEPS = {dg.DagsterEventType.ENGINE_EVENT, dg.DagsterEventType.RUN_FAILURE}
+_CLASS_NAME = re.compile(r"^\S+\.(StageRefusal|Failure|InputError): ")
 
 
 def upkeep_definitions(cases: Sequence[Case], execution: Execution) -> dg.Definitions:
@@ -42,7 +45,7 @@ def upkeep_definitions(cases: Sequence[Case], execution: Execution) -> dg.Defini
     def broken_runs(context: dg.RunFailureSensorContext) -> None:
         """Raises an alert for each unattended run that ended without a verdict."""
         run = context.dagster_run
-        if UNATTENDED_TAG not in run.tags or not (cause := cause_of(context.get_step_failure_events())):
+        if UNATTENDED_TAG not in run.tags or not (cause := _cause_of(context)):
             return
         name = run.tags.get("assay/case") or run.tags.get("dagster/partition") or run.job_name
         case = by_name.get(name)
@@ -50,17 +53,24 @@ def upkeep_definitions(cases: Sequence[Case], execution: Execution) -> dg.Defini
             alerts.trouble(Watcher(case, case.watch, alerts.store).trouble(run.tags[VERSION_TAG], cause))
         elif not _has_run_since(context.instance, run):
             alerts.trouble(Trouble(case=name, pack=case.pack if case else None, cause=cause))
+            for event in no_verdict_events(name, cause) if case else ():
+                context.instance.report_runless_asset_event(event)
 
     return dg.Definitions(sensors=[upkeep, broken_runs, *([webhook] if execution.webhook_env else [])])
 
 
-def cause_of(step_failures: Sequence[dg.DagsterEvent]) -> str | None:
+def _cause_of(context: dg.RunFailureSensorContext) -> str | None:
     """None for a run that is red only because of its verdict, which has been told."""
-    if not step_failures:
+    errors = [event.step_failure_data.error for event in context.get_step_failure_events()]
+    if not errors:  # as when the definitions do not load in the run's own process
+        records = context.instance.get_records_for_run(context.dagster_run.run_id, of_type=_OUTSIDE_STEPS)
+        events = (record.event_log_entry.get_dagster_event() for record in records.records)
+        errors = [error for event in events if (error := getattr(event.event_specific_data, "error", None))]
+    if not errors:
         return f"The run did not finish. {KILLED}"
-    for error in filter(None, (event.step_failure_data.error for event in step_failures)):
+    for error in filter(None, errors):
         if error.cls_name != NotPassed.__name__:
-            return re.sub(r"^\S+\.(StageRefusal|Failure): ", "", (error.cause or error).message.strip())
+            return _CLASS_NAME.sub("", (error.cause or error).message.strip())
     return None
 
 
