@@ -7,7 +7,7 @@ import joblib
 import pytest
 import yaml
 
-from tests.operations.support import WATCHING, dagster_ui, eventually, graphql, model, webhook
+from tests.operations.support import HURRIED, WATCHING, dagster_ui, eventually, graphql, model, webhook
 from tests.support import small_table
 from validation_assets.operations.alerts import Alerts
 from validation_assets.store.run import Run
@@ -27,7 +27,7 @@ def site(tmp_path_factory):
     joblib.dump(model(3), pack / "incoming" / "good [2].joblib")
     (pack / "churn.yaml").write_text(yaml.safe_dump(WATCHING))
     (pack / "gone.yaml").write_text("data: {file: gone.csv, target: y}\nbackends: [dummy]\n")
-    (folder / "profile.yaml").write_text('webhook_env: HOOK\nnightly: "* * * * *"\n')
+    (folder / "profile.yaml").write_text(yaml.safe_dump(HURRIED))
     store, answers = Store(folder / "assay-evidence"), [302]
     with (
         webhook(lambda _: answers.pop() if answers else 200) as (hook, calls),
@@ -43,26 +43,29 @@ def site(tmp_path_factory):
 
 
 def test_each_model_in_the_folder_is_one_run_of_the_assets_that_names_it(site):
-    eventually(
-        lambda: [run["status"] for run in site.ui.runs("validate_version")] == ["SUCCESS", "FAILURE"], 200
-    )
+    eventually(lambda: [run["status"] for run in site.ui.runs("validate_version")] == ["SUCCESS", "FAILURE"])
     good, worse = (run["tags"] for run in site.ui.runs("validate_version"))
     assert worse["dagster/partition"].startswith("churn/worse.joblib@")
     assert (worse["assay/verdict"], good["assay/verdict"]) == ("FAIL", "PASS")
     assert good["dagster/sensor_name"] == "new_versions_of_churn"
+    assert good["assay/lane"] == "versions"
     rejected, _ = site.runs("churn.versions")
-    told = eventually(lambda: [call for call in site.calls if call["case"] == "churn.versions"], 90)
+    told = eventually(lambda: [call for call in site.calls if call["case"] == "churn.versions"])
     assert [(call["verdict"], call["run_id"]) for call in told] == [("FAIL", rejected.result.run_id)]
 
 
 def test_the_schedule_fires_by_its_own_tick_and_a_case_that_cannot_run_is_told(site):
-    (told,) = eventually(lambda: [call for call in site.calls if call["case"] == "gone"], 200)
+    (told,) = eventually(lambda: [call for call in site.calls if call["case"] == "gone"])
     assert "gone.csv" in told["cause"] and "StageRefusal" not in told["cause"]
     hub = site.store.root / "hub" / "index.html"
-    eventually(lambda: hub.exists() and "gone has no verdict" in hub.read_text(), 200)
+    eventually(lambda: hub.exists() and "gone has no verdict" in hub.read_text())
     ended = {(run["tags"]["dagster/partition"], run["status"]) for run in site.ui.runs("nightly")}
     assert {("churn", "SUCCESS"), ("gone", "FAILURE")} <= ended
-    assert all(run["tags"]["dagster/schedule_name"] == "nightly_schedule" for run in site.ui.runs("nightly"))
+    for run in site.ui.runs("nightly"):
+        assert (run["tags"]["dagster/schedule_name"], run["tags"]["assay/lane"]) == (
+            "nightly_schedule",
+            "cases",
+        )
 
 
 def test_a_backfill_of_the_partitioned_assets_ends_in_a_run(site):
@@ -79,7 +82,7 @@ def test_a_backfill_of_the_partitioned_assets_ends_in_a_run(site):
         own = (run["tags"] for run in site.ui.runs() if run["id"] not in before)
         return [tags["assay/verdict"] for tags in own if {"dagster/backfill", "assay/verdict"} <= tags.keys()]
 
-    assert eventually(verdicts, 300) == ["PASS"]
+    assert eventually(verdicts) == ["PASS"]
 
 
 def test_definitions_that_stop_loading_and_a_daemon_that_dies_are_told(site):
@@ -88,12 +91,11 @@ def test_definitions_that_stop_loading_and_a_daemon_that_dies_are_told(site):
 
     whole = (profile := site.folder / "profile.yaml").read_text()
     profile.write_text(whole + "jbos: 2\n")
-    (site.folder / "pack" / "gone.yaml").unlink()
-    assert "jbos" in eventually(outages, 200)[0]
+    assert "jbos" in eventually(outages)[0]
     eventually(lambda: "No schedule or sensor runs" in (site.store.root / "hub" / "index.html").read_text())
 
     profile.write_text(whole)
-    eventually(lambda: all(each.case != "unattended_runs" for each in Alerts(site.store).troubles()), 200)
+    eventually(lambda: all(each.case != "unattended_runs" for each in Alerts(site.store).troubles()))
     (daemon,) = (
         each for each in site.ui.process.children()[0].children() if "dagster._daemon" in each.cmdline()
     )

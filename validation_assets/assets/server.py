@@ -1,4 +1,4 @@
-"""Runs Dagster's UI and daemon on loopback, reloads them when a case changes, and tells if they break."""
+"""Runs Dagster's UI and daemon on loopback, reloads them after an edit, and tells if they break."""
 
 import os
 import signal
@@ -8,12 +8,14 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import requests
 
 from validation_assets.assets.nightly import schedule_problems
+from validation_assets.case.profile import profile_file
 from validation_assets.operations.alerts import Alerts
 from validation_assets.operations.outage import note_outage
 from validation_assets.operations.page_server import HOST, page_port, page_url, serve_pages
@@ -54,7 +56,8 @@ def serve(packs: Sequence[Path], execution: Execution, profile: str | None, port
         "DAGSTER_DISABLE_TELEMETRY": "1",
     }
     location = ["-m", "validation_assets.definitions", "--host", HOST, "--port", str(port)]
-    seen, stopping = _state(packs, execution), threading.Event()
+    state = partial(_state, packs, execution, profile_file(profile))
+    seen, stopping = state(), threading.Event()
     # Before Dagster starts: a shell's `&` ignores SIGINT, and Dagster would inherit that for SIGTERM too.
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
@@ -69,10 +72,12 @@ def serve(packs: Sequence[Path], execution: Execution, profile: str | None, port
             print(_ENDED, file=sys.stderr)
             note_outage(alerts, _ENDED)
             return _BROKEN_OFF
-        if (now := _state(packs, execution)) != seen and _ask(port, _RELOAD):
-            seen = now
-        if time.monotonic() - checked > _HEALTH_SECONDS:
-            _check_health(port, alerts)
+        edited, due = (now := state()) != seen, time.monotonic() - checked > _HEALTH_SECONDS
+        # What kept the definitions from loading may also end without an edit.
+        if (edited or (due and _load_error(port))) and _ask(port, _RELOAD):
+            seen, due = now, True
+        if due:
+            _tell_health(port, alerts)
             checked = time.monotonic()
     dagster.terminate()
     return dagster.wait()
@@ -86,21 +91,20 @@ def _serve_dossiers(store: Path) -> None:
         print(f"Links to dossiers will not open: port {page_port(store)}: {error.strerror}.", file=sys.stderr)
 
 
-def _state(packs: Sequence[Path], execution: Execution) -> dict[Path, int]:
-    """The case files, by content: a run rewrites its case in the store without changing it."""
+def _state(packs: Sequence[Path], execution: Execution, profile: Path) -> dict[Path, int]:
+    """The profile and the case files, by content: a run rewrites its case in the store without a change."""
     places = [*packs, *(origin.path for origin in origins(Store.of(execution)))]
+    folders = {execution.out / "cases", *(place if place.is_dir() else place.parent for place in places)}
+    files = (path for folder in folders for path in folder.glob("*"))
     state = {}
-    for folder in {execution.out / "cases", *(place if place.is_dir() else place.parent for place in places)}:
-        for path in (path for path in folder.glob("*") if path.suffix.lower() in (".yaml", ".yml", ".json")):
-            with suppress(OSError):
-                state[path] = hash(path.read_bytes())
+    for path in (profile, *(path for path in files if path.suffix.lower() in (".yaml", ".yml", ".json"))):
+        with suppress(OSError):
+            state[path] = hash(path.read_bytes())
     return state
 
 
-def _check_health(port: int, alerts: Alerts) -> None:
+def _tell_health(port: int, alerts: Alerts) -> None:
     """While the definitions do not load, no sensor runs that could say so."""
-    if _load_error(port):
-        _ask(port, _RELOAD)  # the cause may be over
     if (error := _load_error(port)) is not None:
         note_outage(alerts, error and f"Dagster cannot load its definitions. {error}")
 

@@ -14,14 +14,19 @@ from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.execution import Execution
 
 
-def load_execution(profile: str | Path | None = None, **arguments: Any) -> Execution:
+def profile_file(profile: str | Path | None) -> Path:
     """`profile` is a YAML file or the name of a bundled one; by default `ASSAY_PROFILE`, else `local`."""
     profile = profile or os.environ.get("ASSAY_PROFILE") or "local"
     bundled = {path.stem: path for path in PROFILES.glob("*.yaml")}
     path = Path(profile) if Path(profile).is_file() else bundled.get(str(profile))
     if path is None:
         raise InputError(unknown_name(profile, "a file or a bundled profile", bundled))
-    settings = read_yaml(path.resolve()).parse(Execution).model_dump(exclude_unset=True) | given(arguments)
+    return path.resolve()
+
+
+def load_execution(profile: str | Path | None = None, **arguments: Any) -> Execution:
+    written = read_yaml(profile_file(profile)).parse(Execution)
+    settings = written.model_dump(exclude_unset=True) | given(arguments)
     try:
         execution = Execution.model_validate(settings)
     except ValidationError as error:
