@@ -1,12 +1,20 @@
 """Seeded prediction files, and tables of awkward shapes."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow.csv import CSVWriter
+from pyarrow.parquet import ParquetWriter
 from scipy.special import expit
 
 from benchmarks.measure import table
+
+REGIONS, PLANS = pa.array(f"region {number}" for number in range(12)), pa.array(["free", "basic", "pro"])
+ROW_GROUP = 2**20
 
 
 def write(frame: pd.DataFrame, path: Path) -> Path:
@@ -18,18 +26,26 @@ def prediction_files(folder: Path, rows: int, suffix: str) -> list[Path]:
     """Two models that are about as good, with two columns to slice by. The candidate's rows are shuffled."""
     rng = np.random.default_rng(0)
     logit = 1.5 * rng.normal(size=rows) - 1
-    shared = pd.DataFrame({"id": np.arange(rows), "y": (rng.random(rows) < expit(logit)).astype(int)})
-    shared["region"] = np.array([f"region {number}" for number in range(12)], object)[
-        rng.integers(0, 12, rows)
-    ]
-    shared["plan"] = np.array(["free", "basic", "pro"], object)[rng.integers(0, 3, rows)]
-    old, new = (
-        shared.assign(prediction=expit(logit + noise * rng.normal(size=rows))) for noise in (0.3, 0.35)
-    )
-    return [
-        write(old, folder / f"old{suffix}"),
-        write(new.take(rng.permutation(rows)), folder / f"new{suffix}"),
-    ]
+    y = (rng.random(rows) < expit(logit)).astype(np.int8)
+    region, plan = (rng.integers(0, len(names), rows).astype(np.int8) for names in (REGIONS, PLANS))
+    old, new = (expit(logit + noise * rng.normal(size=rows)) for noise in (0.3, 0.35))
+    del logit
+
+    def parts(prediction: np.ndarray, ids: np.ndarray) -> Iterator[pa.Table]:
+        for own in np.split(ids, range(ROW_GROUP, rows, ROW_GROUP)):
+            columns = {"region": REGIONS.take(region[own]), "plan": PLANS.take(plan[own])}
+            yield pa.table({"id": own, "y": y[own].astype(int), **columns, "prediction": prediction[own]})
+
+    files = {
+        folder / f"old{suffix}": parts(old, np.arange(rows)),
+        folder / f"new{suffix}": parts(new, rng.permutation(rows)),
+    }
+    for path, own in files.items():
+        first = next(own)
+        with (ParquetWriter if suffix == ".parquet" else CSVWriter)(path, first.schema) as writer:
+            for part in chain([first], own):
+                writer.write_table(part)
+    return list(files)
 
 
 def wide(columns: int) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """A part of the case file that asks for checks, and for the probes that feed them."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import pandas as pd
 
@@ -15,6 +16,9 @@ from validation_assets.records.verdict import Verdict
 
 
 class Section(Model):
+    works_in_blocks: ClassVar[bool] = False
+    """Its checks take rows beyond memory, since they make no array as long but through `long_arrays`."""
+
     def checks(self) -> Sequence[Check]:
         return ()
 

@@ -22,6 +22,10 @@ class Source(Model):
         """As `load`, with `given` if the source reads a table of the user's."""
         return self.load()
 
+    def rows_beyond_memory(self) -> int:
+        """Its rows, if they are so many that it keeps them on disk; else 0. Known without loading."""
+        return 0
+
     def own_splits(self) -> tuple[str, ...]:
         """Names of the partitions that it brings in its `splits` table, known without loading."""
         return ()

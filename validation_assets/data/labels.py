@@ -43,8 +43,13 @@ def unlabelled(column: pd.Series) -> Array:
     return np.asarray(derive_group(column, None).isna())
 
 
-def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None) -> Labels:
-    """`column` has no gaps. A single class is let through, so that a check can report it."""
+def labels_of(
+    column: pd.Series, task: DeclaredTask | None, positive: str | None, repeats: Array | None = None
+) -> Labels:
+    """`column` has no gaps. A single class is let through, so that a check can report it.
+
+    With `repeats`, it has each class once, and that says for how many rows.
+    """
     name, notes = column.name, []
     guess: tuple[str, ...] = ()
     if task is None and column.dtype == object:
@@ -57,10 +62,14 @@ def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None
     if task == "regression":
         return Labels("regression", (), _quantities(column), (), guess)
     limits.refuse_above(limits.CLASSES, column.nunique(), f'classes in the target "{name}"')
-    _refuse_near_spellings(column)
+    _refuse_near_spellings(column, repeats)
     codes, values = pd.factorize(column)
     names = derive_group(pd.Series(values), None)
-    counts = pd.Series(np.bincount(codes + 1)[1:], names).groupby(level=0, sort=False).sum()
+    counts = (
+        pd.Series(np.bincount(codes + 1, repeats)[1:].astype(np.int64), names)
+        .groupby(level=0, sort=False)
+        .sum()
+    )
     counts = counts.sort_values(ascending=False)
     classes = _in_order(list(counts.index))
     if task != "multiclass":
@@ -74,7 +83,7 @@ def labels_of(column: pd.Series, task: DeclaredTask | None, positive: str | None
         chosen = _likely_positive(classes, counts) if positive is None else _named(positive, classes, name)
         classes.sort(key=lambda label: label == chosen)
         how = "" if positive is not None else " Choose the other with --positive."
-        notes.append(f'The positive class is "{chosen}" ({counts[chosen] / len(column):.1%} of rows).{how}')
+        notes.append(f'The positive class is "{chosen}" ({counts[chosen] / counts.sum():.1%} of rows).{how}')
     y = pd.Series(pd.Categorical(names, classes).take(codes, allow_fill=True), column.index, name=name)
     return Labels("multiclass" if len(classes) > 2 else "binary", tuple(classes), y, tuple(notes), guess)
 
@@ -109,9 +118,9 @@ def _quantities(column: pd.Series) -> pd.Series:
     return numbers
 
 
-def _refuse_near_spellings(column: pd.Series) -> None:
+def _refuse_near_spellings(column: pd.Series, repeats: Array | None) -> None:
     spellings: dict[str, list[str]] = {}
-    for label, count in column.value_counts().items():
+    for label, count in (column.value_counts() if repeats is None else pd.Series(repeats, column)).items():
         if count:
             key = " ".join(spelled(label).casefold().split()).rstrip(". ")
             row = column.index[np.argmax(column == label)] + 1

@@ -54,6 +54,7 @@ def conclude(
 
 def reopen(run: Run) -> tuple[Case, Evidence]:
     """The case and the evidence of a frozen run, ready to be concluded again."""
+    run.refuse_loading()
     case, saved = build_case(run.case_settings), run.report
     evidence = evidence_for(case, saved.facts, run.tables, (*saved.result.cells, *saved.result.extra_cells))
     if evidence.attempt:  # In another store, the candidate would otherwise count as the first.

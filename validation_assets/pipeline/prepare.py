@@ -15,6 +15,7 @@ from validation_assets.records import limits
 from validation_assets.records.dataset import Dataset
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.hashing import fingerprint, table_hash
+from validation_assets.stats.threads import METRICS_IN_BLOCKS
 from validation_assets.store.entry import GIVEN, Bundle, Entry
 
 
@@ -53,7 +54,17 @@ def _announce_calls(case: Case, dataset: Dataset, splits: pd.DataFrame, *, smoke
                 backend.announce(dataset.facts, rows)
 
 
+def refuse_what_needs_memory(case: Case) -> None:
+    """Before a row is read, where the rows are too many for some part of the case."""
+    if rows := case.data.rows_beyond_memory():
+        asked = [key for key, section in case.sections_by_key.items() if not section.works_in_blocks]
+        asked += [name for name in case.metrics_named if name not in METRICS_IN_BLOCKS]
+        if asked:
+            limits.refuse_above(limits.ROWS, rows, f'rows with "{asked[0]}"')
+
+
 def load_dataset(case: Case, *, smoke: bool = False) -> Dataset:
+    refuse_what_needs_memory(case)
     with _located(case, "data"):
         takes_given = any(backend.takes_given for backend in case.backends)
         dataset = case.data.load_with_given() if takes_given else case.data.load()

@@ -94,6 +94,10 @@ def ones(rows: int) -> Array:
     return np.broadcast_to(1.0, rows) if is_long(rows) else np.ones(rows)
 
 
+def row_numbers(rows: int) -> Array:
+    return gathered((np.arange(block.start, block.stop, dtype=np.int32) for block in blocks(rows)), rows)
+
+
 def shuffled(count: int, random: np.random.Generator) -> Array:
     """`random.permutation(count)` in half the memory."""
     order = np.arange(count, dtype=np.int32)

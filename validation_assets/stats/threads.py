@@ -1,4 +1,4 @@
-"""A second core for independent computations on long arrays, during which NumPy lets other threads run."""
+"""Work on long arrays: which metrics bear it, and a second core while NumPy lets other threads run."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +10,11 @@ from validation_assets.stats.metrics import Metric
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+METRICS_IN_BLOCKS = (
+    *("log_loss", "brier", "ece", "smooth_calibration", "auc", "average_precision", "ks"),
+    *("accuracy", "balanced_accuracy", "f1", "precision", "recall", "specificity", "mcc"),
+)
+"""These take rows beyond memory, since they make no array as long but through `long_arrays`."""
 THREADED_FROM_ROWS = 200_000
 _THREADS = 2
 """Each holds several arrays as long as the table, so more would cost more memory than they save time."""

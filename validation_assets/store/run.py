@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from validation_assets.config.files import hashes_below
+from validation_assets.records import limits
 from validation_assets.records.errors import InputError
 from validation_assets.records.hashing import fingerprint
+from validation_assets.records.long_arrays import is_long
 from validation_assets.records.result import FORMAT, CaseResult, Report
 from validation_assets.store.tables import LazyTables, is_litter
 from validation_assets.tables.sources import has_changed
@@ -81,6 +83,14 @@ class Run:
     @property
     def tables(self) -> LazyTables:
         return LazyTables.in_folder(self.path / "evidence")
+
+    def refuse_loading(self) -> None:
+        """To be called before its evidence is judged again, which takes all of it into memory."""
+        if is_long(rows := self.result.rows) and "predictions" in self.tables:
+            raise InputError(
+                f"{self.path} has {rows:,} rows, and a run is judged again only up to {limits.ROWS:,}. "
+                "Run assay swap on its prediction files."
+            )
 
     @property
     def models(self) -> dict[str, Path]:

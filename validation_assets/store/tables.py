@@ -7,9 +7,11 @@ import pandas as pd
 import pyarrow.parquet
 
 from validation_assets.records.dataset import Array
+from validation_assets.records.long_arrays import is_long
 
 TableSource = Path | Callable[[], pd.DataFrame]
 _VALUES_AT_ONCE = 2**21
+_ROW_GROUP = 2**20
 _UNIQUE_TEXT = "rows.parquet"
 """Searching its ids for repeats would take most of the time of reading it."""
 
@@ -75,12 +77,20 @@ def read_rows(path: Path, columns: Sequence[str], selections: Sequence[Array]) -
 def write_table(table: pd.DataFrame, path: Path) -> None:
     # Trying a dictionary on measurements costs more than the rest of the write.
     repeating = [str(name) for name, kind in table.dtypes.items() if kind.kind != "f"]
-    if not (compact := [name for name, kind in table.dtypes.items() if isinstance(kind, pd.StringDtype)]):
+    compact = [name for name, kind in table.dtypes.items() if isinstance(kind, pd.StringDtype)]
+    if not compact and not is_long(len(table)):
         table.to_parquet(path, index=False, use_dictionary=repeating)
         return
     # How text was held in memory must not show in the evidence: it is read back as any other.
     usual = pyarrow.Schema.from_pandas(
         table.head(1).astype(dict.fromkeys(compact, object)), preserve_index=False
     )
-    columns = pyarrow.Table.from_pandas(table, preserve_index=False).replace_schema_metadata(usual.metadata)
-    pyarrow.parquet.write_table(columns, path, use_dictionary=repeating)
+    # Only the type of a column of objects depends on its values.
+    typical = table if any(map(pd.api.types.is_object_dtype, table.dtypes)) else table.head(1)
+    schema = pyarrow.Schema.from_pandas(typical, preserve_index=False).with_metadata(usual.metadata)
+    repeating = [name for name in repeating if name not in compact]  # They are ids.
+    with pyarrow.parquet.ParquetWriter(path, schema, use_dictionary=repeating) as writer:
+        # A row group at a time, since the table may be on disk.
+        for start in range(0, len(table), _ROW_GROUP):
+            part = table.iloc[start : start + _ROW_GROUP]
+            writer.write_table(pyarrow.Table.from_pandas(part, schema, preserve_index=False, nthreads=1))

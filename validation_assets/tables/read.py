@@ -163,16 +163,10 @@ def _from_typed(path: Path, contents: TypedTable, options: ReadOptions, uses: Us
     if frame.empty:
         raise NoRowsError("has no rows.")
     names, notes = _as_asked_for(list(frame.columns), uses)
-    columns = {}
-    for name, (_, column) in zip(names, frame.items(), strict=True):
-        stays_numbered = name in uses.keys and is_numbered(column) and not options.missing
-        if name in uses.text and column.dtype != object and not stays_numbered:
-            column = derive_group(column, None)
-        if column.dtype == object:
-            column = pa.chunked_array([pa.array(column, pa.string(), from_pandas=True)])
-        elif options.missing:
-            column = column.mask(derive_group(column, None).isin(options.missing))
-        columns[name] = column
+    columns = {
+        name: as_stored(name, column, options, uses)
+        for name, (_, column) in zip(names, frame.items(), strict=True)
+    }
     typed = typed_columns(columns, options, uses)
     if typed.problems:
         raise InputError(*typed.problems[:10])
@@ -180,6 +174,16 @@ def _from_typed(path: Path, contents: TypedTable, options: ReadOptions, uses: Us
     return Reading(
         path, pd.DataFrame(typed.columns, copy=False), (*notes, *typed.notes), contents.given, digest
     )
+
+
+def as_stored(name: str, column: pd.Series, options: ReadOptions, uses: Uses) -> pd.Series | pa.ChunkedArray:
+    """A column of a typed file as `typed_columns` takes it."""
+    stays_numbered = name in uses.keys and is_numbered(column) and not options.missing
+    if name in uses.text and column.dtype != object and not stays_numbered:
+        column = derive_group(column, None)
+    if column.dtype == object:
+        return pa.chunked_array([pa.array(column, pa.string(), from_pandas=True)])
+    return column.mask(derive_group(column, None).isin(options.missing)) if options.missing else column
 
 
 def _as_asked_for(names: Sequence[str], uses: Uses) -> tuple[list[str], list[str]]:

@@ -14,6 +14,7 @@ from validation_assets.capabilities.swap.thresholds import thresholds_from
 from validation_assets.case.profile import load_execution
 from validation_assets.case.translate import build_case, given
 from validation_assets.pipeline.answered import conclude_answered
+from validation_assets.pipeline.prepare import refuse_what_needs_memory
 from validation_assets.records.errors import InputError
 from validation_assets.records.result import CaseResult, Result
 from validation_assets.store.run import Run
@@ -139,6 +140,7 @@ def _of_tables(
             }
         )
         assert isinstance(case.data, Predictions) and case.swap is not None
+        refuse_what_needs_memory(case)
         announce(Progress(case.name, "data"))
         dataset = case.data.load(in_memory)
         for section in case.sections:

@@ -38,6 +38,7 @@ class SavedEvidence:
 
     @classmethod
     def of(cls, run: Run) -> "SavedEvidence":
+        run.refuse_loading()
         result = run.result
         return cls(
             run, run.case_settings, run.tables, (*result.cells, *result.extra_cells), run.models, result.smoke
@@ -112,8 +113,8 @@ def backend_of(run: Run, name: str | None) -> str:
 
 def joined(old: Run, incumbent: str, new: Run, candidate: str) -> tuple[SavedEvidence, str]:
     """The candidate's run with the incumbent's backend added to it, and that backend's name there."""
-    _refuse_other_evidence(old, new)
     first, second = SavedEvidence.of(old), SavedEvidence.of(new)
+    _refuse_other_evidence(old, new)
     taken = {cell.backend.casefold() for cell in second.cells}
     name = as_name(f"{incumbent[:80]}.{old.result.run_id}") if incumbent.casefold() in taken else incumbent
     added = [each | {"name": name} for each in first.settings["backends"] if each["name"] == incumbent]

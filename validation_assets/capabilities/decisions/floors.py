@@ -1,6 +1,7 @@
 """A case's `require`: absolute limits by metric."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from validation_assets.capabilities.decisions.checks.metric_limit import MetricBounds, MetricLimit
 from validation_assets.checks.base import Check
@@ -13,6 +14,8 @@ from validation_assets.stats.metrics import METRICS, metrics_for
 
 
 class Floors(Section):
+    works_in_blocks: ClassVar[bool] = True
+
     bounds: dict[str, MetricBounds]
     candidate: str | None = None
     """The backend that the limits bind, unless they name others."""

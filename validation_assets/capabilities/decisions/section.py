@@ -1,7 +1,7 @@
 """A case's `decision` section."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import model_validator
 
@@ -29,6 +29,8 @@ class Decision(Section):
     A backend takes the first that it has of: `threshold`, `goal`, its own threshold, the one that `costs`
     imply, and above 0.5.
     """
+
+    works_in_blocks: ClassVar[bool] = True
 
     threshold: Limit | dict[str, Limit] | None = None
     """Positive at or above it. A number, or one for each backend by name."""

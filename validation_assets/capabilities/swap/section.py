@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
@@ -25,6 +25,8 @@ _ONLY_IF_LIMITED = ("tokens_per_answer", "cost_per_answer")
 
 class Swap(Thresholds, Section):
     """Asks whether one backend may replace another."""
+
+    works_in_blocks: ClassVar[bool] = True
 
     incumbent: str
     """The backend in use."""

@@ -1,7 +1,7 @@
 """Brings a prediction file as a tool wrote it to `id`, `y`, and `prediction` or `p_<label>` columns."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,15 +42,26 @@ class Layout:
         frame = self._keyed(_renamed(frame, found))
         if self.labels is not None:
             frame = self._with_labels(frame, found.get("id"), found.values())
-        notes = [
-            f'"{own}" is taken as "{key}".'
-            for key, own in found.items()
-            if own != key and key not in self.named
-        ]
+        notes = self._guessed(found)
         if "y" not in frame:
             return frame, notes
         frame, used = _with_scores(frame, score, named="prediction" in self.named)
         return frame, notes + [f"The probabilities are taken from {listed(used)}."] * bool(used)
+
+    def names(self, columns: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+        """By its standard name, each column that `standard` keeps, as far as names alone tell. Also notes."""
+        frame = without(pd.DataFrame(columns=columns), _BY_PRODUCTS)
+        standard = _renamed(frame, found := self._columns(frame)).columns
+        if "prediction" in self.named:
+            standard = standard.str.replace("^p_", "p ", regex=True)
+        return dict(zip(standard, frame.columns, strict=True)), self._guessed(found)
+
+    def _guessed(self, found: Mapping[str, str]) -> list[str]:
+        return [
+            f'"{own}" is taken as "{key}".'
+            for key, own in found.items()
+            if own != key and key not in self.named
+        ]
 
     def _columns(self, frame: pd.DataFrame) -> dict[str, str]:
         elsewhere = () if self.labels is None else self.labels.columns

@@ -15,14 +15,23 @@ from validation_assets.capabilities.swap.predictions.guesses import (
     refuse_wrong_class,
 )
 from validation_assets.capabilities.swap.predictions.layouts import Layout
-from validation_assets.capabilities.swap.predictions.table import KEYS, PredictionTable
+from validation_assets.capabilities.swap.predictions.long_files import long_dataset, too_long
+from validation_assets.capabilities.swap.predictions.table import (
+    FOLD_NOTE,
+    KEYS,
+    PredictionTable,
+    kind_of,
+    unequal,
+)
 from validation_assets.data.base import Source
 from validation_assets.data.labels import Labels, labels_of
 from validation_assets.data.weights import column_named, row_weights, unused_weight_notes
-from validation_assets.records.dataset import Array, ColumnKind, Dataset, Facts, splits_table
+from validation_assets.records.dataset import Array, Dataset, Facts, splits_table
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.grouping import compact_text, derive_group, is_numbered
+from validation_assets.records.long_arrays import is_long
 from validation_assets.records.model import Model, Texts, UserPath
+from validation_assets.tables.long_file import parquet_rows
 from validation_assets.tables.read import ReadOptions, read_source
 
 ROLES = ("incumbent", "candidate")
@@ -77,8 +86,29 @@ class Predictions(Source):
     def own_backends(self) -> tuple[str, ...]:
         return ROLES
 
+    def rows_beyond_memory(self) -> int:
+        rows = max(parquet_rows(path) for _, path in self.predictions)
+        return rows if is_long(rows) else 0
+
+    def _long(self, rows: int, in_memory: bool) -> Dataset:
+        needs_memory = {
+            "a table beside it that is not a Parquet file": in_memory
+            or not all(parquet_rows(path) for _, path in self.predictions),
+            "regression": self.task == "regression",
+            "weights": self.weight,
+            "a file of labels": self.labels,
+            "files without ids": self.by_position,
+            "options of the reader": self.read != ReadOptions(),
+        }
+        if unmet := [what for what, is_asked in needs_memory.items() if is_asked]:
+            raise too_long(rows, unmet[0])
+        named = {role: self.columns.for_role(role) for role in ROLES}
+        return long_dataset(dict(self.predictions), named, self.categorical, self.positive)
+
     def load(self, in_memory: Mapping[str, pd.DataFrame] | None = None) -> Dataset:
         """`in_memory` holds tables, by role, or as "labels", that stand in for their files."""
+        if rows := self.rows_beyond_memory():
+            return self._long(rows, bool(in_memory))
         text = (*KEYS, *self.categorical, *filter(None, (self.columns.id, self.columns.group)))
         keys = [] if self.labels else [self.columns.id or "id"]
         frames = {role: _as_read(frame, text, keys) for role, frame in (in_memory or {}).items()}
@@ -128,7 +158,9 @@ class Predictions(Source):
         examples, left_out = _shared_columns(old, new, row, first)
         labels = self._labels(examples["y"], old, new)
         kinds = {
-            name: _kind(column) for name, column in examples.items() if name not in (*KEYS, "y", self.weight)
+            name: kind_of(column)
+            for name, column in examples.items()
+            if name not in (*KEYS, "y", self.weight)
         }
         notes = [note for own in remarks for note in own["notes"]] + list(labels.notes)
         facts = Facts(
@@ -164,9 +196,7 @@ class Predictions(Source):
         if len(names) > 1:
             notes.append(f"The {len(names)} splits are taken as folds, each with a model of its own.")
         elif "fold" in kinds:
-            notes.append(
-                '"fold" is only sliced by. If each fold has a model of its own, rename it to "split".'
-            )
+            notes.append(FOLD_NOTE)
         ends = _interval_ends([old.frame, new.frame]) if facts.task == "regression" else None
         del old, new
         predictions = pd.DataFrame(
@@ -247,9 +277,9 @@ def _shared_columns(
         rivals = [("between the two tables", other) for other in others if name != "id"]
         rivals += [("between splits", one.take(first[row]))] if len(first) < len(row) and name != "id" else []
         for where, other in rivals:
-            if (unequal := _unequal(one, other.reset_index(drop=True))).any():
+            if (differs := unequal(one, other.reset_index(drop=True))).any():
                 if name in ("y", "group"):
-                    role, ids = "target" if name == "y" else "group", old.frame["id"][unequal].unique()
+                    role, ids = "target" if name == "y" else "group", old.frame["id"][differs].unique()
                     raise InputError(
                         f'The {role} "{name}" differs {where} for {len(ids):,} ids: {listed(ids)}.'
                     )
@@ -260,24 +290,9 @@ def _shared_columns(
     return pd.DataFrame(columns, copy=False), left_out
 
 
-def _unequal(one: pd.Series, other: pd.Series) -> Array:
-    if one.equals(other):
-        return np.zeros(len(one), dtype=bool)
-    if {one.dtype.kind, other.dtype.kind} <= set("biuf"):
-        a, b = (side.to_numpy(np.float64, na_value=np.nan) for side in (one, other))
-        # Single precision, or a trip through text, moves the last digits of a fraction.
-        whole = (a == np.floor(a)) & (b == np.floor(b))
-        return np.asarray(np.where(whole, a != b, ~np.isclose(a, b, rtol=2e-7, atol=0, equal_nan=True)))
-    return np.asarray(derive_group(one, None).fillna("") != derive_group(other, None).fillna(""))
-
-
 def _interval_ends(frames: Sequence[pd.DataFrame]) -> Array | None:
     """Both tables' prediction intervals, end to end, with NaN where there is none."""
     if not any(set(_ENDS) <= set(frame) for frame in frames):
         return None
     ends = pd.concat([frame.reindex(columns=_ENDS).astype(object) for frame in frames])
     return np.asarray(ends.apply(pd.to_numeric, errors="coerce").to_numpy(np.float64))
-
-
-def _kind(column: pd.Series) -> ColumnKind:
-    return "number" if column.dtype.kind in "iuf" else "date" if column.dtype.kind == "M" else "category"

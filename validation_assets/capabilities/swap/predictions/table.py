@@ -7,11 +7,12 @@ import pandas as pd
 
 from validation_assets.capabilities.swap.predictions.layouts import DECIDED, holds_labels, without
 from validation_assets.data.labels import unlabelled
-from validation_assets.records.dataset import Array
+from validation_assets.records.dataset import Array, ColumnKind
 from validation_assets.records.errors import InputError, listed, unknown_name
 from validation_assets.records.grouping import derive_group
 
 KEYS = ("id", "split", "group")
+FOLD_NOTE = '"fold" is only sliced by. If each fold has a model of its own, rename it to "split".'
 _MOST_NUMBERED_CLASSES = 10
 _ROUNDING = 0.005
 """How far a probability rounded to two places is from its value."""
@@ -169,3 +170,18 @@ def _inconsistent(frame: pd.DataFrame, answers: list[str]) -> list[str]:
                 f"{listed(np.flatnonzero(off) + 1)}."
             )
     return problems
+
+
+def unequal(one: pd.Series, other: pd.Series) -> Array:
+    if one.equals(other):
+        return np.zeros(len(one), dtype=bool)
+    if {one.dtype.kind, other.dtype.kind} <= set("biuf"):
+        a, b = (side.to_numpy(np.float64, na_value=np.nan) for side in (one, other))
+        # Single precision, or a trip through text, moves the last digits of a fraction.
+        whole = (a == np.floor(a)) & (b == np.floor(b))
+        return np.asarray(np.where(whole, a != b, ~np.isclose(a, b, rtol=2e-7, atol=0, equal_nan=True)))
+    return np.asarray(derive_group(one, None).fillna("") != derive_group(other, None).fillna(""))
+
+
+def kind_of(column: pd.Series) -> ColumnKind:
+    return "number" if column.dtype.kind in "iuf" else "date" if column.dtype.kind == "M" else "category"
