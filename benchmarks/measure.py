@@ -20,6 +20,10 @@ class Measured:
     seconds: float
     peak_gb: float
     """Proportional set size of the command and its workers together, sampled five times a second."""
+    cpu_seconds: float
+    """Without the workers'."""
+    resident_gb: float
+    """The command's own peak as the kernel counts it, which misses no moment."""
 
 
 def table(rows: int, columns: int) -> pd.DataFrame:
@@ -35,11 +39,16 @@ def measure(command: list[object], *, memory: bool = False) -> Measured:
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
     started, peak = time.perf_counter(), 0
     process = subprocess.Popen(list(map(str, command)), env=environment, stdout=subprocess.DEVNULL)
-    while memory and process.poll() is None:
+    while not (ended := os.wait4(process.pid, os.WNOHANG if memory else 0))[0]:
         with suppress(psutil.Error):
             family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
             peak = max(peak, sum(member.memory_full_info().pss for member in family))
         time.sleep(0.2)
-    if process.wait() not in (_VERDICTS if command[: len(ASSAY)] == ASSAY else (0,)):
+    _, status, usage = ended
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (_VERDICTS if command[: len(ASSAY)] == ASSAY else (0,)):
         raise SystemExit(f"{command} exited with {process.returncode}")
-    return Measured(time.perf_counter() - started, peak / 1e9)
+    resident = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Measured(
+        time.perf_counter() - started, peak / 1e9, usage.ru_utime + usage.ru_stime, resident / 1e9
+    )

@@ -1,13 +1,16 @@
 """python -m benchmarks.speed [PART...]: wall-clock time and peak memory, on an otherwise idle machine.
 
 `small-audit` needs Telco-Customer-Churn.csv in the folder that ASSAY_TEST_DATA names.
+`long-swap` needs 20 GB of free space in TMPDIR.
 """
 
 import argparse
 import json
 import os
+import shutil
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.measure import ASSAY, Measured, measure, table
@@ -16,6 +19,8 @@ from validation_assets.backends.common import trees
 
 HERE = Path(__file__).parent
 TREES = json.dumps([trees.TREES, trees.LEARNING_RATE, trees.LEAVES, trees.L2])
+SORT = "import numpy; numpy.random.default_rng(0).random({}).argsort()"
+UNITS = {"seconds": "s", "cpu_seconds": "CPU s", "resident_gb": "GB"}
 SHAPES = {
     "columns, 300 rows": (inputs.wide, 2_000),
     "groups": (inputs.many_groups, 50_000),
@@ -32,20 +37,25 @@ def audit(path: Path, target: str, store: Path, *flags: str, memory: bool = Fals
     return measure([*ASSAY, "audit", path, "--target", target, "--out", store, *flags], memory=memory)
 
 
-def swap(files: list[Path], store: Path, *, memory: bool = False) -> Measured:
+def swap(files: list[Path], store: Path) -> Measured:
     sides = ["--incumbent", files[0], "--candidate", files[1]]
-    return measure([*ASSAY, "swap", *sides, "--slices", "region,plan", "--out", store], memory=memory)
+    return measure([*ASSAY, "swap", *sides, "--slices", "region,plan", "--out", store])
 
 
-def show(work: str, own: Measured, plain: Measured) -> None:
-    said = (
-        f"{work}: {own.seconds:.1f} s against {plain.seconds:.1f} s, {own.seconds / plain.seconds:.2f} times"
-    )
-    if own.peak_gb:
-        said += (
-            f"; {own.peak_gb:.2f} GB against {plain.peak_gb:.2f} GB, {own.peak_gb / plain.peak_gb:.2f} times"
-        )
-    print(said, flush=True)
+def show(work: str, own: Measured, plain: Measured, *others: str) -> None:
+    """`others` are the fields to show beside the time."""
+    said = [
+        f"{(mine := getattr(own, name)):.2f} {UNITS[name]} against {(theirs := getattr(plain, name)):.2f}, "
+        f"{mine / theirs:.2f} times"
+        for name in ("seconds", *others)
+    ]
+    print(f"{work}: {'; '.join(said)}", flush=True)
+
+
+def prediction_files(folder: Path, rows: int) -> list[Path]:
+    """Made in another process, since a command's peak memory begins at its parent's."""
+    with ProcessPoolExecutor(1) as maker:
+        return maker.submit(inputs.prediction_files, folder, rows, ".parquet").result()
 
 
 def small_audit(folder: Path, _scale: float) -> None:
@@ -67,9 +77,19 @@ def small_swap(folder: Path, _scale: float) -> None:
 
 
 def large_swap(folder: Path, scale: float) -> None:
-    files = inputs.prediction_files(folder, rows := round(10_000_000 * scale), ".parquet")
-    plain = measure([sys.executable, HERE / "plain_swap.py", *files], memory=True)
-    show(f"swap, {rows:,} rows", swap(files, folder / "store", memory=True), plain)
+    files = prediction_files(folder, rows := round(10_000_000 * scale))
+    plain = measure([sys.executable, HERE / "plain_swap.py", *files])
+    show(f"swap, {rows:,} rows", swap(files, folder / "store"), plain, "cpu_seconds", "resident_gb")
+
+
+def long_swap(folder: Path, scale: float) -> None:
+    """Two sizes that are kept on disk, each beside one sort of as many scores."""
+    for rows in (round(25_000_000 * scale), round(100_000_000 * scale)):
+        (own := folder / str(rows)).mkdir()
+        cost = swap(prediction_files(own, rows), own / "store")
+        shutil.rmtree(own)
+        sort = measure([sys.executable, "-c", SORT.format(rows)])
+        show(f"swap, {rows:,} rows, against a sort", cost, sort, "cpu_seconds", "resident_gb")
 
 
 def audit_memory(folder: Path, scale: float) -> None:
@@ -112,7 +132,7 @@ def shapes(folder: Path, _scale: float) -> None:
 
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for part in (small_audit, small_swap, large_swap, audit_memory, large_audit, shapes)
+    for part in (small_audit, small_swap, large_swap, audit_memory, large_audit, shapes, long_swap)
 }
 
 
