@@ -1,6 +1,7 @@
 """Each shortcut that is taken for speed gives what the plain way gives."""
 
 import ast
+import queue
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,11 +13,13 @@ from scipy.stats import rankdata
 
 from tests.support import small_table
 from validation_assets import audit
+from validation_assets.cli import deliver
 from validation_assets.config import own_code
 from validation_assets.config.bundled import PACKAGE
 from validation_assets.pipeline import contrast
 from validation_assets.stats.skill import _midranks
 from validation_assets.store import tables
+from validation_assets.workers.progress import Progress, announce
 
 
 def test_the_search_for_imports_misses_none_that_a_parser_finds():
@@ -78,3 +81,13 @@ def test_a_swap_loads_no_library_that_only_fits_need(tmp_path):
     loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert ended.returncode == 0 and "pandas" in loaded
     assert not loaded & {"dagster", "lightgbm", "numba", "scipy.stats", "sklearn"}
+
+
+def test_a_long_stage_is_named_again_where_there_is_no_terminal(monkeypatch):
+    lines = queue.SimpleQueue()
+    monkeypatch.setattr(deliver, "_SECONDS_TO_REPEAT", 0.01)
+    monkeypatch.setattr(deliver, "_MOST_SILENT_SECONDS", 600)
+    monkeypatch.setattr(deliver.typer, "echo", lambda line, err: lines.put(line))
+    with deliver.progress_bar():
+        announce(Progress("swap", "data"))
+        assert lines.get(timeout=60).startswith("swap: data, after ")

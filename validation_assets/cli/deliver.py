@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from validation_assets.records.result import Result
 
 _MOST_SILENT_SECONDS = 10
+_SECONDS_TO_REPEAT = 30
 
 
 def deliver(
@@ -43,7 +45,7 @@ def deliver(
 
 @contextmanager
 def progress_bar() -> Iterator[None]:
-    """A bar on a terminal; elsewhere, a line on standard error as each batch of cells or long stage ends."""
+    """A bar on a terminal; elsewhere, a line on standard error now and then, however long a stage lasts."""
     from rich import progress as bars
     from rich.console import Console
 
@@ -55,10 +57,11 @@ def progress_bar() -> Iterator[None]:
         *columns, bars.TimeElapsedColumn(), console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task("starting", total=None)
-        last_line = time.monotonic()
+        started = last_line = time.monotonic()
+        text, ended = "", threading.Event()
 
         def show(step: Progress) -> None:
-            nonlocal last_line
+            nonlocal last_line, text
             text = f"{step.case}: {step.stage}" + (f" {step.done}/{step.total}" if step.total else "")
             bar.update(
                 task, description=text, completed=step.done, total=step.total + 0.01 if step.total else 1
@@ -68,5 +71,15 @@ def progress_bar() -> Iterator[None]:
                 last_line = time.monotonic()
                 typer.echo(text, err=True)
 
-        with listening(show):
-            yield
+        def repeat() -> None:
+            while not ended.wait(_SECONDS_TO_REPEAT):
+                if text and time.monotonic() - last_line >= _SECONDS_TO_REPEAT:
+                    typer.echo(f"{text}, after {time.monotonic() - started:.0f} s", err=True)
+
+        if not console.is_terminal:
+            threading.Thread(target=repeat, daemon=True).start()
+        try:
+            with listening(show):
+                yield
+        finally:
+            ended.set()
