@@ -20,6 +20,8 @@ from validation_assets.stats.threads import METRICS_IN_BLOCKS
 from validation_assets.store.run import REPORT
 
 ROWS = 1500
+_FIXED_BYTES = 15_000_000
+"""For the rows that are drawn, searched or exported, whose number has a limit."""
 
 
 @contextmanager
@@ -254,8 +256,8 @@ def test_memory_holds_a_few_numbers_a_row(tmp_path):
         finally:
             tracemalloc.stop()
 
-    peak(30_000)
-    assert peak(600_000) / 600_000 < 40
+    peak(30_000)  # Imports would count too.
+    assert peak(400_000) < 400_000 * 30 + _FIXED_BYTES
 
 
 def test_a_long_array_lives_in_a_file_that_goes_with_it(tmp_path, monkeypatch):

@@ -49,3 +49,27 @@ def test_a_number_is_not_its_padded_text(tmp_path):
     old, new = sides()
     with pytest.raises(InputError, match="must answer the same rows"):
         compare(*saved(tmp_path / "files", old, new.assign(id=new["id"].map("{:05}".format))))
+
+
+@pytest.mark.parametrize("name", ["id", "row_id", ".row"])
+@pytest.mark.parametrize(
+    "spellings",
+    [("{:05}".format, str), (lambda at: 2**70 + at * 2**30, lambda at: 2**70 + at * 2**30 + 1)],
+    ids=["007 and 7", "one float"],
+)
+def test_ids_in_text_are_never_joined_as_numbers(tmp_path, name, spellings):
+    files = [tmp_path / "old.csv", tmp_path / "new.csv"]
+    for side, spelling, file in zip(sides(), spellings, files, strict=True):
+        ids = [str(spelling(at + 30)) for at in side["id"].tolist()]
+        side.drop(columns="id").assign(**{name: ids}).to_csv(file, index=False)
+    with pytest.raises(InputError, match="must answer the same rows"):
+        compare(*files)
+    assert compare(files[0], files[0]).cases[0].rows == 400
+
+
+def test_a_guessed_key_of_a_label_file_is_text_too(tmp_path):
+    old, _ = sides()
+    old = old.drop(columns="id").assign(ticket=[f"{at // 2:0{4 + at % 2}}" for at in range(400)])
+    old[["ticket", "y"]].to_csv(labels := tmp_path / "labels.csv", index=False)
+    old[["ticket", "prediction"]].to_csv(file := tmp_path / "submission.csv", index=False)
+    assert compare(file, file, labels=labels).cases[0].rows == 400

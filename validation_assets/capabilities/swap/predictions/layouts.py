@@ -56,6 +56,15 @@ class Layout:
             standard = standard.str.replace("^p_", "p ", regex=True)
         return dict(zip(standard, frame.columns, strict=True)), self._guessed(found)
 
+    def id_columns(self, frame: pd.DataFrame) -> list[str]:
+        """Those that the table, and its labels, would be joined on."""
+        try:
+            key = self._columns(frame).get("id")
+        except InputError:  # `standard` raises it again.
+            return []
+        theirs = None if self.labels is None or key in self.labels else _first(self.labels, _USUAL["id"])
+        return [] if self.by_position else list(filter(None, (key, theirs)))
+
     def _guessed(self, found: Mapping[str, str]) -> list[str]:
         return [
             f'"{own}" is taken as "{key}".'

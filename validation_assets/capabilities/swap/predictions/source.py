@@ -109,20 +109,14 @@ class Predictions(Source):
         """`in_memory` holds tables, by role, or as "labels", that stand in for their files."""
         if rows := self.rows_beyond_memory():
             return self._long(rows, bool(in_memory))
-        text = (*KEYS, *self.categorical, *filter(None, (self.columns.id, self.columns.group)))
+        text = [*KEYS, *self.categorical, *filter(None, (self.columns.id, self.columns.group))]
         keys = [] if self.labels else [self.columns.id or "id"]
-        frames = {role: _as_read(frame, text, keys) for role, frame in (in_memory or {}).items()}
-        paths = {
-            role: path
-            for role, path in (*self.predictions, ("labels", self.labels))
-            if path and role not in frames
-        }
-        untrimmed = [self.columns.y or "y"]
-        sources, notes = dict[str, str](), list[str]()
-        for role, path in paths.items():
-            reading = read_source(path, self.read, text, untrimmed=untrimmed, names=["prediction"], keys=keys)
-            frames[role], sources, notes = reading.table, sources | reading.sources, [*notes, *reading.notes]
-            del reading  # Here and below, each copy of a large table goes as soon as the next is made.
+        frames, sources, notes = self._read(in_memory or {}, text, keys)
+        # Ids under a name that had to be guessed were read as numbers, which makes 007 and 7 one id.
+        if guessed := [name for name in self._id_columns(frames) if name not in text]:
+            del frames
+            keys += [] if self.labels else guessed
+            frames, sources, notes = self._read(in_memory or {}, text + guessed, keys)
         columns = {name for frame in frames.values() for name in frame}
         if absent := [name for name in self.categorical if name not in columns]:
             raise InputError(f"categorical: {unknown_name(absent[0], 'a column', sorted(columns))}")
@@ -132,6 +126,32 @@ class Predictions(Source):
             "reading_notes": tuple(dict.fromkeys([*notes, *dataset.facts.reading_notes])),
         }
         return replace(dataset, facts=dataset.facts.model_copy(update=known))
+
+    def _read(
+        self, in_memory: Mapping[str, pd.DataFrame], text: Sequence[str], keys: Sequence[str]
+    ) -> tuple[dict[str, pd.DataFrame], dict[str, str], list[str]]:
+        """The tables by role, the hashes of their files, and the reader's notes."""
+        frames = {role: _as_read(frame, text, keys) for role, frame in in_memory.items()}
+        sources, notes, untrimmed = dict[str, str](), list[str](), [self.columns.y or "y"]
+        for role, path in (*self.predictions, ("labels", self.labels)):
+            if path and role not in frames:
+                reading = read_source(
+                    path, self.read, text, untrimmed=untrimmed, names=["prediction"], keys=keys
+                )
+                frames[role], sources, notes = (
+                    reading.table,
+                    sources | reading.sources,
+                    [*notes, *reading.notes],
+                )
+                del reading  # Here and below, each copy of a large table goes as soon as the next is made.
+        return frames, sources, notes
+
+    def _id_columns(self, frames: Mapping[str, pd.DataFrame]) -> list[str]:
+        layouts = {
+            role: Layout(self.columns.for_role(role), frames.get("labels"), self.by_position)
+            for role in ROLES
+        }
+        return sorted({name for role, layout in layouts.items() for name in layout.id_columns(frames[role])})
 
     def _standard(self, role: str, frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
         """Takes the role's table out of `frames`."""
