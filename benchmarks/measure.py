@@ -21,7 +21,7 @@ class Measured:
     peak_gb: float
     """Proportional set size of the command and its workers together, sampled five times a second."""
     cpu_seconds: float
-    """Without the workers'."""
+    """With the workers' where memory is measured, up to the last sample."""
     resident_gb: float
     """The command's own peak as the kernel counts it, which misses no moment."""
 
@@ -37,12 +37,13 @@ def table(rows: int, columns: int) -> pd.DataFrame:
 
 def measure(command: list[object], *, memory: bool = False) -> Measured:
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-    started, peak = time.perf_counter(), 0
+    started, peak, of_workers = time.perf_counter(), 0, 0.0
     process = subprocess.Popen(list(map(str, command)), env=environment, stdout=subprocess.DEVNULL)
     while not (ended := os.wait4(process.pid, os.WNOHANG if memory else 0))[0]:
         with suppress(psutil.Error):
             family = [root := psutil.Process(process.pid), *root.children(recursive=True)]
             peak = max(peak, sum(member.memory_full_info().pss for member in family))
+            of_workers = max(of_workers, sum(sum(member.cpu_times()[:4]) for member in family[1:]))
         time.sleep(0.2)
     _, status, usage = ended
     process.returncode = os.waitstatus_to_exitcode(status)
@@ -50,5 +51,8 @@ def measure(command: list[object], *, memory: bool = False) -> Measured:
         raise SystemExit(f"{command} exited with {process.returncode}")
     resident = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Measured(
-        time.perf_counter() - started, peak / 1e9, usage.ru_utime + usage.ru_stime, resident / 1e9
+        time.perf_counter() - started,
+        peak / 1e9,
+        usage.ru_utime + usage.ru_stime + of_workers,
+        resident / 1e9,
     )

@@ -52,6 +52,10 @@ def show(work: str, own: Measured, plain: Measured, *others: str) -> None:
     print(f"{work}: {'; '.join(said)}", flush=True)
 
 
+def alone(cost: Measured) -> str:
+    return f"{cost.seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s, {cost.peak_gb:.2f} GB"
+
+
 def prediction_files(folder: Path, rows: int) -> list[Path]:
     """Made in another process, since a command's peak memory begins at its parent's."""
     with ProcessPoolExecutor(1) as maker:
@@ -95,7 +99,7 @@ def long_swap(folder: Path, scale: float) -> None:
 def audit_memory(folder: Path, scale: float) -> None:
     path = inputs.write(table(rows := round(1_000_000 * scale), 30), folder / "table.parquet")
     cost = audit(path, "y", folder / "store", "--backends", "lightgbm", "--cv", "3x1", memory=True)
-    print(f"audit, {rows:,} x 30: {cost.seconds:.1f} s, {cost.peak_gb:.2f} GB", flush=True)
+    print(f"audit, {rows:,} x 30: {alone(cost)}", flush=True)
 
 
 def large_audit(folder: Path, scale: float) -> None:
@@ -127,7 +131,7 @@ def shapes(folder: Path, _scale: float) -> None:
             ]
             flags += ["--group", "unit"] * ("unit" in frame)
             cost = audit(path, "y", folder / f"{make.__name__}{size}", *flags, memory=True)
-            print(f"{size:,} {what}: {cost.seconds:.1f} s, {cost.peak_gb:.2f} GB", flush=True)
+            print(f"{size:,} {what}: {alone(cost)}", flush=True)
 
 
 PARTS = {
