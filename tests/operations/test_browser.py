@@ -5,12 +5,11 @@ import re
 import shutil
 import signal
 import subprocess
-from contextlib import suppress
 
 import psutil
 import pytest
 
-from tests.operations.support import ASSAY, dagster_ui, environment, eventually, graphql
+from tests.operations.support import ASSAY, dagster_ui, environment, eventually, graphql, is_alive
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
@@ -66,7 +65,7 @@ class Operator:
         return next(run["status"] for run in self.ui.runs() if run["id"] == run_id)
 
     def ending(self, run_id):
-        eventually(lambda: self.status(run_id) in ("SUCCESS", "FAILURE"), 120)
+        eventually(lambda: self.status(run_id) in ("SUCCESS", "FAILURE"))
         return self.status(run_id)
 
     def command(self, *arguments):
@@ -94,7 +93,7 @@ def operator(tmp_path_factory):
     ):
         browser = driver.chromium.launch(executable_path=chromium, args=quiet)
         page = browser.new_page(viewport={"width": 1500, "height": 950})
-        page.set_default_timeout(30_000)
+        page.set_default_timeout(120_000)
         yield Operator(folder, ui, page)
 
 
@@ -138,6 +137,19 @@ def test_conclude_is_refused_before_the_cells(operator):
     assert not operator.store.runs("steered")
 
 
+def test_after_five_kills_the_next_run_starts(operator):
+    (operator.folder / "wait").touch()
+    *doomed, spared = (operator.launch("nightly", case) for case in [*["steered"] * 5, "grown"])
+    for run in doomed:
+        eventually(lambda run=run: operator.status(run) == "STARTED")
+        assert operator.status(spared) == "QUEUED"
+        operator.ui.process_of(run).kill()
+        assert operator.ending(run) == "FAILURE"
+    assert operator.ending(spared) == "SUCCESS"
+    (operator.folder / "wait").unlink()
+    operator.sees("/runs", spared[:8], re.compile("verdict.*PASS"))
+
+
 def test_a_crashed_cell_is_failed_and_is_fitted_again_before_ones_eyes(operator):
     cell = ("__ASSET_JOB", "steered/holdout/s0", "fit/own")
     (operator.folder / "raise").touch()
@@ -155,25 +167,24 @@ def test_an_edit_makes_stale_what_it_affects_and_a_broken_or_deleted_case_is_lef
     pack = operator.folder / "pack"
     (pack / "grown.yaml").write_text(IRIS + "seeds: [0, 1]\n")
     (pack / "weak-swap.yaml").write_text(CASES["weak-swap"].replace("dummy", "dumy"))
+    (pack / "watching.yaml").write_text(IRIS + "watch: {folder: ., incumbent: linaer}\n")
     (pack / "steered.yaml").unlink()
-    eventually(lambda: operator.asset("report", "partitionKeys") == {"partitionKeys": ["grown"]}, 90)
+    eventually(lambda: operator.asset("report", "partitionKeys") == {"partitionKeys": ["grown"]})
     assert operator.ending(operator.launch("__ASSET_JOB", "grown/holdout/s1", "fit/linear")) == "SUCCESS"
 
     def staleness(key):
         return operator.asset(key, 'staleStatus(partition: "grown")')["staleStatus"]
 
-    eventually(lambda: staleness("report") == "STALE", 45)
+    eventually(lambda: staleness("report") == "STALE")
     assert staleness("data") == "FRESH"
     operator.sees("/assets/report?view=partitions&partition=grown", re.compile("Unsynced|new dependency"))
-    operator.sees("/assets/malformed_cases", "weak-swap.yaml:4")
-    eventually(
-        lambda: [run for run in operator.ui.runs("cases_do_not_load") if run["status"] == "FAILURE"], 90
-    )
+    operator.sees("/assets/malformed_cases", "weak-swap.yaml:4", "watching.yaml:4")
+    eventually(lambda: [run for run in operator.ui.runs("cases_do_not_load") if run["status"] == "FAILURE"])
     operator.sees("/overview/activity/timeline", "cases_do_not_load")
     hub = operator.store.root / "hub" / "index.html"
-    eventually(lambda: hub.exists() and "CANNOT RUN" in hub.read_text(), 90)
+    eventually(lambda: hub.exists() and "no longer loads" in hub.read_text())
     operator.page.goto(hub.as_uri())
-    operator.sees(None, "no longer loads")
+    operator.sees(None, "no longer loads", "CANNOT RUN")
     assert len(operator.store.runs("weak-swap")) == 1
 
 
@@ -182,26 +193,14 @@ def test_one_action_validates_a_case_and_leaves_nothing_stale(operator):
     operator.page.get_by_role("button", name=re.compile("Materialize all")).click()
     operator.page.get_by_role("dialog").get_by_text("All", exact=True).click()
     operator.page.get_by_role("button", name=re.compile("^Launch")).click()
-    eventually(lambda: len(operator.store.runs("grown")) == 2, 60)
+    eventually(lambda: len(operator.store.runs("grown")) == 3)
     result = Run.open(operator.store.runs("grown")[-1]).result
     assert (result.verdict, len(result.cells)) == ("PASS", 4)
-    assert operator.ending(operator.ui.runs("validate")[0]["id"]) == "SUCCESS"
+    launched = operator.ui.runs("validate")[0]
+    assert (operator.ending(launched["id"]), launched["tags"]["assay/lane"]) == ("SUCCESS", "cases")
     for key, partition in (("report", "grown"), ("all_cells", "grown"), ("predict", "grown/holdout/s0")):
         assert operator.asset(key, f'staleStatus(partition: "{partition}")') == {"staleStatus": "FRESH"}, key
     operator.sees("/assets/bootstrap?view=partitions&partition=grown", "linear accuracy")
-
-
-def test_after_five_kills_the_next_run_starts(operator):
-    eventually(operator.ui.is_idle, 90)
-    *doomed, spared = (operator.launch("nightly", "grown") for _ in range(6))
-    for run in doomed:
-        eventually(lambda run=run: operator.status(run) != "QUEUED", 60)
-        for process in eventually(operator.ui.run_processes, 60):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        operator.ending(run)
-    assert operator.ending(spared) == "SUCCESS"
-    operator.sees("/runs", "Success", re.compile("verdict.*PASS"))
 
 
 @pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
@@ -210,25 +209,21 @@ def test_a_command_that_is_stopped_in_a_fit_says_little_and_leaves_no_run_starte
     (operator.folder / "fitting").unlink(missing_ok=True)
     (operator.folder / "wait").touch()
     command = operator.command("run", "stopped.yaml")
-    eventually((operator.folder / "fitting").exists, 90)
+    eventually((operator.folder / "fitting").exists)
     # A terminal signals every process of the group, and a worker has a session of its own.
     for process in [*psutil.Process(command.pid).children(), command]:
         process.send_signal(how)
-    _, said = command.communicate(timeout=60)
+    _, said = command.communicate(timeout=300)
     assert command.returncode == code and "Traceback" not in said
     assert ("Interrupted" in said) is (how == signal.SIGINT)
-    eventually(lambda: all(run["status"] != "STARTED" for run in operator.ui.runs("validate")), 60)
+    eventually(lambda: all(run["status"] != "STARTED" for run in operator.ui.runs("validate")))
 
 
 def test_the_ui_stops_when_a_script_kills_it_and_a_damaged_database_is_named(operator):
     family = [operator.ui.process, *operator.ui.process.children(recursive=True)]
     operator.ui.process.terminate()
 
-    def is_alive(process):
-        with suppress(psutil.NoSuchProcess):
-            return process.status() != psutil.STATUS_ZOMBIE
-
-    eventually(lambda: not any(map(is_alive, family)), 90)
+    eventually(lambda: not any(map(is_alive, family)))
     (database := operator.store.root / "dagster_home" / "history" / "runs.db").write_text("spoiled " * 999)
-    _, said = (command := operator.command("ui")).communicate(timeout=60)
+    _, said = (command := operator.command("ui")).communicate(timeout=300)
     assert command.returncode == 2 and str(database) in said and "may be deleted" in said

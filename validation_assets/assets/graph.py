@@ -51,7 +51,7 @@ def build_definitions(
     return dg.Definitions(
         assets=assets,
         jobs=[
-            dg.define_asset_job(name, selection, description=about, run_tags=CASE_LANE)
+            dg.define_asset_job(name, selection, description=about, tags=CASE_LANE)
             for name, (selection, about) in jobs.items()
         ],
         resources={

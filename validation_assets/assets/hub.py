@@ -56,7 +56,7 @@ def hub_definitions(execution: Execution, *, running: bool) -> dg.Definitions:
             return dg.SensorResult(skip_reason="Runs are under way." if busy else "Nothing is new.")
         return dg.SensorResult([dg.RunRequest(tags={UNATTENDED_TAG: "true"})], cursor=state)
 
-    job = dg.define_asset_job(_JOB, [hub], description="Rebuilds the hub.", run_tags={LANE_TAG: "hub"})
+    job = dg.define_asset_job(_JOB, [hub], description="Rebuilds the hub.", tags={LANE_TAG: "hub"})
     return dg.Definitions(assets=[hub], jobs=[job], sensors=[hub_is_behind])
 
 

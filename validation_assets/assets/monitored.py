@@ -94,7 +94,7 @@ def _definitions(case: Case, execution: Execution, running: bool) -> dg.Definiti
         yield judged(run)
 
     about = f"Summarises periods of the log of {case.name}, and judges the log as a whole."
-    job = dg.define_asset_job(f"monitor_{name}", [periods, verdict], description=about, run_tags=CASE_LANE)
+    job = dg.define_asset_job(f"monitor_{name}", [periods, verdict], description=about, tags=CASE_LANE)
     if schedule_problems(execution):
         return dg.Definitions(assets=[periods, verdict], jobs=[job])
 

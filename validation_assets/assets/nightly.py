@@ -28,15 +28,13 @@ UNFINISHED = [
 def nightly_definitions(cases: Sequence[Case], execution: Execution, *, running: bool) -> dg.Definitions:
     about = "What the schedule runs for each case: the job validate, with alerts."
     tags = CASE_LANE | {UNATTENDED_TAG: "true"}
-    jobs = [dg.define_asset_job(NIGHTLY, WHOLE_CASE, description=about, run_tags=tags)]
+    jobs = [dg.define_asset_job(NIGHTLY, WHOLE_CASE, description=about, tags=tags)]
     fitted = [case.name for case in cases if case.backends]
     schedules, assets = nightly_schedule("nightly_schedule", NIGHTLY, fitted, execution, running=running), []
     if unfitted := [case for case in cases if not (case.backends or case.watch or case.monitor)]:
         assets += predictions_assets(unfitted, execution)
         about = "A case that brings its own predictions, from its files to its verdict."
-        jobs.append(
-            dg.define_asset_job("validate_predictions", assets, description=about, run_tags=CASE_LANE)
-        )
+        jobs.append(dg.define_asset_job("validate_predictions", assets, description=about, tags=CASE_LANE))
         names = [case.name for case in unfitted]
         schedules += nightly_schedule("nightly_predictions", jobs[-1].name, names, execution, running=running)
     return dg.Definitions(assets=assets, jobs=jobs, schedules=schedules)

@@ -49,7 +49,7 @@ def version_definitions(catalog: VersionCatalog) -> dg.Definitions:
         _JOB,
         dg.AssetSelection.groups(VERSIONS),
         description="One new version of a model against the incumbent. Sensors start it.",
-        run_tags={LANE_TAG: VERSIONS},
+        tags={LANE_TAG: VERSIONS},
     )
     return dg.Definitions(
         assets=[model, *prepare_assets(track), all_cells_asset(track), *conclude_assets(track), verdict],

@@ -13,7 +13,10 @@ from filelock import FileLock, Timeout
 from validation_assets.store.store import Store
 
 LANE_TAG = "assay/lane"
-"""`dagster.yaml` lets one run of each lane leave the queue at a time, since a run uses every core."""
+"""`dagster.yaml` lets one run of each lane leave the queue at a time, since a run uses every core.
+
+It goes in a job's `tags`: Dagster's UI leaves `run_tags` off the runs that it launches.
+"""
 KILLED = "Its process was killed, or the machine restarted."
 _RELEASED_JOBS = ("nightly", "validate_version", "prepare", "cells", "conclude")
 
