@@ -66,12 +66,13 @@ def running(work: Callable[..., Any], *arrays: Any) -> Array:
 
 def where_true(mask: Array) -> Array:
     return gathered(
-        (np.flatnonzero(mask[block]) + block.start for block in blocks(len(mask))), np.count_nonzero(mask)
+        (np.flatnonzero(mask[block]) + block.start for block in blocks(len(mask))),
+        int(np.count_nonzero(mask)),
     )
 
 
 def where(values: Array, mask: Array) -> Array:
-    return gathered(by_block(lambda own, kept: own[kept], values, mask), np.count_nonzero(mask))
+    return gathered(by_block(lambda own, kept: own[kept], values, mask), int(np.count_nonzero(mask)))
 
 
 def picked(values: Array, rows: Array) -> Array:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -55,7 +54,7 @@ def skill_of(y: Array, folds: Sequence[Fold], backend: str, groups: Array | None
         if groups is None and is_rising(rows)
         else dense_codes(rows if groups is None else groups[rows] + 1)
     )
-    tested = len(rows) if unit is None else np.count_nonzero(np.bincount(rows))
+    tested = len(rows) if unit is None else int(np.count_nonzero(np.bincount(rows)))
     ranking_z, excess, errors = [], None, np.zeros(2)
     for column in range(width):
         truths = targets if width == 1 else [(own == column) * 1.0 for own in targets]
@@ -63,9 +62,8 @@ def skill_of(y: Array, folds: Sequence[Fold], backend: str, groups: Array | None
         truth = joined(truths)
         if truth.min() < truth.max():
             ranking_z.append(_ranking_z(truths, stated, tested, None if groups is None else unit))
-        both = partial(_squared_errors, constant=float(truth.mean()))
-        errors += total(lambda *own, both=both: both(*own).sum(axis=1), truth, answer := joined(stated))
-        own_excess = rowwise(lambda *own, both=both: np.subtract(*both(*own)), truth, answer)
+        own_errors, own_excess = _against_constant(truth, joined(stated))
+        errors += own_errors
         excess = own_excess if excess is None else excess + own_excess
     if not ranking_z or excess is None:
         return None
@@ -75,8 +73,15 @@ def skill_of(y: Array, folds: Sequence[Fold], backend: str, groups: Array | None
     return Skill(np.array(ranking_z), float(errors[0] / errors[1]), float(excess.sum() / (spread or 1e-300)))
 
 
-def _squared_errors(truth: Array, answer: Array, constant: float) -> Array:
-    return np.array([(truth - answer) ** 2, (truth - constant) ** 2])
+def _against_constant(truth: Array, answer: Array) -> tuple[Array, Array]:
+    """The summed squared errors of the answers and of the best constant, and each row's difference."""
+    constant = truth.mean()
+
+    def errors(own_truth: Array, own: Array) -> Array:
+        return np.array([(own_truth - own) ** 2, (own_truth - constant) ** 2])
+
+    sums = total(lambda *rows: errors(*rows).sum(axis=1), truth, answer)
+    return sums, rowwise(lambda *rows: np.subtract(*errors(*rows)), truth, answer)
 
 
 def _ranking_z(truths: list[Array], answers: list[Array], tested: int, groups: Array | None) -> float:

@@ -32,7 +32,7 @@ def log_loss_tail_allowance(y: Array, reference: Array, assessed: Array, units: 
 
     def occurred(own_y: Array, *answers: Array) -> tuple[float, int]:
         stated = [true_class_probability(own_y, own).clip(LEAST_PROBABILITY, 1) for own in answers]
-        return (ratios := stated[0] / stated[1]).max(), np.count_nonzero(ratios > _RULED_OUT_RATIO)
+        return (ratios := stated[0] / stated[1]).max(), int(np.count_nonzero(ratios > _RULED_OUT_RATIO))
 
     def unseen(*answers: Array) -> tuple[float, float, int, float]:
         probability, rival = (

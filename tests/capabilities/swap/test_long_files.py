@@ -1,5 +1,7 @@
 """A swap whose rows are on disk must say what one in memory does. Small limits stand in for long files."""
 
+import errno
+import io
 import json
 import mmap
 import tempfile
@@ -62,7 +64,7 @@ def assert_close(found, expected, where=""):
         assert found == (pytest.approx(expected, 1e-9, 1e-12) if type(expected) is float else expected), where
 
 
-def assert_same_runs(folder, frames, **settings):
+def assert_same_runs(folder, frames, rows_in_memory=150, **settings):
     def run(store):
         (case,) = compare(*files, out=folder / store, **settings).cases
         report = json.loads((case.run_dir / REPORT).read_text())
@@ -76,7 +78,7 @@ def assert_same_runs(folder, frames, **settings):
 
     files = saved(folder, *frames)
     held, expected = run("held")
-    with beyond_memory():
+    with beyond_memory(rows_in_memory):
         streamed, found = run("streamed")
     assert_close(found, expected)
     for path in held.glob("evidence/*.parquet"):
@@ -156,6 +158,26 @@ def test_ids_of_two_types_join_as_they_are_written(tmp_path, kinds):
         side.assign(id=(side["id"] + start).astype(kind)) for side, kind in zip(sides(), kinds, strict=True)
     )
     assert_same_runs(tmp_path, frames)
+
+
+def of_three_classes(side):
+    shares = {"p_0": 0.8 * (1 - side["prediction"]), "p_1": 0.8 * side["prediction"], "p_2": 0.2}
+    return side.drop(columns="prediction").assign(y=side["y"].mask(side["id"] % 5 == 0, 2), **shares)
+
+
+@pytest.mark.parametrize(
+    ("changed", "settings"),
+    [
+        (lambda side: side.assign(group=side["id"] // 12), {"thresholds": {"primary": "f1"}}),
+        (lambda side: side.assign(split=side["id"] % 4), {"thresholds": {"primary": "lift@0.2"}}),
+        (lambda side: side.assign(w=side["id"] % 7), {"weight": "w", "thresholds": {"primary": "ks"}}),
+        (lambda side: side.assign(y=side["y"] + side["id"] % 13 / 20), {}),
+        (of_three_classes, {}),
+    ],
+    ids=["groups", "folds", "weights", "regression", "three classes"],
+)
+def test_in_memory_the_size_of_a_block_changes_nothing(tmp_path, changed, settings):
+    assert_same_runs(tmp_path, map(changed, sides()), limits.ROWS, **settings)
 
 
 def with_value(frame, name, value, at=700):
@@ -266,3 +288,16 @@ def test_a_long_array_lives_in_a_file_that_goes_with_it(tmp_path, monkeypatch):
         doubled = long_arrays.rowwise(lambda own: own * 2, np.arange(1000.0))
     np.testing.assert_array_equal(doubled, np.arange(1000.0) * 2)
     assert isinstance(doubled.base.obj, mmap.mmap) and not list(tmp_path.iterdir())
+
+
+def test_a_full_disk_is_named(tmp_path, monkeypatch):
+    class Full(io.BytesIO):
+        raw = io.BytesIO()
+
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    files = saved(tmp_path, *sides())
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda prefix: Full())
+    with beyond_memory(), pytest.raises(InputError, match=r"No space left on device\. Name a folder"):
+        compare(*files)
