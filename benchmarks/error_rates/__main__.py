@@ -1,4 +1,4 @@
-"""python -m benchmarks.error_rates [--only PART] [--csv FILE]: about 10 CPU-minutes."""
+"""python -m benchmarks.error_rates [--only PART] [--csv FILE]: over 10 CPU-minutes."""
 
 import argparse
 import sys
