@@ -93,16 +93,17 @@ def plausible_changes(specimen: Specimen, names: Sequence[str]) -> Iterator[Chan
     coded = [name for name in declared if frame[name].dtype != "category"]
     steps = [
         *parsed.values(),
-        {name: _as_category(specimen, name) for name in coded},
-        {name: _as_category(specimen, name) for name in text},
-        {name: _as_text(specimen, name) for name in coded},
-        {name: _as_text_category(specimen, name) for name in coded},
-        {name: _as_plain(specimen, name) for name in names if frame[name].dtype == "category"},
+        # Before categories, which also turn None into NaN, but change more than that.
         {
             name: _with_nan(specimen, name)
             for name in text
             if specimen.given.from_file and _has_none(frame[name])
         },
+        {name: _as_category(specimen, name) for name in coded},
+        {name: _as_category(specimen, name) for name in text},
+        {name: _as_text(specimen, name) for name in coded},
+        {name: _as_text_category(specimen, name) for name in coded},
+        {name: _as_plain(specimen, name) for name in names if frame[name].dtype == "category"},
     ]
     steps = [step for step in steps if step]
     for size in range(1, len(steps) + 1):
