@@ -1,5 +1,6 @@
 """The first two steps, which fit nothing."""
 
+import html
 import re
 
 import pytest
@@ -45,6 +46,16 @@ def test_no_button_takes_away_half_of_a_leak_until_the_other_half_is_known(clien
     assert "Leave out all of them a Known at prediction time b Known at prediction time Columns" in shown
     shown = words(client.get(here, params=fields | {"reviewed": "a"}))
     assert "b Leave out Make it the group, in place of colour Known at prediction time" in shown
+
+
+def test_an_id_that_is_left_out_can_be_made_the_group_and_is_not_waived_as_known(client):
+    table = small_table()
+    table["patient_id"] = "p" + table["label"] + (table.groupby("label").cumcount() // 2).astype(str)
+    page = client.get(upload(client, table).url.path, params={"target": "label", "drop": "patient_id"})
+    assert "patient_id Make it the group Accept with a reason" in words(page)
+    change = html.unescape(re.search(r'value="(group=[^"]+)"', page.text)[1])
+    grouped = client.post("/drafts", data={"draft": page.url.params["draft"], "change": change})
+    assert "None so far" in words(grouped)
 
 
 def test_a_message_names_the_field_that_reads_the_file(client):

@@ -28,7 +28,7 @@ _LABELS = {limit.key: limit.label for limit in SWAP_LIMITS} | {
     "floor_slices": "In each slice of",
     "protected": "Protected columns",
     "favourable": "Favourable class",
-    "reviewed": "Known at prediction time",
+    "reviewed": "Reviewed columns",
     "accepted": "Accepted findings",
     "reviewed_score": "A near-perfect score is plausible here",
     "review_reason": "Reason",

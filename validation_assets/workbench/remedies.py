@@ -8,10 +8,11 @@ from validation_assets.dossier.blocks import Cards
 from validation_assets.dossier.findings import cards, merged
 from validation_assets.pipeline.standing import SMOKE_RUN
 from validation_assets.records.dataset import Facts
-from validation_assets.records.finding import Finding
+from validation_assets.records.finding import Contrast, Finding
 from validation_assets.records.verdict import Verdict
 from validation_assets.workbench.choices import OF_ONE_MODEL
 from validation_assets.workbench.form import Form
+from validation_assets.workbench.labels import in_form_words
 
 _MOST_COLUMNS = 12
 
@@ -51,7 +52,7 @@ _BY_FAMILY = {
 
 def action_cards(findings: Iterable[Finding], facts: Facts, *, fits: bool) -> list[ActionCard]:
     """`fits` says whether the models are fitted here, so that leaving a column out changes them."""
-    findings = list(findings)
+    findings = [each.model_copy(update={"message": in_form_words(each.message)}) for each in findings]
     return [
         ActionCard(Cards(cards=[card], boxed=True), _remedies(finding, facts, fits))
         for (finding, _), card in zip(merged(findings), cards(findings, 3), strict=True)
@@ -61,40 +62,51 @@ def action_cards(findings: Iterable[Finding], facts: Facts, *, fits: bool) -> li
 def _remedies(finding: Finding, facts: Facts, fits: bool) -> dict[str, list[Remedy]]:
     if finding.check == SMOKE_RUN:
         return {"": [Remedy("Run in full", Form.of({"smoke": ""}), "configure")]}
+    known = (*facts.features, *facts.left_out, facts.group)
+    columns = [name for name in finding.subject if name in known][:_MOST_COLUMNS]
+    remedies = {name: _changes(name, finding, facts) if fits else [] for name in columns}
+    if not any(remedies.values()):
+        general = [
+            _TO_THE_DATA if finding.check == "feed_intact" else _BY_FAMILY.get(finding.family, _TO_THE_DATA)
+        ]
+    else:
+        together = _together(finding)
+        general = [Remedy("Leave out all of them", Form.of({"drop": together}))] * (len(together) > 1)
+    remedies = {"": general} | remedies
+    if _is_reviewable(finding):
+        for name in columns or [""]:
+            remedies[name].append(_review(name, finding))
+    return {name: own for name, own in remedies.items() if own}
+
+
+def _is_reviewable(finding: Finding) -> bool:
     check = CHECKS.classes.get(finding.check)
-    reviewable = bool(check and check.reviewable) and finding.verdict is Verdict.INCONCLUSIVE
-    columns = [name for name in finding.subject if name in facts.features or name in facts.left_out]
-    by_column = {
-        name: _for_column(name, finding, facts, fits and name in facts.features, reviewable)
-        for name in columns[:_MOST_COLUMNS]
-    }
-    if any(by_column.values()):
-        together = _together(finding) if fits else ()
-        every = [Remedy("Leave out all of them", Form.of({"drop": together}))] * (len(together) > 1)
-        return {name: own for name, own in ({"": every} | by_column).items() if own}
-    # That check asks about each model, and a review of it must name one.
-    model = f"{OF_ONE_MODEL}{finding.backend}" * (finding.check == "plausible_answers")
-    accepted = Form.of({"accepted": finding.check + model})
-    accept = Remedy("Accept with a reason", accepted, "configure#review_reason")
-    return {"": [_BY_FAMILY.get(finding.family, _TO_THE_DATA), *[accept] * reviewable]}
+    return bool(check and check.reviewable) and finding.verdict is Verdict.INCONCLUSIVE
 
 
 def _together(finding: Finding) -> tuple[str, ...]:
-    return tuple(finding.contrast.without) if finding.contrast else ()
+    return finding.contrast.without if finding.contrast else ()
 
 
-def _for_column(name: str, finding: Finding, facts: Facts, is_fitted: bool, reviewable: bool) -> list[Remedy]:
-    remedies = []
-    if is_fitted and finding.family in ("data", "split", "leak"):
+def _changes(name: str, finding: Finding, facts: Facts) -> list[Remedy]:
+    remedies, is_predictor, contrast = [], name in facts.features, finding.contrast or Contrast()
+    if is_predictor and finding.family in ("data", "split", "leak"):
         remedies.append(Remedy("Leave out", Form.of({"drop": name})))
-    if is_fitted and finding.family in ("split", "leak"):
-        pattern = finding.contrast and finding.contrast.pattern
+    # An id is no predictor, and its rows must be kept together all the same.
+    is_new_group = contrast.group == name and (name != facts.group or contrast.pattern)
+    if is_new_group or (is_predictor and finding.family in ("split", "leak")):
         words = "Make it the group" + f", in place of {facts.group}" * (facts.group not in (None, name))
-        remedies.append(Remedy(words, Form.of({"group": name, "group_pattern": pattern or ""})))
+        roles = {"group": name, "group_pattern": contrast.pattern or ""}
+        remedies.append(Remedy(words, Form.of(roles)))
     # Taking away one of two columns that leak together ends the finding, but not the leak.
-    partners = set(_together(finding)) & set(finding.subject) if reviewable else set()
-    remedies = [replace(each, after=tuple(partners - {name})) for each in remedies]
-    if reviewable:
-        words = "Accept with a reason" if finding.family == "monitor" else "Known at prediction time"
-        remedies.append(Remedy(words, Form.of({"reviewed": name}), "configure#review_reason"))
-    return remedies
+    partners = set(_together(finding)) & set(finding.subject) if _is_reviewable(finding) else set()
+    return [replace(each, after=tuple(partners - {name})) for each in remedies]
+
+
+def _review(column: str, finding: Finding) -> Remedy:
+    """Being known in time answers only a leak: a patient's id is known, and is still a group."""
+    words = "Known at prediction time" if column and finding.family == "leak" else "Accept with a reason"
+    # That check asks about each model, and a review of it must name one.
+    model = f"{OF_ONE_MODEL}{finding.backend}" * (finding.check == "plausible_answers")
+    change = {"reviewed": column} if column else {"accepted": finding.check + model}
+    return Remedy(words, Form.of(change), "configure#review_reason")
