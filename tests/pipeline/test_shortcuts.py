@@ -17,6 +17,8 @@ from validation_assets.cli import deliver
 from validation_assets.config import own_code
 from validation_assets.config.bundled import PACKAGE
 from validation_assets.pipeline import contrast
+from validation_assets.records.evidence import Fold
+from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.skill import _midranks
 from validation_assets.store import tables
 from validation_assets.workers.progress import Progress, announce
@@ -91,3 +93,13 @@ def test_a_long_stage_is_named_again_where_there_is_no_terminal(monkeypatch):
     with deliver.progress_bar():
         announce(Progress("swap", "data"))
         assert lines.get(timeout=60).startswith("swap: data, after ")
+
+
+@pytest.mark.parametrize("splits", [1, 3])
+def test_a_rate_is_the_same_whether_or_not_its_rows_are_in_order(splits):
+    def rate(rows):
+        answers = {"old": np.zeros(900 // splits), "new": np.zeros(900 // splits)}
+        folds = [Fold(str(at), 0, own, 600, answers) for at, own in enumerate(np.split(rows, splits))]
+        return Pairing(np.zeros(900), folds, "old", "new", learners=True).rate(np.arange(900) < 90, "share")
+
+    assert rate(np.arange(900)).model_dump() == pytest.approx(rate(np.arange(900)[::-1]).model_dump())

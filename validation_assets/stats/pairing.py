@@ -99,7 +99,8 @@ class Pairing:
     def rate(self, events: Array, estimand: str) -> Estimate:
         """The share of the `stacked` answers for which `events` is true."""
         rows = self.stacked[0]
-        if self._rows_are_units and events.dtype == bool and len(rows) and is_rising(rows):
+        is_plain = self._rows_are_units and len(self.folds) == 1 and len(rows) and is_rising(rows)
+        if is_plain and events.dtype == bool:
             share = np.count_nonzero(events) / len(rows)
             rate = rate_interval(share * len(rows), len(rows), estimand=estimand, level=self.level())
             return rate.model_copy(update={"value": share})
