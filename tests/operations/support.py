@@ -115,7 +115,7 @@ class Ui:
 
     def process_of(self, run_id):
         """None until the run has taken its lock."""
-        return next((each for each in self.run_processes() if holds_lock(each, run_id)), None)
+        return next((each for each in self.run_processes() if run_of(each) == run_id), None)
 
     def run_processes(self):
         found = []
@@ -131,10 +131,11 @@ def is_alive(process):
     return False
 
 
-def holds_lock(process, run_id=""):
+def run_of(process):
+    """The id of the Dagster run whose lock it holds."""
     with suppress(psutil.NoSuchProcess):
-        return any(f"/running/{run_id}" in file.path for file in process.open_files())
-    return False
+        return next((Path(file.path).stem for file in process.open_files() if "/running/" in file.path), None)
+    return None
 
 
 def graphql(url, query):

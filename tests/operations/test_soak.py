@@ -16,12 +16,14 @@ from tests.operations.support import (
     WATCHING,
     dagster_ui,
     eventually,
-    holds_lock,
     is_alive,
     model,
+    run_of,
     webhook,
 )
 from tests.support import small_table
+from validation_assets.records.execution import Execution
+from validation_assets.resources.instance import open_instance
 from validation_assets.store.run import Run
 from validation_assets.store.store import Store
 
@@ -48,28 +50,33 @@ def test_every_version_is_validated_exactly_once_and_the_queue_empties(tmp_path)
     def waiting():
         return len(expected) - len(list(store.root.glob("watched/churn/*.txt")))
 
+    def steps_done(process):
+        """-1 among its imports."""
+        return instance.get_run_stats(run_id).steps_succeeded if (run_id := run_of(process)) else -1
+
     def kill_a_run(ui):
         """False if the run ended before its moment came."""
         while waiting() < 4 and len(expected) < 2 + KILLS // 3:
             name, worse = f"v{len(expected)}.joblib", len(expected) % 2 == 1
             joblib.dump(model(len(expected) + 2, worse=worse), pack / "incoming" / name)
             expected[name] = "FAIL" if worse else "PASS"
-        # Every other kill waits for a run's lock, or most would fall among its imports.
+        # A moment is a number of finished steps, since on a busy machine any span of seconds ends early.
+        # Every other one is in the last two of the ten, which freeze the run and tell of it.
         victim = dice.choice(eventually(ui.run_processes))
-        with suppress(psutil.NoSuchProcess):
-            while kills % 2 and is_alive(victim) and not holds_lock(victim):
-                time.sleep(0.05)
-            time.sleep(dice.uniform(0, 5))
-            if is_alive(victim):
-                whole = (kills + 1) % 10 == 0 or kills + 1 == KILLS
-                for process in [ui.process, *ui.process.children(recursive=True)] if whole else [victim]:
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
-                eventually(lambda: not is_alive(victim))
-                return True
-        return False
+        steps = dice.randint(-2, 7) if kills % 2 else dice.choice([8, 8, 9])
+        while is_alive(victim) and steps_done(victim) < steps:
+            time.sleep(0.02)
+        time.sleep(dice.uniform(0, 0.05 if steps == 9 else 0.5))
+        if not is_alive(victim):
+            return False
+        whole = (kills + 1) % 10 == 0 or kills + 1 == KILLS
+        for process in [ui.process, *ui.process.children(recursive=True)] if whole else [victim]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        eventually(lambda: not is_alive(victim))
+        return True
 
-    with webhook() as (hook, calls):
+    with open_instance(Execution(out=store.root, **PROFILE)) as instance, webhook() as (hook, calls):
         while kills < KILLS:
             with dagster_ui(tmp_path, "pack", "--profile", "profile.yaml", HOOK=hook) as ui:
                 for _ in range(min(10, KILLS - kills)):
@@ -84,6 +91,11 @@ def test_every_version_is_validated_exactly_once_and_the_queue_empties(tmp_path)
             )
             ui.stop_schedule()
             eventually(lambda: ui.is_idle() and not list(store.root.glob("outbox/*.json")))
+            lanes = {(run["jobName"], run["tags"].get("assay/lane")) for run in ui.runs()}
+            assert lanes - {("publish_hub", "hub")} == {
+                ("nightly", "cases"),
+                ("validate_version", "versions"),
+            }
             ended = Counter(
                 (run["jobName"], run["tags"].get("assay/verdict", run["status"])) for run in ui.runs()
             )
