@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from validation_assets.capabilities.monitor.alarms import timeline
-from validation_assets.capabilities.monitor.checks.labelled import DropCheck
+from validation_assets.capabilities.monitor.checks.labelled import SlicedDropCheck
 from validation_assets.capabilities.monitor.course import Anchor, Course
 from validation_assets.capabilities.monitor.history import LogHistory
 from validation_assets.capabilities.monitor.log.layout import CHALLENGER, MODEL
@@ -36,7 +36,7 @@ class _Trial:
         return self.bounds[-1].low > 0, self.bounds[-1].high
 
 
-class ShadowSwap(DropCheck):
+class ShadowSwap(SlicedDropCheck):
     """Decides whether a challenger in shadow may replace the model, and says when that was settled.
 
     Its findings are a swap's, `quality_drop` and `worst_slice`. Both models are paired on every labelled row
@@ -50,14 +50,7 @@ class ShadowSwap(DropCheck):
     def gauges(self, meter: Meter, backend: str = CHALLENGER) -> list[Gauge]:
         return super().gauges(meter, backend)
 
-    def judge(self, history: LogHistory, meter: Meter) -> Iterator[Output]:
-        whole, *parts = gauges = self.gauges(meter)
-        limit, slice_limit = self.limits(meter, gauges)
-        yield from self._judged(history, meter, [whole], limit, self.limit is not None)
-        if self.slices:
-            yield from self._judged(history, meter, parts, slice_limit, self.slice_limit is not None)
-
-    def _judged(
+    def judge_together(
         self, history: LogHistory, meter: Meter, gauges: Sequence[Gauge], limit: float, is_set: bool
     ) -> Iterator[Output]:
         metric, check = meter.metric(gauges[0]), "worst_slice" if gauges[0].column else "quality_drop"

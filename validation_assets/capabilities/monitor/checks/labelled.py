@@ -136,3 +136,20 @@ class DropCheck(LabelledCheck):
             margin if self.limit is None else self.limit,
             in_slices if self.slice_limit is None else self.slice_limit,
         )
+
+
+class SlicedDropCheck(DropCheck):
+    """Gives one finding for all rows, and one for all slices."""
+
+    def judge(self, history: LogHistory, meter: Meter) -> Iterator[Output]:
+        whole, *parts = gauges = self.gauges(meter)
+        limit, slice_limit = self.limits(meter, gauges)
+        yield from self.judge_together(history, meter, [whole], limit, self.limit is not None)
+        if self.slices:
+            yield from self.judge_together(history, meter, parts, slice_limit, self.slice_limit is not None)
+
+    @abstractmethod
+    def judge_together(
+        self, history: LogHistory, meter: Meter, gauges: Sequence[Gauge], limit: float, is_set: bool
+    ) -> Iterator[Output]:
+        """One finding for the gauges together, which speaks of the worst."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from validation_assets.capabilities.monitor.alarms import alarm_details, past_alarms
-from validation_assets.capabilities.monitor.checks.labelled import DropCheck
+from validation_assets.capabilities.monitor.checks.labelled import SlicedDropCheck
 from validation_assets.capabilities.monitor.course import Anchor, Course
 from validation_assets.capabilities.monitor.expectation import expected_change
 from validation_assets.capabilities.monitor.history import LogHistory
@@ -26,7 +26,7 @@ from validation_assets.stats.sequential import ERROR_RATE, surveil
 _REFERENCE_ERRORS = 3
 
 
-class QualityHolds(DropCheck):
+class QualityHolds(SlicedDropCheck):
     """Detects a model that is worse in production than on its reference, by more than a limit.
 
     A test that is repeated every night alarms sooner or later. These bounds hold at every look, over recent
@@ -36,17 +36,9 @@ class QualityHolds(DropCheck):
 
     check: str = "quality_holds"
 
-    def judge(self, history: LogHistory, meter: Meter) -> Iterator[Output]:
-        whole, *parts = gauges = self.gauges(meter)
-        limit, slice_limit = self.limits(meter, gauges)
-        yield from self._judged(history, meter, [whole], limit, self.limit is not None)
-        if self.slices:
-            yield from self._judged(history, meter, parts, slice_limit, self.slice_limit is not None)
-
-    def _judged(
+    def judge_together(
         self, history: LogHistory, meter: Meter, gauges: Sequence[Gauge], limit: float, is_set: bool
     ) -> Iterator[Output]:
-        """One finding for the gauges together, which speaks of the worst."""
         found = {
             gauge: self._course(history, meter, gauge, limit, ERROR_RATE / len(gauges)) for gauge in gauges
         }
