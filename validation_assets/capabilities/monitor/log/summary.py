@@ -16,13 +16,15 @@ from validation_assets.capabilities.monitor.periods import days_of
 from validation_assets.capabilities.monitor.scoring import LogScorer, mismatches
 from validation_assets.records.dataset import Array
 from validation_assets.records.decision import DecisionRule, are_probabilities
-from validation_assets.records.hashing import table_hash
+from validation_assets.records.hashing import content_hash
 from validation_assets.stats.predictions import as_certain
 from validation_assets.stats.skill import equal_to_target
 
 SCORE = "assay:score"
 _ROWS_COMPARED = 5_000
-_FEWEST_HASHED, _ROWS_HASHED = 30, 200
+_ROWS_HASHED = 200
+_FEWEST_ODD = 10
+"""With fewer predictions than this that differ from the commonest, two periods can be equal by chance."""
 
 
 @dataclass(frozen=True)
@@ -72,20 +74,21 @@ class PeriodSummariser:
             answered = self.meter.members(Gauge("", CHALLENGER), labelled)
             counts["challenged"] = counts["usable"] - int((~answered).sum())
         summary = {
-            "counts": counts | scoring | self._signs_of_copying(rows, usable, labelled),
+            "counts": counts | scoring | self._signs_of_copying(labelled),
             "tallies": tallies,
             "group_sums": self._by_group(rows, answers),
         }
         return summary | self._measured(labelled)
 
-    def _signs_of_copying(self, rows: pd.DataFrame, usable: Array, labelled: Labelled) -> dict[str, Any]:
+    def _signs_of_copying(self, labelled: Labelled) -> dict[str, Any]:
         """How many predictions only echo their labels, and a hash that shows a period sent twice."""
         layout, y = self.meter.baseline.layout, labelled[Y]
         answers = [labelled[backend] for backend in layout.answers]
         echoes = len(np.unique(y)) > 1 and any(equal_to_target(y, a, bool(layout.classes)) for a in answers)
-        first = rows.take(np.flatnonzero(usable)[:_ROWS_HASHED])
-        content = first[[name for name in first if name not in (TIME, KEY)]]
-        return {"echoed": len(y) * echoes, "content": table_hash(content) * (len(y) >= _FEWEST_HASHED)}
+        first = labelled[MODEL][:_ROWS_HASHED]
+        commonest = np.unique(first, axis=0, return_counts=True)[1].max(initial=0)
+        content = content_hash(first.tobytes() + y.tobytes())
+        return {"echoed": len(y) * echoes, "content": content * bool(len(first) - commonest >= _FEWEST_ODD)}
 
     def _by_group(self, rows: pd.DataFrame, answers: Array) -> list[list[Any]]:
         if not self.counter:
