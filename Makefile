@@ -34,12 +34,12 @@ test: install
 	$(BIN)/pytest -n 2 --dist loadfile -m "not ($(SLOW))"
 
 test-e2e: install
-	$(BIN)/pytest -m e2e
+	$(BIN)/pytest -n 2 --dist loadfile -m e2e
 
 # Installs Debian's Chromium where there is none. Playwright drives that one, and downloads no browser.
 test-browser: install
 	command -v chromium >/dev/null || (apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium)
-	$(BIN)/pytest -m browser
+	$(BIN)/pytest -n 2 --dist loadfile -m browser
 
 # Installs Debian's PostgreSQL and conda-forge's SeaweedFS where they are absent. The tests start both.
 test-cluster: install
