@@ -8,7 +8,7 @@ from validation_assets.stats.gap import FEWEST_UNITS, Drop
 _FOR_POWER = 2.0
 """(2.8 / 1.96)²: the units that settle it four times in five, over those that settle it half the time."""
 _MOST_GROWTH_OF_ROWS, _MOST_GROWTH_OF_GROUPS = 5, 4
-_ROWS_IN_REACH, _GROUPS_IN_REACH = 2000, 100
+_ROWS_IN_REACH, _GROUPS_IN_REACH = 5_000, 100
 """Someone may find so many more, or as many as the growth allows. Groups may be weeks. All are judgements."""
 
 
