@@ -39,7 +39,7 @@ def hash_of_parts(source: Path, hashes: dict[Path, str]) -> str:
 
 
 @dataclass
-class Spill:
+class PeriodSpill:
     """Rows on disk, from which one period at a time comes back."""
 
     folder: Path
@@ -79,7 +79,7 @@ class LogScan:
     source: Path
     layout: LogLayout
     cache: WorkCache
-    spill: Spill
+    spill: PeriodSpill
     basis: str
     """Covers the code and `layout`."""
     keeps_keys: bool

@@ -12,7 +12,7 @@ import numpy as np
 from validation_assets.capabilities.monitor.group_sums import GroupCounter
 from validation_assets.capabilities.monitor.log.labels import LabelJoin
 from validation_assets.capabilities.monitor.log.layout import MODEL, REFERENCE
-from validation_assets.capabilities.monitor.log.scan import LogScan, Spill, hash_of_parts
+from validation_assets.capabilities.monitor.log.scan import LogScan, PeriodSpill, hash_of_parts
 from validation_assets.capabilities.monitor.log.summary import PeriodSummariser
 from validation_assets.capabilities.monitor.meter import Gauge, Meter
 from validation_assets.capabilities.monitor.periods import calendar, day_number, first_days
@@ -82,7 +82,7 @@ class SummaryPlan:
         source, layout = self.source, self.meter.baseline.layout
         with cache.staging() as folder:
             scan = LogScan(
-                source.production, layout, cache, Spill(folder), self._reading, bool(source.labels)
+                source.production, layout, cache, PeriodSpill(folder), self._reading, bool(source.labels)
             )
             present = {name for index in scan.indexes.values() for name in index.record["columns"]}
             answers = [own for backend, own in layout.answers.items() if backend != MODEL or not source.model]
