@@ -64,6 +64,12 @@ def test_nonsense_does_not_keep_a_pass_and_a_limit_beyond_any_drop_is_refused(tm
         watch(tmp_path, table, thresholds={"primary": "auc", "max_quality_drop": 2})
 
 
+def test_a_log_cannot_be_its_own_reference(tmp_path):
+    log(2).to_csv(file := tmp_path / "log.csv", index=False)
+    with pytest.raises(InputError, match="its own reference"):
+        watch(tmp_path, file, file)
+
+
 def test_labels_that_follow_the_prediction_alarm_on_harm_alone(tmp_path):
     limits = {"labels_selected_by": "prediction", "primary": "auc"}
     for table, verdict in ((log(), "INCONCLUSIVE"), (flipped(log(), True), "FAIL")):

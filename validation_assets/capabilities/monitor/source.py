@@ -90,6 +90,8 @@ class ProductionLog(TableSettings):
     def load(self) -> Dataset:
         for source in filter(None, (self.production, self.labels)):
             parts_of(source)
+        if self.production == self.reference:
+            raise InputError("The log is its own reference, and so could never be worse. Give earlier rows.")
         reading, dataset = self._reference()
         facts, examples = dataset.facts, dataset.examples
         predictor = self._predictor(reading, dataset)
@@ -126,7 +128,9 @@ class ProductionLog(TableSettings):
             "labels_only": [MODEL] if layout.labels_only else [],
             "own_thresholds": {MODEL: predictor.threshold} if predictor else {},
         }
-        described = {"known": known, "sources": reading.sources, "scope": {"Reference": _SCOPE}}
+        design = f"A production log, judged by {self.period} against a labelled reference."
+        scope = {"Design": design, "Reference": _SCOPE}
+        described = {"known": known, "sources": reading.sources, "scope": scope}
         return replace(
             dataset,
             facts=facts.model_copy(update=described),
