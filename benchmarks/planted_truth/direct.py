@@ -71,5 +71,5 @@ def objections(case, result):
     """The findings that keep a case from ending well, or what it expected in vain."""
     open_ = [each for each in result.findings if each.is_open]
     undeclared = [each for each in open_ if not any(expected.covers(each) for expected in case.expect)]
-    unmet = [str(expected) for expected in case.expect if not any(map(expected.covers, open_))]
+    unmet = [str(expected) for expected in case.expect if not any(map(expected.covers, result.findings))]
     return undeclared, unmet

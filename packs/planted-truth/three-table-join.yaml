@@ -24,8 +24,6 @@ data:
         - {linear: orders_amount_sum_90d, weight: 1.6}
         - {linear: tickets_count_30d, weight: -1.3}
         - {linear: distance, weight: -1.1}
-reviewed:
-  - {check: undeclared_group, columns: [store_code], reason: Predictions are for new customers of the same stores.}
 checks:
   - positive_rate
   - exact_windows

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import validation_assets as assay
-from benchmarks.planted_truth.direct import pack
+from benchmarks.planted_truth.direct import pack, screen
 from benchmarks.planted_truth.pipelines import BROKEN, renamed_and_rescaled
 from validation_assets.case.overrides import Overrides
 from validation_assets.case.pack import load_cases
@@ -47,6 +47,12 @@ def test_prepare_is_refused_where_no_case_takes_it(tmp_path):
     (tmp_path / "iris.yaml").write_text("data: {example: iris}")
     with pytest.raises(assay.InputError, match="would do nothing"):
         assay.run(tmp_path / "iris.yaml", out=tmp_path / "out", prepare=renamed_and_rescaled)
+
+
+@pytest.mark.parametrize("prepare", [None, renamed_and_rescaled])
+def test_a_correct_pipeline_may_keep_or_drop_a_lookup_s_key(prepare):
+    (case,) = pack(prepare, names=["three-table-join"])
+    assert [each.check for each in screen(case)[2].findings if each.is_open] == []
 
 
 @pytest.mark.e2e

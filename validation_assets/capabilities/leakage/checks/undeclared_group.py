@@ -78,6 +78,8 @@ class UndeclaredGroup(Check):
                 "nested": unit.nested,
             },
             contrast=Contrast(group=suspect.column, pattern=suspect.pattern),
+            # Without a group, a planted outcome follows from the features, and a unit has nothing to leak.
+            required=bool(evidence.facts.group) or "truth" not in evidence.facts.known,
         )
         copies = open_findings(evidence, "target_copy") if suspect.may_be_a_copy else []
         return once(finding, copies, lambda copy: suspect.column in copy.subject)
