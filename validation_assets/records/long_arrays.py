@@ -7,7 +7,6 @@ temporary file, and comes back as an ordinary array that maps the file.
 import mmap
 import tempfile
 import threading
-import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -173,8 +172,10 @@ class _Mapped:
             self._files.append(weakref.ref(mapped))
 
     def _release_while_any(self) -> None:
+        # Not time.sleep: this thread outlives its caller, and would spin where a test has replaced that.
+        pause = threading.Event()
         while self._release():
-            time.sleep(_SECONDS_RESIDENT)
+            pause.wait(_SECONDS_RESIDENT)
 
     def _release(self) -> bool:
         with self._lock:
