@@ -5,7 +5,7 @@ import numpy as np
 from validation_assets.capabilities.monitor.history import LogHistory
 from validation_assets.capabilities.monitor.periods import iso_date
 from validation_assets.records.dataset import Array
-from validation_assets.records.decision import DecisionRule
+from validation_assets.records.decision import predicted_class
 
 _BY_CHANCE = 1e-6
 _REPEATED_SHARE = 0.1
@@ -37,5 +37,5 @@ def _share_right(history: LogHistory) -> float:
     """On the reference, and never quite 1."""
     baseline = history.baseline
     y, answers = history.evidence.y[baseline.fold.rows], baseline.answers
-    right = DecisionRule().decide(answers) == y if baseline.layout.classes else np.isclose(answers, y)
+    right = predicted_class(answers) == y if baseline.layout.classes else np.isclose(answers, y)
     return float((right.sum() + 1) / (len(y) + 2))

@@ -84,11 +84,12 @@ class PeriodSummariser:
         """How many predictions only echo their labels, and a hash that shows a period sent twice."""
         layout, y = self.meter.baseline.layout, labelled[Y]
         answers = [labelled[backend] for backend in layout.answers]
-        echoes = len(np.unique(y)) > 1 and any(equal_to_target(y, a, bool(layout.classes)) for a in answers)
+        varies = bool((y != y[:1]).any())
+        echoes = varies and any(equal_to_target(y, own, bool(layout.classes)) for own in answers)
         first = labelled[MODEL][:_ROWS_HASHED]
         commonest = np.unique(first, axis=0, return_counts=True)[1].max(initial=0)
-        content = content_hash(first.tobytes() + y.tobytes())
-        return {"echoed": len(y) * echoes, "content": content * bool(len(first) - commonest >= _FEWEST_ODD)}
+        content = content_hash(first.tobytes() + y.tobytes()) if len(first) - commonest >= _FEWEST_ODD else ""
+        return {"echoed": len(y) * echoes, "content": content}
 
     def _by_group(self, rows: pd.DataFrame, answers: Array) -> list[list[Any]]:
         if not self.counter:
