@@ -33,8 +33,8 @@ def plain_fits(path: Path, target: str, *backends: str) -> Measured:
     return measure([sys.executable, HERE / "plain_fits.py", path, target, TREES, *backends])
 
 
-def audit(path: Path, target: str, store: Path, *flags: str) -> Measured:
-    return measure([*ASSAY, "audit", path, "--target", target, "--out", store, *flags], memory=True)
+def audit(path: Path, target: str, store: Path, *flags: str, memory: bool = False) -> Measured:
+    return measure([*ASSAY, "audit", path, "--target", target, "--out", store, *flags], memory=memory)
 
 
 def swap(files: list[Path], store: Path) -> Measured:
@@ -47,7 +47,7 @@ def show(work: str, own: Measured, plain: Measured, *others: str) -> None:
     said = [
         f"{(mine := getattr(own, name)):.2f} {UNITS[name]} against {(theirs := getattr(plain, name)):.2f}, "
         f"{mine / theirs:.2f} times"
-        for name in ("seconds", "cpu_seconds", *others)
+        for name in ("seconds", *others)
     ]
     print(f"{work}: {'; '.join(said)}", flush=True)
 
@@ -83,7 +83,7 @@ def small_swap(folder: Path, _scale: float) -> None:
 def large_swap(folder: Path, scale: float) -> None:
     files = prediction_files(folder, rows := round(10_000_000 * scale))
     plain = measure([sys.executable, HERE / "plain_swap.py", *files])
-    show(f"swap, {rows:,} rows", swap(files, folder / "store"), plain, "resident_gb")
+    show(f"swap, {rows:,} rows", swap(files, folder / "store"), plain, "cpu_seconds", "resident_gb")
 
 
 def long_swap(folder: Path, scale: float) -> None:
@@ -93,12 +93,12 @@ def long_swap(folder: Path, scale: float) -> None:
         cost = swap(prediction_files(own, rows), own / "store")
         shutil.rmtree(own)
         sort = measure([sys.executable, "-c", SORT.format(rows)])
-        show(f"swap, {rows:,} rows, against a sort", cost, sort, "resident_gb")
+        show(f"swap, {rows:,} rows, against a sort", cost, sort, "cpu_seconds", "resident_gb")
 
 
 def audit_memory(folder: Path, scale: float) -> None:
     path = inputs.write(table(rows := round(1_000_000 * scale), 30), folder / "table.parquet")
-    cost = audit(path, "y", folder / "store", "--backends", "lightgbm", "--cv", "3x1")
+    cost = audit(path, "y", folder / "store", "--backends", "lightgbm", "--cv", "3x1", memory=True)
     print(f"audit, {rows:,} x 30: {alone(cost)}", flush=True)
 
 
@@ -130,7 +130,7 @@ def shapes(folder: Path, _scale: float) -> None:
                 "3x1",
             ]
             flags += ["--group", "unit"] * ("unit" in frame)
-            cost = audit(path, "y", folder / f"{make.__name__}{size}", *flags)
+            cost = audit(path, "y", folder / f"{make.__name__}{size}", *flags, memory=True)
             print(f"{size:,} {what}: {alone(cost)}", flush=True)
 
 

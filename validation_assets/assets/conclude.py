@@ -13,7 +13,7 @@ from validation_assets.assets.track import PREPARED, Track
 from validation_assets.operations.remembered import remember_origin
 from validation_assets.pipeline import conclude
 from validation_assets.pipeline.assess import Assessment
-from validation_assets.pipeline.bootstrap import estimate_metrics
+from validation_assets.pipeline.bootstrap import metrics_of
 from validation_assets.pipeline.contrast import run_contrasts
 from validation_assets.pipeline.gather import Gathered, gather
 from validation_assets.pipeline.plan import Plan
@@ -50,7 +50,9 @@ def conclude_assets(
         contrasts = next((entry for entry in derived if "cells" in entry.record), None)
         # `all_cells` goes last and so prevails: only it knows whether this run reused a cell.
         cells = (entry for name in reversed(answers) for each in upstream[name].values() for entry in each)
-        gathered = gather(plan, cells, catalog.store, contrasts)
+        gathered = gather(
+            plan, cells, catalog.store, contrasts, catalog.loaded if catalog.is_command else None
+        )
         if not catalog.is_command:
             _refuse_gaps(plan, gathered)
         if any(entry.record["basis"] != gathered.basis for entry in derived):
@@ -61,7 +63,7 @@ def conclude_assets(
     def bootstrap(context: dg.AssetExecutionContext, **upstream: Any) -> dg.Output[Bundle]:
         """Every metric with its interval, on the splits that all backends finished."""
         plan, gathered = begin(context, "bootstrap", upstream)
-        metrics = estimate_metrics(gathered.evidence, plan.case.metrics_named)
+        metrics = metrics_of(plan, gathered, catalog.store)
         bundle = Assessment(metrics=metrics).bundle(basis=gathered.basis)
         return metadata.versioned(bundle, metadata.metrics_metadata(metrics))
 

@@ -1,45 +1,59 @@
-"""Executes the graph in this process, without a daemon."""
+"""Runs a command's cases. Dagster takes seconds to load, so it does only when a case needs it."""
 
+from __future__ import annotations
+
+import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
-from pathlib import Path
+from contextlib import ExitStack, nullcontext
+from typing import TYPE_CHECKING
 
-import dagster as dg
-
-from validation_assets.assets.graph import build_definitions
-from validation_assets.assets.verdict import NotPassed
+from validation_assets.assets.unchanged import OnRecord, concluded_again
 from validation_assets.case.case import Case
 from validation_assets.operations.remembered import remember
 from validation_assets.operations.selection import Selection
+from validation_assets.pipeline.kept import case_fingerprint
 from validation_assets.pipeline.prepare import Prepared, preflight
 from validation_assets.records.errors import InputError
 from validation_assets.records.execution import Execution
+from validation_assets.records.hashing import fingerprint
 from validation_assets.records.result import CaseResult, Result
-from validation_assets.resources.catalog import Catalog
-from validation_assets.resources.device import DevicePolicy
-from validation_assets.resources.instance import naming_damage, open_instance
-from validation_assets.resources.liveness import LANE_TAG
-from validation_assets.store.run import Run
+from validation_assets.store.store import Store
 from validation_assets.workers.progress import Progress, announce
+from validation_assets.workers.server import warm_up
 
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+if TYPE_CHECKING:
+    from dagster import DagsterInstance
 
 
 def run_cases(
     cases: Sequence[Case],
     execution: Execution,
     selection: Selection | None = None,
-    instance: dg.DagsterInstance | None = None,
+    instance: DagsterInstance | None = None,
 ) -> Result:
     """Bad input in any case raises `InputError` before anything is written."""
-    prepared, selection = _preflight(cases, execution), selection or Selection()
+    prepared, store, on_record = _preflight(cases, execution), Store.of(execution), OnRecord(execution)
+    may_skip = selection is None and instance is None and execution.device == "cpu"
     results = []
-    with nullcontext(instance) if instance else open_instance(execution) as opened, naming_damage(execution):
+    with ExitStack() as kept:
+        graph = _Graph(execution, selection or Selection(), instance, kept)
         for case in cases:
-            preloaded = {case.name: prepared.pop(case.name)}
-            catalog = Catalog([case], execution, preloaded, selection, is_command=True)
-            results.append(_run_case(catalog, opened))
+            store.sweep()
+            question, result = _question(case, prepared[case.name], execution), None
+            if may_skip and (known := on_record.findings(case.name, question)):
+                remember(case, store)
+                result = concluded_again(case, prepared[case.name], execution, known)
+            result = result or graph.run(case, {case.name: prepared.pop(case.name)})
+            prepared.pop(case.name, None)
+            on_record.add(question, result)
+            results.append(result)
+    if may_skip:
+        on_record.save()
     return Result(cases=tuple(results))
+
+
+def _question(case: Case, prepared: Prepared, execution: Execution) -> str:
+    return fingerprint(case_fingerprint(case, prepared.data, prepared.split), execution.release)
 
 
 def _preflight(cases: Sequence[Case], execution: Execution) -> dict[str, Prepared]:
@@ -49,7 +63,10 @@ def _preflight(cases: Sequence[Case], execution: Execution) -> dict[str, Prepare
         try:
             if case.watch and not case.backends:
                 raise InputError(f"{case.name} has no backend to run: it only watches for new versions.")
-            DevicePolicy.of(execution).resolve(case)
+            if execution.device != "cpu":
+                from validation_assets.resources.device import DevicePolicy
+
+                DevicePolicy.of(execution).resolve(case)
             prepared[case.name] = preflight(case, smoke=execution.smoke)
         except InputError as error:
             problems += error.problems
@@ -58,18 +75,26 @@ def _preflight(cases: Sequence[Case], execution: Execution) -> dict[str, Prepare
     return prepared
 
 
-def _run_case(catalog: Catalog, instance: dg.DagsterInstance) -> CaseResult:
-    (case,), store = catalog.cases, catalog.store
-    store.sweep()
-    remember(case, store)
-    job = build_definitions(catalog).resolve_job_def("validate")
-    # In a lane of its own, since a command neither waits in the queue nor should hold it up.
-    tags = {"assay/case": case.name, LANE_TAG: "commands"}
-    try:
-        ended = job.execute_in_process(_QUIET, instance, partition_key=case.name, tags=tags)
-    except NotPassed as ending:
-        return ending.run.result
-    except dg.DagsterExecutionInterruptedError:
-        raise KeyboardInterrupt from None
-    (verdict,) = ended.asset_materializations_for_node("verdict")
-    return Run.open(Path(str(verdict.metadata["run_dir"].value))).result
+class _Graph:
+    """Opens Dagster's instance on first use. It stays open as long as `kept`."""
+
+    def __init__(
+        self, execution: Execution, selection: Selection, given: DagsterInstance | None, kept: ExitStack
+    ) -> None:
+        self._execution, self._selection, self._given, self._kept = execution, selection, given, kept
+        self._instance: DagsterInstance | None = None
+
+    def run(self, case: Case, preloaded: dict[str, Prepared]) -> CaseResult:
+        from validation_assets.assets.head_start import head_start
+
+        warm_up()
+        execution = self._execution
+        has_time = "dagster" not in sys.modules and not execution.smoke
+        with head_start(case, preloaded[case.name], execution) if has_time else nullcontext(None) as wait:
+            from validation_assets.assets.validate_job import opened, validate
+            from validation_assets.resources.catalog import Catalog
+
+            self._instance = self._instance or self._kept.enter_context(opened(execution, self._given))
+            catalog = Catalog([case], execution, preloaded, self._selection, True, wait)
+            remember(case, catalog.store)
+            return validate(catalog, self._instance)

@@ -30,7 +30,7 @@ def launch(
     results: list[CaseResult] = []
     if fitted or not answered:
         warm_up()
-        # Imported only now, so that Dagster and the workers' libraries load side by side.
+        # Imported only now, so that it and the workers' libraries load side by side.
         from validation_assets.assets.in_process import run_cases
 
         results += run_cases(fitted, execution, selection, instance).cases

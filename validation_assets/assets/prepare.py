@@ -25,15 +25,16 @@ def prepare_assets(track: Track) -> list[dg.AssetsDefinition]:
         with plainly():
             dataset = ready.dataset if ready else prepare.load_dataset(case, smoke=catalog.execution.smoke)
         shown = {"dagster/row_count": len(dataset.rows), "task": dataset.facts.task}
-        return versioned(prepare.data_bundle(dataset), shown)
+        return versioned(ready.data if ready else prepare.data_bundle(dataset), shown)
 
     @track.asset("split", "prepare", track.inputs("data"), "data")
     def split(context: dg.AssetExecutionContext, data: Entry) -> dg.Output[Bundle]:
         """Which rows train and which test, in each split."""
         case = catalog[context.partition_key]
-        ready = catalog.preloaded.pop(case.name, None)
+        if ready := catalog.preloaded.pop(case.name, None):
+            return versioned(ready.split)
         with plainly():
-            splits = ready.splits if ready else prepare.assign_splits(case, dataset_of(data))
+            splits = prepare.assign_splits(case, dataset_of(data))
         return versioned(prepare.split_bundle(data, splits))
 
     @track.asset("screen", "prepare", track.inputs("data", "split"))
@@ -51,14 +52,21 @@ def prepare_assets(track: Track) -> list[dg.AssetsDefinition]:
 def plan_afresh(catalog: Catalog, case: Case, device: DevicePolicy) -> plan.Plan:
     """The three stages in one, for a cell that is asked for while they are missing or stale."""
     prepared, store = prepare.preflight(case), catalog.store
-    data = store.save(prepare.data_bundle(prepared.dataset))
-    split = store.save(prepare.split_bundle(data, prepared.splits))
+    data, split = store.save(prepared.data), store.save(prepared.split)
     return plan.Plan(case, data, split, store.save(_screened(catalog, case, data, split, device)))
 
 
 def _screened(catalog: Catalog, case: Case, data: Entry, split: Entry, device: DevicePolicy) -> Bundle:
     announce(Progress(case.name, "screen"))
+    if catalog.await_head_start:
+        catalog.await_head_start()
     earlier = runs_to_recall(case, catalog.store)
     return plan.screen(
-        case, data, split, device.resolve(case), smoke=catalog.execution.smoke, earlier=earlier
+        case,
+        data,
+        split,
+        device.resolve(case),
+        smoke=catalog.execution.smoke,
+        earlier=earlier,
+        store=catalog.store,
     )

@@ -29,6 +29,11 @@ def _code_of(plugin: Model, *stages: str) -> object:
     return code_behind(*stages, *offered, *filter(is_own, modules)), foreign
 
 
+def is_all_own(plugin: Model) -> bool:
+    """Whether Assay's own code is all that is behind it and the settings inside it."""
+    return all(is_own(kind.__module__) for kind in _classes_in(plugin))
+
+
 def _classes_in(value: object) -> Iterator[type]:
     if isinstance(value, Model):
         yield from (kind for kind in type(value).__mro__ if issubclass(kind, Model))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 _FITTING_VERBS = ("audit", "demo", "run")
 _JUDGING_VERBS = (*_FITTING_VERBS, "swap", "monitor", "rules")
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def hasten(arguments: Sequence[str]) -> None:

@@ -14,7 +14,7 @@ _AXIS_CHARACTERS = 60
 
 
 @dataclass(frozen=True)
-class Axis:
+class PlotAxis:
     low: float
     high: float
     """On a logarithmic axis, both are exponents of ten."""
@@ -28,36 +28,36 @@ class Axis:
         return (values - self.low) / (self.high - self.low)
 
 
-def linear_axis(values: Array) -> Axis:
+def linear_axis(values: Array) -> PlotAxis:
     low, high = _range_of(values)
-    return Axis(low, high, _round_ticks(low, high))
+    return PlotAxis(low, high, _round_ticks(low, high))
 
 
-def logarithmic_axis(values: Array) -> Axis:
+def logarithmic_axis(values: Array) -> PlotAxis:
     low, high = _range_of(np.log10(values[values > 0]))
     if high - low <= 1:
-        return Axis(low, high, _round_ticks(10**low, 10**high), is_logarithmic=True)
+        return PlotAxis(low, high, _round_ticks(10**low, 10**high), is_logarithmic=True)
     decades = range(math.floor(low), math.ceil(high), math.ceil((high - low) / _MOST_DECADES_TICKED))
     ticks = [times * 10.0**decade for decade in decades for times in ((1,) if high - low > 2.5 else (1, 3))]
     shown = {tick: _label(tick) for tick in ticks if low <= math.log10(tick) <= high}
-    return Axis(low, high, shown, is_logarithmic=True)
+    return PlotAxis(low, high, shown, is_logarithmic=True)
 
 
-def date_axis(days: Array) -> Axis:
+def date_axis(days: Array) -> PlotAxis:
     """Ticks stand on days that are drawn, so that none names a date outside the series."""
     if not len(days := days[np.isfinite(days)]):
         return replace(linear_axis(days), ticks={})
     first, last = days.min(), days.max()
     ticks = np.unique(np.linspace(first, last, 4).round().astype(int))
     room = max(0.08 * (last - first), 1)
-    return Axis(first - room, last + room, {day: str(day.astype("datetime64[D]")) for day in ticks})
+    return PlotAxis(first - room, last + room, {day: str(day.astype("datetime64[D]")) for day in ticks})
 
 
-def named_axis(names: tuple[str, ...]) -> Axis:
+def named_axis(names: tuple[str, ...]) -> PlotAxis:
     """The names stand at 1, 2 and so on. Numbers do where the names would not fit."""
     fit = len(names) * max(map(len, names)) <= _AXIS_CHARACTERS and "".join(names).isprintable()
     ticks = {float(place): name if fit else str(place) for place, name in enumerate(names, 1)}
-    return Axis(0.5, len(names) + 0.5, ticks)
+    return PlotAxis(0.5, len(names) + 0.5, ticks)
 
 
 def _range_of(values: Array) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from itertools import cycle
 import numpy as np
 from markupsafe import Markup, escape
 
-from validation_assets.dossier.axes import Axis, date_axis, linear_axis, logarithmic_axis, named_axis
+from validation_assets.dossier.axes import PlotAxis, date_axis, linear_axis, logarithmic_axis, named_axis
 from validation_assets.records.dataset import Array
 from validation_assets.records.exhibit import Plot, Series
 
@@ -75,7 +75,7 @@ def _styled(plot: Plot) -> Iterator[tuple[Series, str, str]]:
             yield series, colour, marker if marked else ""
 
 
-def _x_axis(plot: Plot, values: Array) -> Axis:
+def _x_axis(plot: Plot, values: Array) -> PlotAxis:
     if plot.x_names:
         return named_axis(plot.x_names)
     return (date_axis if plot.dated else logarithmic_axis if plot.log_x else linear_axis)(values)
@@ -83,14 +83,14 @@ def _x_axis(plot: Plot, values: Array) -> Axis:
 
 @dataclass(frozen=True)
 class _Frame:
-    across: Axis
-    up: Axis
+    across: PlotAxis
+    up: PlotAxis
 
     def x(self, values: Array) -> Array:
-        return _LEFT + (_RIGHT - _LEFT) * self.across.share(values)
+        return np.asarray(_LEFT + (_RIGHT - _LEFT) * self.across.share(values))
 
     def y(self, values: Array) -> Array:
-        return _BOTTOM - (_BOTTOM - _TOP) * self.up.share(values)
+        return np.asarray(_BOTTOM - (_BOTTOM - _TOP) * self.up.share(values))
 
     def grid(self) -> Iterator[str]:
         xs, ys = self.x(np.fromiter(self.across.ticks, float)), self.y(np.fromiter(self.up.ticks, float))

@@ -8,7 +8,7 @@ from validation_assets.case.identity import backend_identities
 from validation_assets.pipeline.assess import assess
 from validation_assets.pipeline.lint import unsaved_evidence
 from validation_assets.pipeline.plan import Slot, fit_fingerprint
-from validation_assets.pipeline.prepare import data_bundle, preflight, split_bundle
+from validation_assets.pipeline.prepare import preflight
 from validation_assets.records.cell import DeviceUse
 from validation_assets.records.errors import InputError, unknown_name
 from validation_assets.records.execution import Execution
@@ -66,8 +66,7 @@ class Forecast:
 def forecast(case: Case, selection: Selection, device: DeviceUse, execution: Execution) -> Iterator[Forecast]:
     """Fits nothing."""
     prepared, identities, store = preflight(case), backend_identities(case), Store.of(execution)
-    evidence, data = unsaved_evidence(case, prepared), data_bundle(prepared.dataset)
-    split = split_bundle(data, prepared.splits)
+    evidence, data, split = unsaved_evidence(case, prepared), prepared.data, prepared.split
     halted = any(finding.halts for finding in assess(case, evidence, ["data"]).findings)
     for backend in (each for each in case.backends if each.name in selection.backends_of(case)):
         for slot in filter(selection.covers, case.slots):

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
-import requests
-
 from validation_assets.records.errors import InputError
 
 
@@ -22,6 +20,8 @@ def call_webhook(variable: str, payload: Mapping[str, Any]) -> None:
 
 
 def _post(url: str, variable: str, payload: Mapping[str, Any]) -> int:
+    import requests
+
     try:
         return requests.post(url, json=payload, timeout=10, allow_redirects=False).status_code
     except requests.RequestException as error:

@@ -3,14 +3,31 @@
 from collections.abc import Sequence
 from itertools import product
 
+from validation_assets.case.identity import is_all_own
 from validation_assets.checks.thresholds import threshold_phrase
+from validation_assets.pipeline.assess import Assessment
+from validation_assets.pipeline.gather import Gathered
+from validation_assets.pipeline.kept import case_fingerprint, kept
+from validation_assets.pipeline.plan import Plan
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.evidence import Evidence
+from validation_assets.records.hashing import fingerprint
 from validation_assets.stats.metrics import METRICS, metrics_for
 from validation_assets.stats.ordering import keep_ordering_of
 from validation_assets.stats.periods import periods_of, times_if_periodic
 from validation_assets.stats.single import metric_interval
 from validation_assets.stats.threads import bears_threads, side_by_side
+from validation_assets.store.store import Store
+
+
+def metrics_of(plan: Plan, gathered: Gathered, store: Store) -> list[MetricEstimate]:
+    """Kept in the store, unless one of them runs another package's code."""
+    evidence, named = gathered.evidence, plan.case.metrics_named
+    if any(":" in name or not is_all_own(METRICS[name]) for name in (*named, *METRICS)):
+        return estimate_metrics(evidence, named)
+    rules = [(cell.threshold, cell.labels_only) for cell in evidence.fits]
+    key = fingerprint("metrics", case_fingerprint(plan.case, plan.data, plan.split), gathered.basis, rules)
+    return kept(store, key, lambda: Assessment(metrics=estimate_metrics(evidence, named))).metrics
 
 
 def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[MetricEstimate]:
@@ -47,5 +64,5 @@ def estimate_metrics(evidence: Evidence, named: Sequence[str] = ()) -> list[Metr
     rows = sum(len(fold.rows) for fold in folds)
     done = dict(zip(shared, side_by_side(lambda pair: estimate(*pair), shared, rows), strict=True))
     estimates = [done.get(pair) or estimate(*pair) for pair in pairs]
-    kept = {*named, *(each.metric for each in estimates if each.value is not None)}
-    return [each for each in estimates if each.metric in kept or not METRICS[each.metric].optional]
+    shown = {*named, *(each.metric for each in estimates if each.value is not None)}
+    return [each for each in estimates if each.metric in shown or not METRICS[each.metric].optional]

@@ -1,6 +1,6 @@
 """The contrast stage: extra cells that show what a finding costs. They run only when a check asks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from validation_assets.backends.base import Backend
 from validation_assets.backends.metered import MeteredBackend
+from validation_assets.case.case import Case
 from validation_assets.checks.costs import COST_METRICS, cost_of
 from validation_assets.data.folds import units_of
 from validation_assets.data.split import Split
@@ -21,7 +22,7 @@ from validation_assets.pipeline.key_columns_job import KEY_COLUMNS, key_columns_
 from validation_assets.pipeline.plan import Plan
 from validation_assets.pipeline.prepare import split_bundle
 from validation_assets.records.cell import Cell
-from validation_assets.records.dataset import Array, partitions_of
+from validation_assets.records.dataset import Array, Facts, partitions_of
 from validation_assets.records.errors import InputError
 from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.finding import Contrast, Finding
@@ -44,16 +45,15 @@ def run_contrasts(plan: Plan, gathered: Gathered, store: Store, run_jobs: RunJob
     asked = list(dict.fromkeys(found.contrast for found in plan.screened.findings if found.contrast))
     del asked[_MOST_CONTRASTS:]
     asked += [contrast for check in plan.case.all_checks() for contrast in check.contrasts]
-    learners = [each for each in plan.case.backends if each.learns and each.name in evidence.backends]
-    learners = [each for each in learners if not isinstance(each, MeteredBackend)]
-    if asked and learners and plan.facts.features and plan.facts.task in COST_METRICS and not plan.smoke:
+    learners = [each for each in _refittable(plan.case, plan.facts) if each.name in evidence.backends]
+    if asked and learners and not plan.smoke:
         each = [_Refitter(plan, evidence, backend, store, run_jobs, cells) for backend in learners]
         best = max(each, key=lambda refitter: np.nan_to_num(mean_score(refitter.own()), nan=-np.inf))
         rows = []
         for contrast in asked:
             without = contrast.without
             if contrast.key_columns:
-                tables[KEY_COLUMNS] = _key_columns(plan, evidence, best.backend, run_jobs)
+                tables[KEY_COLUMNS] = _key_columns(plan, evidence, run_jobs)
                 if not (without := tuple(tables[KEY_COLUMNS]["column"].dropna())):
                     continue
             if row := best.without(without) if without else best.kept_apart(contrast):
@@ -66,6 +66,18 @@ def run_contrasts(plan: Plan, gathered: Gathered, store: Store, run_jobs: RunJob
     )
 
 
+def searches_key_columns(case: Case, facts: Facts) -> bool:
+    """Unless the screen or a failed fit makes that pointless."""
+    asked = any(contrast.key_columns for check in case.all_checks() for contrast in check.contrasts)
+    return asked and bool(_refittable(case, facts))
+
+
+def _refittable(case: Case, facts: Facts) -> list[Backend]:
+    if not facts.features or facts.task not in COST_METRICS:
+        return []
+    return [each for each in case.backends if each.learns and not isinstance(each, MeteredBackend)]
+
+
 def priced(finding: Finding, evidence: Evidence) -> Finding:
     """The finding with what its contrast measured."""
     if finding.contrast is None or not (cost := cost_of(finding.contrast, evidence)):
@@ -74,12 +86,12 @@ def priced(finding: Finding, evidence: Evidence) -> Finding:
     return finding.model_copy(update={"message": f"{finding.message} {cost.sentence}", "details": details})
 
 
-def _key_columns(plan: Plan, evidence: Evidence, backend: Backend, run_jobs: RunJobs) -> pd.DataFrame:
+def _key_columns(plan: Plan, evidence: Evidence, run_jobs: RunJobs) -> pd.DataFrame:
     if any(found.is_open and found.contrast and found.contrast.without for found in plan.screened.findings):
         return key_columns_table(
             (), "Another finding already asks about the columns that the score may rest on."
         )
-    (entry,) = run_jobs([key_columns_job(plan.data, plan.cell(backend, plan.slots[0]))])
+    (entry,) = run_jobs([key_columns_job(plan.data)])
     # The workers' limits on time and memory are meant for models, and must not cost a check.
     return (
         entry.tables[KEY_COLUMNS]
@@ -142,11 +154,13 @@ class _Refitter:
     def _fitted(self, split: Entry, names: list[str], without: tuple[str, ...]) -> list[Measured]:
         """Nothing unless every fold finished."""
         jobs = []
-        for name in names:
+        for turn, name in enumerate(names):
             cell = self.plan.cell(self.backend, (name, self.plan.case.seeds[0]))
             own = fingerprint(cell.fingerprint, without, split.record["content"])
             cell = cell.model_copy(update={"step": "contrast", "fingerprint": own})
-            jobs.append(fit_job(self.plan, Fit(self.backend, without), cell, split, len(names)))
+            jobs.append(
+                replace(fit_job(self.plan, Fit(self.backend, without), cell, split, len(names)), turn=turn)
+            )
         entries = self.run_jobs(jobs)
         cells = [cell_of(entry, job.cell) for entry, job in zip(entries, jobs, strict=True)]
         self.cells += cells

@@ -22,6 +22,9 @@ from validation_assets.store.store import Store
 from validation_assets.store.tables import LazyTables, read_whole
 from validation_assets.workers.job import cell_of, is_current
 
+LoadedTables = dict[str, dict[str, pd.DataFrame]]
+"""By basis and name."""
+
 
 @dataclass(frozen=True)
 class Gathered:
@@ -31,10 +34,17 @@ class Gathered:
     """Changes whenever the plan or the result of any fit or probe does."""
 
 
-def gather(plan: Plan, entries: Iterable[Entry], store: Store, contrasts: Entry | None = None) -> Gathered:
+def gather(
+    plan: Plan,
+    entries: Iterable[Entry],
+    store: Store,
+    contrasts: Entry | None = None,
+    loaded: LoadedTables | None = None,
+) -> Gathered:
     """An entry counts only under the fingerprint that the plan expects.
 
     A cell that `entries` lacks is taken from the store, where an earlier command may have left it.
+    With `loaded`, the stages of one process read each table once.
     """
     found = {entry.fingerprint: entry for entry in entries}
 
@@ -73,6 +83,8 @@ def gather(plan: Plan, entries: Iterable[Entry], store: Store, contrasts: Entry 
             tables.sources[name] = table.copy
             results.append((name, Outcome.OK, [table_hash(table)]))
     basis = fingerprint(plan.screen.fingerprint, results)
+    if loaded is not None:
+        tables = LazyTables(tables.sources, loaded.setdefault(basis, {}))
     return Gathered(evidence_for(plan.case, plan.facts, tables, cells), models, basis)
 
 

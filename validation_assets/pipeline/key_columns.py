@@ -46,7 +46,7 @@ def key_columns(evidence: Evidence) -> tuple[tuple[str, ...], str]:
             np.argsort(pd.Series(rows).groupby(evidence.y[rows]).cumcount().to_numpy(), kind="stable")
         ]
     rows = rows[: int(np.clip(_CELLS // len(names), 1_000, _ROWS))]
-    table, outcomes = evidence.examples[names].take(rows), _outcomes(evidence, rows)
+    table, outcomes = evidence.examples.take(rows)[names], _outcomes(evidence, rows)
     units = rows if evidence.groups is None else evidence.groups[rows] + 1
     is_test = (stream(0, "key columns", "sides").random(len(evidence.y) + 1) < 1 / 3)[units]
     if min(is_test.sum(), (~is_test).sum()) < _FEWEST_ROWS / 10:

@@ -8,6 +8,7 @@ from validation_assets.records.cell import Cell
 from validation_assets.records.dataset import Facts
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import fingerprint, library_version
+from validation_assets.records.verdict import Outcome
 from validation_assets.store.entry import Entry
 from validation_assets.store.tables import write_table
 from validation_assets.workers.job import Job, Workplace
@@ -15,11 +16,12 @@ from validation_assets.workers.job import Job, Workplace
 KEY_COLUMNS = "key_columns"
 
 
-def key_columns_job(data: Entry, like: Cell) -> Job:
-    """It depends on the table alone. `like` is any planned cell of the case."""
+def key_columns_job(data: Entry) -> Job:
+    """It depends on the table alone."""
     versions = [library_version(name) for name in ("lightgbm", "numpy", "pandas")]
     own = fingerprint(KEY_COLUMNS, data.record["content"], code_behind(__name__), versions)
-    return Job(like.model_copy(update={"step": KEY_COLUMNS, "fingerprint": own}), _search, (data,))
+    cell = Cell(backend="", split="", seed=0, outcome=Outcome.MISSING, step=KEY_COLUMNS, fingerprint=own)
+    return Job(cell, _search, (data,))
 
 
 def key_columns_table(columns: tuple[str, ...], reason: str) -> pd.DataFrame:

@@ -7,8 +7,9 @@ from functools import cached_property
 from validation_assets.backends.base import Backend
 from validation_assets.case.case import Case
 from validation_assets.case.identity import backend_identities
-from validation_assets.pipeline.assess import Assessment, assess, evidence_for
+from validation_assets.pipeline.assess import Assessment
 from validation_assets.pipeline.history import earlier_runs
+from validation_assets.pipeline.screening import screened
 from validation_assets.records.cell import Cell, DeviceUse
 from validation_assets.records.dataset import Facts
 from validation_assets.records.errors import InputError
@@ -16,20 +17,23 @@ from validation_assets.records.hashing import fingerprint
 from validation_assets.records.history import EarlierRun
 from validation_assets.records.verdict import Outcome
 from validation_assets.store.entry import GIVEN, Bundle, Entry
-from validation_assets.store.tables import LazyTables
+from validation_assets.store.store import Store
 
 Slot = tuple[str, int]
 
 
 def screen(
-    case: Case, data: Entry, split: Entry, device: DeviceUse, *, smoke: bool, earlier: Sequence[str] = ()
+    case: Case,
+    data: Entry,
+    split: Entry,
+    device: DeviceUse,
+    *,
+    smoke: bool,
+    earlier: Sequence[str] = (),
+    store: Store | None = None,
 ) -> Bundle:
     """Run the checks that need no model, and fix what every cell of the case will obey."""
-    tables = LazyTables(data.tables.sources | split.tables.sources)
-    assessment = assess(
-        case, evidence_for(case, Facts.model_validate(data.record["facts"]), tables), ["data"]
-    )
-    return assessment.bundle(
+    return screened(case, data, split, store).bundle(
         data=data.fingerprint,
         split=split.fingerprint,
         device=device.model_dump(mode="json"),

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -23,6 +24,14 @@ from validation_assets.store.entry import GIVEN, Bundle, Entry
 class Prepared:
     dataset: Dataset
     splits: pd.DataFrame
+
+    @cached_property
+    def data(self) -> Bundle:
+        return data_bundle(self.dataset)
+
+    @cached_property
+    def split(self) -> Bundle:
+        return split_bundle(self.data, self.splits)
 
 
 def preflight(case: Case, *, smoke: bool = False) -> Prepared:

@@ -89,7 +89,7 @@ class Dataset:
     def features(self, rows: Array, own: OwnColumns | None = None) -> pd.DataFrame:
         """To ask a predictor about `rows`, pass its `own_columns`."""
         own = own or {}
-        frame = self.examples[list({**self.facts.features, **own})].take(rows).reset_index(drop=True)
+        frame = self.examples.take(rows)[list({**self.facts.features, **own})].reset_index(drop=True)
         for name, source in own.items():
             if self.given and source == "given":
                 frame[name] = self.given.frame[name].take(rows).reset_index(drop=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from validation_assets.case.case import Case
 from validation_assets.operations.selection import Selection
+from validation_assets.pipeline.gather import LoadedTables
 from validation_assets.pipeline.plan import Slot, planned_slots
 from validation_assets.pipeline.prepare import Prepared
 from validation_assets.records.execution import Execution
@@ -36,6 +37,10 @@ class Catalog:
     """The cells that a backfill asks for."""
     is_command: bool = False
     """One process runs every stage, whereas in the UI days may lie between them."""
+    await_head_start: Callable[[], object] | None = None
+    """Returns when the work that a command began before the graph has ended."""
+    loaded: LoadedTables = field(default_factory=dict, repr=False)
+    """What a command's stages have read of its cells."""
 
     def __getitem__(self, key: str) -> Case:
         for case in self.cases:

@@ -12,7 +12,7 @@ from validation_assets.records.execution import Execution
 from validation_assets.resources.cluster import run_on_cluster
 from validation_assets.store.entry import Entry
 from validation_assets.store.store import Store
-from validation_assets.workers.job import Job, is_reusable
+from validation_assets.workers.job import Job, reusable_entries
 from validation_assets.workers.progress import Progress, announce
 from validation_assets.workers.supervisor import Allowance, execute
 
@@ -30,13 +30,8 @@ class Workers:
 
     def run(self, jobs: Sequence[Job], *, case: str, stage: str) -> list[Entry]:
         store, retry = Store.of(self.execution), self.execution.retry_failed
+        entries = reusable_entries(jobs, store, retry_failed=retry, missing_only=self.missing_only)
         distinct = {job.cell.fingerprint: job for job in jobs}
-        entries = {
-            key: entry
-            for key in distinct
-            if (entry := store.find(key))
-            and is_reusable(entry, retry_failed=retry, missing_only=self.missing_only)
-        }
         announce(Progress(case, stage, len(entries), len(distinct)))
         pending = [job for key, job in distinct.items() if key not in entries]
         away = [job for job in pending if self.execution.cluster and job.portable]
@@ -51,7 +46,7 @@ class Workers:
         at_a_time, cancelled = min(self.execution.jobs or cores, cores), threading.Event()
 
         def run(job: Job) -> Entry:
-            together = min(at_a_time, job.siblings)
+            together = min(at_a_time, job.siblings - job.turn // at_a_time * at_a_time)
             allowance = Allowance(
                 cores // together, together, self.execution.timeout, self.execution.memory_mb
             )

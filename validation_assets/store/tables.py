@@ -23,9 +23,12 @@ def is_litter(name: str) -> bool:
 
 
 class LazyTables(Mapping[str, pd.DataFrame]):
-    def __init__(self, sources: Mapping[str, TableSource]) -> None:
+    def __init__(
+        self, sources: Mapping[str, TableSource], loaded: dict[str, pd.DataFrame] | None = None
+    ) -> None:
+        """`loaded` holds what has been read, and may be shared with others of the same sources."""
         self.sources = dict(sources)
-        self._loaded: dict[str, pd.DataFrame] = {}
+        self._loaded = {} if loaded is None else loaded
 
     @classmethod
     def in_folder(cls, folder: Path) -> "LazyTables":
@@ -71,7 +74,14 @@ def read_rows(path: Path, columns: Sequence[str], selections: Sequence[Array]) -
             own.append(some.take(rows))
             own[-1].index = pd.RangeIndex(len(rows))
     pyarrow.default_memory_pool().release_unused()
-    return [pd.concat(parts.pop(0), axis=1, copy=False) for _ in selections]
+    return [_side_by_side(own) for own in parts]
+
+
+def _side_by_side(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """`pandas.concat` would copy every value twice."""
+    if len(parts) == 1:
+        return parts[0]
+    return pd.DataFrame({name: column for part in parts for name, column in part.items()}, copy=False)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

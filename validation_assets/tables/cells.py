@@ -114,6 +114,8 @@ def value_column(name: str, cells: pa.ChunkedArray, options: ReadOptions) -> Val
     if not len(distinct):
         return ValueColumn(name, cells, {Marks(): pd.Series(np.full(len(cells), np.nan))})
     is_truth = all_match(distinct, "(?i)^(true|false)$")
+    if not (is_truth or any_match(distinct, r"\d")):  # The next pattern takes milliseconds to compile.
+        return None
     if not (is_truth or any_match(distinct, rf"^([^\pL]*|{numerals.CURRENCY_SIGN} ?|\pL+\.? )\d|\d[^\pL]*$")):
         return None
     if not is_truth and _are_words(name, distinct, options):

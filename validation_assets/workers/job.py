@@ -9,6 +9,7 @@ from validation_assets.config.user_code import is_unchanged
 from validation_assets.records.cell import Cell
 from validation_assets.records.verdict import Outcome
 from validation_assets.store.entry import Entry
+from validation_assets.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Job:
     """A probe's journal lies in its fit's, under the probe's identity, so that it outlives new answers."""
     portable: tuple[Backend, str] | None = None
     """For work that another machine may do: the backend, and the identity that it must have there too."""
+    turn: int = 0
+    """Its place among its siblings, if their costs are not compared. The last few then share all cores."""
 
 
 RunJobs = Callable[[Sequence[Job]], list[Entry]]
@@ -58,3 +61,15 @@ def is_reusable(entry: Entry, *, retry_failed: bool, missing_only: bool = False)
     if retry_failed and entry.record["cell"]["outcome"] != Outcome.OK:
         return False
     return (missing_only or bool(entry.record["reusable"])) and is_current(entry)
+
+
+def reusable_entries(
+    jobs: Sequence[Job], store: Store, *, retry_failed: bool, missing_only: bool = False
+) -> dict[str, Entry]:
+    """By fingerprint, the entries of those jobs that need not run again."""
+    return {
+        key: entry
+        for key in dict.fromkeys(job.cell.fingerprint for job in jobs)
+        if (entry := store.find(key))
+        and is_reusable(entry, retry_failed=retry_failed, missing_only=missing_only)
+    }

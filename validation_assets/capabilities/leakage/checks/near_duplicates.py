@@ -52,7 +52,7 @@ class NearDuplicates(Check):
             return
         rows = stream(0, "near duplicates").permutation(len(evidence.y))[:_ROWS]
         searched = len(rows) / len(evidence.y)
-        table = evidence.examples[features].take(rows)
+        table = evidence.examples.take(rows)[features]
         is_first = ~row_contents(table).duplicated().to_numpy()
         rows, table = rows[is_first], table[is_first]
         examined = np.flatnonzero(np.isin(rows, np.concatenate([test for _, test in splits])))[:_EXAMINED]

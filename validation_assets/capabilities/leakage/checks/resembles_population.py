@@ -49,7 +49,7 @@ class ResemblesPopulation(Check):
         other = _units(sample.get(evidence.facts.group), len(sample))
         units = np.concatenate([own, other + len(own)])
         is_test, half = np.arange(len(units)) < len(own), (random.random(len(units)) < 0.5)[units]
-        gaps = gaps_between(stacked(evidence.examples[names].take(tested), sample), is_test, half)
+        gaps = gaps_between(stacked(evidence.examples.take(tested)[names], sample), is_test, half)
         gaps.sort(key=lambda gap: -gap.size)
         inverse_size = sum(float(((np.bincount(side) / len(side)) ** 2).sum()) for side in (own, other))
         # The largest of many gaps is too large by chance, so only its lower bound allows for their number.
