@@ -1,7 +1,7 @@
 """python -m benchmarks.speed [PART...]: wall-clock time and peak memory, on an otherwise idle machine.
 
 `small-audit` needs Telco-Customer-Churn.csv in the folder that ASSAY_TEST_DATA names.
-`long-swap` needs 20 GB of free space in TMPDIR.
+`long-swap` and `long-designs` need 40 GB of free space in TMPDIR.
 """
 
 import argparse
@@ -37,9 +37,9 @@ def audit(path: Path, target: str, store: Path, *flags: str, memory: bool = Fals
     return measure([*ASSAY, "audit", path, "--target", target, "--out", store, *flags], memory=memory)
 
 
-def swap(files: list[Path], store: Path) -> Measured:
+def swap(files: list[Path], store: Path, *flags: str) -> Measured:
     sides = ["--incumbent", files[0], "--candidate", files[1]]
-    return measure([*ASSAY, "swap", *sides, "--slices", "region,plan", "--out", store])
+    return measure([*ASSAY, "swap", *sides, "--slices", "region,plan", "--out", store, *flags])
 
 
 def show(work: str, own: Measured, plain: Measured, *others: str) -> None:
@@ -56,10 +56,10 @@ def alone(cost: Measured) -> str:
     return f"{cost.seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s, {cost.peak_gb:.2f} GB"
 
 
-def prediction_files(folder: Path, rows: int) -> list[Path]:
+def prediction_files(folder: Path, rows: int, design: inputs.Design = inputs.two_classes) -> list[Path]:
     """Made in another process, since a command's peak memory begins at its parent's."""
     with ProcessPoolExecutor(1) as maker:
-        return maker.submit(inputs.prediction_files, folder, rows, ".parquet").result()
+        return maker.submit(inputs.prediction_files, folder, rows, ".parquet", design).result()
 
 
 def small_audit(folder: Path, _scale: float) -> None:
@@ -94,6 +94,15 @@ def long_swap(folder: Path, scale: float) -> None:
         shutil.rmtree(own)
         sort = measure([sys.executable, "-c", SORT.format(rows)])
         show(f"swap, {rows:,} rows, against a sort", cost, sort, "cpu_seconds", "resident_gb")
+
+
+def long_designs(folder: Path, scale: float) -> None:
+    for design, flags in ((inputs.amounts_in_groups, []), (inputs.weighted_classes, ["--weight", "w"])):
+        (own := folder / design.__name__).mkdir()
+        cost = swap(prediction_files(own, rows := round(100_000_000 * scale), design), own / "store", *flags)
+        shutil.rmtree(own)
+        said = f"{cost.seconds:.0f} s, {cost.cpu_seconds:.0f} CPU s, {cost.resident_gb:.2f} GB"
+        print(f"swap, {rows:,} rows, {design.__name__.replace('_', ' ')}: {said}", flush=True)
 
 
 def audit_memory(folder: Path, scale: float) -> None:
@@ -136,7 +145,16 @@ def shapes(folder: Path, _scale: float) -> None:
 
 PARTS = {
     part.__name__.replace("_", "-"): part
-    for part in (small_audit, small_swap, large_swap, audit_memory, large_audit, shapes, long_swap)
+    for part in (
+        small_audit,
+        small_swap,
+        large_swap,
+        audit_memory,
+        large_audit,
+        shapes,
+        long_swap,
+        long_designs,
+    )
 }
 
 

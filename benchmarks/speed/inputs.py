@@ -1,6 +1,6 @@
 """Seeded prediction files, and tables of awkward shapes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -15,6 +15,9 @@ from benchmarks.measure import table
 
 REGIONS, PLANS = pa.array(f"region {number}" for number in range(12)), pa.array(["free", "basic", "pro"])
 ROW_GROUP = 2**20
+Columns = dict[str, np.ndarray]
+Design = Callable[[np.ndarray, np.ndarray, np.ndarray], Columns]
+"""From the ids, an outcome of 0 or 1 and a model's chance of it, to a file's target and answers."""
 
 
 def write(frame: pd.DataFrame, path: Path) -> Path:
@@ -22,7 +25,23 @@ def write(frame: pd.DataFrame, path: Path) -> Path:
     return path
 
 
-def prediction_files(folder: Path, rows: int, suffix: str) -> list[Path]:
+def two_classes(ids: np.ndarray, y: np.ndarray, chance: np.ndarray) -> Columns:
+    return {"y": y.astype(int), "prediction": chance}
+
+
+def amounts_in_groups(ids: np.ndarray, y: np.ndarray, chance: np.ndarray) -> Columns:
+    """With a long tail, in groups of 20 rows."""
+    luck = ids * 2654435761 % 1000003 / 1000003
+    return {"group": ids // 20, "y": np.exp(y) * (luck + 1e-6) ** -0.25, "prediction": 1.33 * np.exp(chance)}
+
+
+def weighted_classes(ids: np.ndarray, y: np.ndarray, chance: np.ndarray) -> Columns:
+    third = np.full(len(ids), 0.2)
+    shares = {"p_0": 0.8 * (1 - chance), "p_1": 0.8 * chance, "p_2": third}
+    return {"y": np.where(ids % 5, y, 2), "w": 1.0 + ids % 7, **shares}
+
+
+def prediction_files(folder: Path, rows: int, suffix: str, design: Design = two_classes) -> list[Path]:
     """Two models that are about as good, with two columns to slice by. The candidate's rows are shuffled."""
     rng = np.random.default_rng(0)
     logit = 1.5 * rng.normal(size=rows) - 1
@@ -34,7 +53,7 @@ def prediction_files(folder: Path, rows: int, suffix: str) -> list[Path]:
     def parts(prediction: np.ndarray, ids: np.ndarray) -> Iterator[pa.Table]:
         for own in np.split(ids, range(ROW_GROUP, rows, ROW_GROUP)):
             columns = {"region": REGIONS.take(region[own]), "plan": PLANS.take(plan[own])}
-            yield pa.table({"id": own, "y": y[own].astype(int), **columns, "prediction": prediction[own]})
+            yield pa.table({"id": own, **columns, **design(own, y[own], prediction[own])})
 
     files = {
         folder / f"old{suffix}": parts(old, np.arange(rows)),

@@ -48,7 +48,7 @@ def labels_of(
 ) -> Labels:
     """`column` has no gaps. A single class is let through, so that a check can report it.
 
-    With `repeats`, it has each class once, and that says for how many rows.
+    With `repeats`, each of its rows stands for so many.
     """
     name, notes = column.name, []
     guess: tuple[str, ...] = ()
@@ -120,7 +120,11 @@ def _quantities(column: pd.Series) -> pd.Series:
 
 def _refuse_near_spellings(column: pd.Series, repeats: Array | None) -> None:
     spellings: dict[str, list[str]] = {}
-    for label, count in (column.value_counts() if repeats is None else pd.Series(repeats, column)).items():
+    if repeats is None:
+        counts = column.value_counts()
+    else:
+        counts = pd.Series(repeats, column).groupby(level=0, observed=True).sum().sort_values(ascending=False)
+    for label, count in counts.items():
         if count:
             key = " ".join(spelled(label).casefold().split()).rstrip(". ")
             row = column.index[np.argmax(column == label)] + 1

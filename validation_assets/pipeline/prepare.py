@@ -67,7 +67,7 @@ def refuse_what_needs_memory(case: Case) -> None:
     """Before a row is read, where the rows are too many for some part of the case."""
     if rows := case.data.rows_beyond_memory():
         asked = [key for key, section in case.sections_by_key.items() if not section.works_in_blocks]
-        asked += [name for name in case.metrics_named if name not in METRICS_IN_BLOCKS]
+        asked += [name for name in case.metrics_named if name.partition("@")[0] not in METRICS_IN_BLOCKS]
         if asked:
             limits.refuse_above(limits.ROWS, rows, f'rows with "{asked[0]}"')
 

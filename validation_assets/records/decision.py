@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from validation_assets.records.dataset import Array
-from validation_assets.records.long_arrays import is_long
+from validation_assets.records.long_arrays import is_long, rowwise
 
 RuleSource = Literal["default", "set", "model", "costs", "goal", "labels"]
 
@@ -17,7 +17,11 @@ def are_probabilities(prediction: Array) -> bool:
 
 def predicted_class(prediction: Array) -> Array:
     """The position of the likeliest class. A tie goes to the first."""
-    return _positions(prediction > 0.5) if prediction.ndim == 1 else np.asarray(prediction.argmax(1))
+    return (
+        _positions(prediction > 0.5)
+        if prediction.ndim == 1
+        else rowwise(lambda own: own.argmax(1), prediction)
+    )
 
 
 def _positions(is_positive: Array) -> Array:
@@ -47,7 +51,8 @@ class DecisionRule:
     def decide(self, prediction: Array) -> Array:
         """Class positions. They mean nothing where there is an `obstacle`."""
         if self.cost_matrix is not None:
-            return np.asarray((prediction @ np.array(self.cost_matrix)).argmin(axis=1))
+            matrix = np.array(self.cost_matrix)
+            return rowwise(lambda own: (own @ matrix).argmin(axis=1), prediction)
         if self.threshold is None:
             return predicted_class(prediction)
         return _positions(prediction >= self.threshold)

@@ -16,7 +16,7 @@ from validation_assets.records.dataset import Array, Facts, partitions_of
 from validation_assets.records.decision import DecisionRule, Stakes
 from validation_assets.records.estimate import MetricEstimate
 from validation_assets.records.finding import Finding
-from validation_assets.records.long_arrays import is_rising, rowwise
+from validation_assets.records.long_arrays import is_long, is_rising, picked, rowwise, stored, where
 from validation_assets.records.verdict import Outcome
 
 
@@ -38,7 +38,7 @@ class Fold:
 
     @property
     def weights(self) -> Array | None:
-        return None if self.stakes.weights is None else self.stakes.weights[self.rows]
+        return None if self.stakes.weights is None else picked(self.stakes.weights, self.rows)
 
     def rule(self, backend: str) -> DecisionRule:
         return self.rules.get(backend, DecisionRule())
@@ -121,7 +121,7 @@ class Evidence:
     @cached_property
     def groups(self) -> Array | None:
         """Each row's independent unit as a code from 0 (-1 where blank), or None when it is the row."""
-        return np.asarray(pd.factorize(self.rows["group"])[0]) if "group" in self.rows else None
+        return stored(pd.factorize(self.rows["group"])[0]) if "group" in self.rows else None
 
     @cached_property
     def weights(self) -> Array | None:
@@ -185,9 +185,9 @@ class Evidence:
                 continue
             rows = reduce(_common_rows, (own for own, _ in found.values()))
             if (weights := self.stakes.weights) is not None:
-                rows = rows[weights[rows] > 0]
+                rows = where(rows, picked(weights, rows) > 0)
             predictions = {
-                name: values if len(own) == len(rows) else values[np.searchsorted(own, rows)]
+                name: values if len(own) == len(rows) else _answers_to(rows, own, values)
                 for name, (own, values) in found.items()
             }
             train_size = len(self.partitions[split][0]) if split in self.partitions else 0
@@ -215,7 +215,11 @@ class Evidence:
             return {}
         table = self.tables["predictions"]
         rows, columns = table["row"].to_numpy(), self.facts.prediction_columns
-        values = table[columns if self.facts.task == "multiclass" else columns[0]].to_numpy(np.float64)
+        if self.facts.task == "multiclass" and is_long(len(table) * len(columns)):
+            by_class = (table[name].to_numpy(np.float64) for name in columns)
+            values = rowwise(lambda *own: np.column_stack(own), *by_class)
+        else:
+            values = table[columns if self.facts.task == "multiclass" else columns[0]].to_numpy(np.float64)
         if (stretches := _stretches(table)) and all(is_rising(rows[own]) for own in stretches.values()):
             return {cell: (rows[own], values[own]) for cell, own in stretches.items()}
         cells = table.groupby(["backend", "split", "seed"], observed=True, sort=False).indices
@@ -249,6 +253,10 @@ def _own_rule(cell: Cell) -> DecisionRule:
     if cell.labels_only:
         return DecisionRule(source="labels")
     return DecisionRule() if cell.threshold is None else DecisionRule(cell.threshold, "model")
+
+
+def _answers_to(rows: Array, answered: Array, answers: Array) -> Array:
+    return rowwise(lambda own: answers[np.searchsorted(answered, own)], rows)
 
 
 def _common_rows(first: Array, second: Array) -> Array:

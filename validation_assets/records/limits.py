@@ -6,6 +6,7 @@ FILE_BYTES = 4 * 1024**3
 ROWS = 20_000_000
 LONG_ROWS = 200_000_000
 """Of a swap whose columns are kept on disk."""
+LONG_GROUPS = 10_000_000
 LONG_LEVELS = 100_000
 COLUMNS = 5_000
 CLASSES = 200

@@ -4,6 +4,7 @@ A block's intermediate results stay in the processor's cache. A result too large
 temporary file, and comes back as an ordinary array that maps the file.
 """
 
+import math
 import mmap
 import tempfile
 import threading
@@ -71,6 +72,9 @@ def where_true(mask: Array) -> Array:
 
 
 def where(values: Array, mask: Array) -> Array:
+    """`values[mask]`. Where that is all of many values, they are not copied."""
+    if len(values) > BLOCK and mask.all():
+        return values
     return gathered(by_block(lambda own, kept: own[kept], values, mask), int(np.count_nonzero(mask)))
 
 
@@ -83,7 +87,33 @@ def picked(values: Array, rows: Array) -> Array:
 
 def joined(arrays: Sequence[Array]) -> Array:
     """End to end. One long array is not copied."""
-    return arrays[0] if len(arrays) == 1 and len(arrays[0]) > BLOCK else np.concatenate(arrays)
+    if len(arrays) == 1 and len(arrays[0]) > BLOCK:
+        return arrays[0]
+    if not is_long(sum(own.nbytes for own in arrays) // 8):
+        return np.concatenate(arrays)
+    kind = np.result_type(*arrays)
+    parts = (own[block].astype(kind, copy=False) for own in arrays for block in blocks(len(own)))
+    return gathered(parts, sum(map(len, arrays)))
+
+
+def reordered(values: Array, order: Array) -> Array:
+    """`values[order]`. Reading a file in random order would fetch each of its pages many times."""
+    return rowwise((np.array(values) if is_long(values.nbytes // 8) else values).take, order)
+
+
+def times(values: Array, factor: float | Array) -> Array:
+    if np.ndim(factor):
+        return rowwise(np.multiply, values, factor)
+    return rowwise(lambda own: own * factor, values)
+
+
+def divided(values: Array, divisor: float) -> Array:
+    return rowwise(lambda own: own / divisor, values)
+
+
+def as_floats(values: Array) -> Array:
+    values = np.asarray(values)
+    return values if values.dtype == np.float64 else rowwise(lambda own: own.astype(np.float64), values)
 
 
 def is_rising(rows: Array) -> bool:
@@ -111,13 +141,18 @@ def gathered(parts: Iterable[Array], rows: int) -> Array:
     if len(first) == rows:
         return first
     # A table in memory may have one number of eight bytes for each of its rows.
-    if first.ndim == 1 and first.dtype != object and is_long(rows * first.itemsize // 8):
-        return on_disk(chain([first], rest))
+    if first.dtype != object and is_long(rows * first.itemsize * math.prod(first.shape[1:]) // 8):
+        return on_disk(chain([first], rest)).reshape(rows, *first.shape[1:])
     whole, end = np.empty((rows, *first.shape[1:]), first.dtype), 0
     for part in chain([first], rest):
         whole[end : (end := end + len(part))] = part
     assert end == rows
     return whole
+
+
+def stored(values: Array) -> Array:
+    """The same values, on disk if they are many."""
+    return rowwise(np.asarray, values) if is_long(values.nbytes // 8) else values
 
 
 def on_disk(parts: Iterable[Array]) -> Array:
@@ -142,7 +177,7 @@ class Spill:
     def add(self, part: Array) -> None:
         self._dtype = part.dtype if self._dtype is None else self._dtype
         try:
-            self._file.write(np.ascontiguousarray(part, self._dtype).view(np.uint8).data)
+            self._file.write(np.ascontiguousarray(part, self._dtype).reshape(-1).view(np.uint8).data)
             self._file.flush()
         except OSError as error:
             raise InputError(

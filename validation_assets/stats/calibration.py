@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from validation_assets.records.dataset import Array
-from validation_assets.records.long_arrays import ones, rowwise, total
+from validation_assets.records.long_arrays import divided, ones, rowwise, total
+from validation_assets.stats.predictions import predicted_class
 from validation_assets.stats.scorers import Scorer, ratio
 
 BINS = 10
@@ -23,7 +24,7 @@ def claims(y: Array, prediction: Array) -> tuple[Array, Array]:
     """Whether each claim came true, and its probability: the positive class, or the top one of many."""
     if prediction.ndim == 1:
         return y == 1, prediction
-    return prediction.argmax(axis=1) == y, prediction.max(axis=1)
+    return predicted_class(prediction) == y, rowwise(lambda own: own.max(axis=1), prediction)
 
 
 def bin_of(stated: Array) -> Array:
@@ -88,7 +89,7 @@ class CalibrationError(Scorer):
         self, y: Array, prediction: Array, weights: Array | None = None, binning: Binning = equal_bins
     ) -> None:
         self.y, self.prediction, self.binning = y, prediction, binning
-        self.weights = ones(len(y)) if weights is None else weights / weights.mean()
+        self.weights = ones(len(y)) if weights is None else divided(weights, weights.mean())
         self.gaps, self.squares = total(self._sums, y, prediction, self.weights)
 
     def _parts(self, y: Array, prediction: Array, weights: Array) -> list[tuple[Array, Array]]:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from validation_assets.records.dataset import Array
-from validation_assets.records.long_arrays import rowwise, total
+from validation_assets.records.long_arrays import rowwise, times, total
 from validation_assets.stats.scorers import Scorer
 from validation_assets.stats.weights import typical_weight
 
@@ -46,7 +46,7 @@ class Confusion(Scorer):
             influence = rowwise(lambda y, decisions: kinds.take(2 * y + decisions), self.y, self.decisions)
         else:
             influence = rowwise(slopes, self.y, self.decisions)
-        return value, influence if self.weights is None else self.weights * influence
+        return value, influence if self.weights is None else times(influence, self.weights)
 
     def step(self) -> float:
         """The largest over the classes, for a row that goes from right to wrong."""
@@ -70,8 +70,12 @@ class Confusion(Scorer):
             )
             table = counts.reshape(size, size).astype(np.float64)
             return np.concatenate([table.diagonal(), table.sum(axis=1), table.sum(axis=0)])
-        parts = (self.y, weights * (self.y == self.decisions)), (self.y, weights), (self.decisions, weights)
-        return np.concatenate([np.bincount(labels, own, self.classes) for labels, own in parts])
+
+        def sums(y: Array, decisions: Array, own: Array) -> Array:
+            parts = (y, own * (y == decisions)), (y, own), (decisions, own)
+            return np.concatenate([np.bincount(labels, part, self.classes) for labels, part in parts])
+
+        return np.asarray(total(sums, self.y, self.decisions, weights))
 
     def _values(self, totals: Array) -> Array:
         with np.errstate(divide="ignore", invalid="ignore"):

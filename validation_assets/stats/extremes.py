@@ -13,10 +13,20 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.decision import Stakes
+from validation_assets.records.long_arrays import (
+    divided,
+    is_rising,
+    joined,
+    picked,
+    row_numbers,
+    rowwise,
+    times,
+)
 from validation_assets.stats.metrics import Metric, UndefinedError
+from validation_assets.stats.ordering import largest
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.spread import LEVEL
-from validation_assets.stats.weights import kish_size
+from validation_assets.stats.weights import kish_size, unit_sums
 
 _LONG_TAIL_KURTOSIS = 4.5
 """A normal target has 3, and an exponential one 9."""
@@ -69,18 +79,18 @@ def extremes_caveat(metric: Metric, target: float = math.nan) -> str:
 def extreme_rows(pairing: Pairing, steepest: float = _STEEPEST_TAIL) -> Iterator[ExtremeRow]:
     """One for each end of the target that has a long tail."""
     rows, *answers = pairing.stacked
-    y = pairing.y[rows]
+    y = picked(pairing.y, rows)
     if _kurtosis(y) <= _LONG_TAIL_KURTOSIS:
         return
     centre, units = float(np.median(y)), pairing.units(rows)
     count = _tail_size(units)
     for sign in (1, -1):
-        distance = sign * (y - centre)
+        distance = _beyond(y, centre, sign)
         tail = _furthest_units(distance, units, count)
         if (reach := _extrapolated(distance[tail], steepest=steepest)) <= distance.max():
             continue
         following, stalled = [], []
-        for own in (sign * (side - centre) for side in answers):
+        for own in (_beyond(side, centre, sign) for side in answers):
             in_proportion = reach * own[tail].sum() / distance[tail].sum()
             furthest = max(_extrapolated(own[_furthest_units(own, units, count)]), own.max())
             following.append(centre + sign * min(in_proportion, furthest, reach))
@@ -88,11 +98,15 @@ def extreme_rows(pairing: Pairing, steepest: float = _STEEPEST_TAIL) -> Iterator
         copies = round(np.count_nonzero(distance >= distance[tail[-1]]) / len(tail))
         yield ExtremeRow(
             int(tail[0]),
-            min(copies, int(np.bincount(units)[units[tail]].max())),
+            1 if is_rising(units) else min(copies, int(np.bincount(units)[units[tail]].max())),
             centre + sign * reach,
             (following[0], following[1]),
             (stalled[0], stalled[1]),
         )
+
+
+def _beyond(values: Array, centre: float, sign: int) -> Array:
+    return rowwise(lambda own: sign * (own - centre), values)
 
 
 def with_extreme_row(
@@ -137,13 +151,13 @@ def unseen_unit_harm(
     if "regression" not in metric.tasks:
         return 0.0, 0.0
     units = pairing.units(rows)
-    by_unit = np.bincount(units, influence)[np.bincount(units) > 0]
-    if _kurtosis(pairing.y[rows]) <= _LONG_TAIL_KURTOSIS and _kurtosis(by_unit) <= _UNEVEN_KURTOSIS:
+    by_unit = unit_sums(units, influence)
+    if _kurtosis(picked(pairing.y, rows)) <= _LONG_TAIL_KURTOSIS and _kurtosis(by_unit) <= _UNEVEN_KURTOSIS:
         return 0.0, 0.0
-    most, codes = _MOST_HARM_IN_MARGINS * metric.margin * scale, np.arange(len(by_unit))
+    most, codes = _MOST_HARM_IN_MARGINS * metric.margin * scale, row_numbers(len(by_unit))
     down, up = (
         min(_extrapolated(side[_furthest_units(side, codes, _tail_size(units))], _HARM_RARITY, 1), most)
-        for side in (-by_unit, by_unit)
+        for side in (times(by_unit, -1), by_unit)
     )
     return down * _missed(level), up * _missed(level)
 
@@ -154,12 +168,13 @@ def _missed(level: float) -> float:
 
 
 def _kurtosis(values: Array) -> float:
-    squares = (values - values.mean()) ** 2
+    mean = values.mean()
+    squares = rowwise(lambda own: (own - mean) ** 2, values)
     return len(values) / kish_size(squares) if squares.any() else 0.0
 
 
 def _tail_size(units: Array) -> int:
-    return int(np.clip(math.isqrt(np.count_nonzero(np.bincount(units))), _FEWEST_IN_TAIL, _MOST_IN_TAIL))
+    return int(np.clip(math.isqrt(len(unit_sums(units))), _FEWEST_IN_TAIL, _MOST_IN_TAIL))
 
 
 def _effects(metric: Metric, pairing: Pairing, row: ExtremeRow, alone: bool) -> list[tuple[float, float]]:
@@ -186,6 +201,9 @@ def _effects(metric: Metric, pairing: Pairing, row: ExtremeRow, alone: bool) -> 
 
 def _furthest_units(distance: Array, units: Array, count: int) -> Array:
     """The furthest row of each of the `count` + 1 furthest units, furthest first."""
+    if is_rising(units):
+        found = largest(distance, count + 1)
+        return np.asarray(found[distance[found] > 0])
     furthest = np.zeros(units.max() + 1)
     np.maximum.at(furthest, units, distance)
     least = np.partition(furthest, -count - 1)[-count - 1] if len(furthest) > count else 0
@@ -210,14 +228,16 @@ def _value(
 ) -> float:
     """The metric of one side over all folds together, with `row` added."""
     rows, *answers = pairing.stacked
-    backend, y, own = (pairing.incumbent, pairing.candidate)[side], pairing.y[rows], answers[side]
+    backend, y, own = (pairing.incumbent, pairing.candidate)[side], picked(pairing.y, rows), answers[side]
     if row:
-        y, own = np.append(y, [row.target] * row.copies), np.append(own, [answer] * row.copies)
-        rows = np.append(rows, [rows[row.source]] * row.copies)
+        added = (y, row.target), (own, answer), (rows, rows[row.source])
+        y, own, rows = (joined([values, np.full(row.copies, more)]) for values, more in added)
     weights, first = pairing.weights(rows), pairing.folds[0]
     ends = {}
     if backend in first.intervals:
         ends[backend] = np.fmin.reduce([fold.intervals[backend] for fold in pairing.folds])
     together = replace(first, rows=rows, predictions={backend: own}, intervals=ends, stakes=Stakes())
     scorer = metric.unweighted_in(together, y, backend)
-    return (scorer if weights is None else scorer.reweighted(weights / weights.mean())).linearised()[0]
+    return (scorer if weights is None else scorer.reweighted(divided(weights, weights.mean()))).linearised()[
+        0
+    ]

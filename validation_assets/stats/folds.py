@@ -7,12 +7,12 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Fold
-from validation_assets.records.long_arrays import is_rising
+from validation_assets.records.long_arrays import is_rising, joined, ones, rowwise, times, where
 from validation_assets.stats.bootstrap import resample
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.scorers import Scorer
 from validation_assets.stats.spread import Spread, serial_variance_inflation
-from validation_assets.stats.weights import effective_units
+from validation_assets.stats.weights import effective_units, unit_sums, units_of_rows
 
 _FOLD_OVERLAP_INFLATION = 1.5
 """A row counts in its own fold and again through the other folds' models, which makes the folds' errors
@@ -35,7 +35,7 @@ class Measured:
 
     @property
     def row_weights(self) -> Array:
-        return np.ones(len(self.rows)) if self.weights is None else self.weights
+        return ones(len(self.rows)) if self.weights is None else self.weights
 
     @property
     def size(self) -> float:
@@ -44,7 +44,10 @@ class Measured:
     @property
     def pseudo_values(self) -> Array:
         """Each row's own value, of which the cell's is the weighted mean."""
-        return self.value + self.influence * (self.size / self.row_weights)
+        size = self.size
+        return rowwise(
+            lambda own, weight: self.value + own * (size / weight), self.influence, self.row_weights
+        )
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def measure(
     ]
     if not metric.resampled:
         return cells
-    units = [cell.rows if groups is None else groups[cell.rows] + 1 for cell in cells]
+    units = [units_of_rows(groups, cell.rows) for cell in cells]
     present = np.unique(np.concatenate(units))
     codes = [np.searchsorted(present, cell_units) for cell_units in units]
 
@@ -131,18 +134,17 @@ def pool(
         ]
     elif groups is None and not in_order and _is_plain(cells[0]):
         return Pooled(value, len(cells[0].rows), Spread.of(cells[0].influence), False)
-    units = [cell.rows if groups is None else groups[cell.rows] + 1 for cell in cells]
-    all_units = np.concatenate(units)
-    row_weights = None if cells[0].weights is None else np.concatenate([cell.row_weights for cell in cells])
-    sizes = np.bincount(all_units, row_weights)
-    present = sizes > 0
+    units = [units_of_rows(groups, cell.rows) for cell in cells]
+    all_units = joined(units)
+    row_weights = None if cells[0].weights is None else joined([cell.row_weights for cell in cells])
     if (count := effective_units(all_units, row_weights)) < 2:
         return Pooled(value, count, None, False)
-    influence = np.concatenate([weight * cell.influence for weight, cell in zip(weights, cells, strict=True)])
-    unit_influence = np.bincount(all_units, influence)[present]
-    spread = Spread.of(unit_influence, sizes[present])
+    influence = joined([times(cell.influence, weight) for weight, cell in zip(weights, cells, strict=True)])
+    sizes = unit_sums(all_units, row_weights)
+    unit_influence, sizes = (where(own, sizes > 0) for own in (unit_sums(all_units, influence), sizes))
+    spread = Spread.of(unit_influence, sizes)
     if cells[0].replicates is not None:
-        spread = Spread.of_replicates(weights @ np.array([cell.replicates for cell in cells]), sizes[present])
+        spread = Spread.of_replicates(weights @ np.array([cell.replicates for cell in cells]), sizes)
     variance_inflation = serial_variance_inflation(unit_influence) if in_order else 1.0
     spread = replace(
         spread,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from validation_assets.records.dataset import Array
-from validation_assets.records.long_arrays import picked, rowwise, total
+from validation_assets.records.long_arrays import divided, joined, picked, rowwise, times, total
 from validation_assets.stats.bootstrap import resample
 from validation_assets.stats.extremes import extremes_caveat, unseen_unit_harm, with_extreme_row
 from validation_assets.stats.folds import Measured, Pooled
@@ -24,6 +24,7 @@ from validation_assets.stats.unseen import (
     rare_class_miss_allowance,
     unit_range,
 )
+from validation_assets.stats.weights import unit_sums
 
 _DELONG_MIN_ROWS, _DELONG_MIN_DEGREES_OF_FREEDOM = 40, 20
 """Rows of the rarer class, and degrees of freedom, from which DeLong's normal interval needs no widening.
@@ -53,9 +54,9 @@ class Gap:
         ):
             low = max(low, self._with_gains_alone().around(value, self.level)[0])
         if self.metric.allowance == "agreeing_units":
-            units = unit_codes(np.concatenate([self.pairing.units(cell.rows) for cell in self.cells]), 0)
-            changes = np.concatenate([cell.pseudo_values for cell in self.cells])
-            by_unit = np.bincount(units, changes) / np.bincount(units)
+            units = joined([self.pairing.units(cell.rows) for cell in self.cells])
+            changes = joined([cell.pseudo_values for cell in self.cells])
+            by_unit = rowwise(np.divide, unit_sums(units, changes), unit_sums(units))
             return allow_for_unseen(value, low, high, by_unit, (-1, 1), self.level, self.pooled.units)
         by_class = self.metric.allowance == "rare_class_misses"
         if not self.spread.variance and by_class and not self.pairing.alike(self.metric):
@@ -66,13 +67,12 @@ class Gap:
     def _with_gains_alone(self) -> Spread:
         """A unit where the candidate is far worse costs degrees of freedom at the upper bound alone."""
         (cell,) = self.cells
-        units = self.pairing.units(cell.rows)
-        sizes = np.bincount(units, cell.weights)
-        gains = np.minimum(np.bincount(units, cell.influence), 0)
-        if not self.spread.variance or self.spread.skew <= 0:
+        if not (variance := self.spread.variance) or self.spread.skew <= 0:
             return self.spread
-        concentration = float(((gains**2 / self.spread.variance) ** 2).sum())
-        degrees_of_freedom = 1 / (1 / Spread.degrees_of_freedom_of(sizes[sizes > 0]) + concentration)
+        units = self.pairing.units(cell.rows)
+        sizes, parts = unit_sums(units, cell.weights), unit_sums(units, cell.influence)
+        concentration = float(total(lambda own: ((np.minimum(own, 0) ** 2 / variance) ** 2).sum(), parts))
+        degrees_of_freedom = 1 / (1 / Spread.degrees_of_freedom_of(sizes) + concentration)
         return replace(self.spread, degrees_of_freedom=degrees_of_freedom)
 
     def with_tails(
@@ -83,12 +83,10 @@ class Gap:
         if "regression" not in metric.tasks:
             return low, high, ""
         shares = np.array([cell.size if by_size else 1.0 for cell in self.cells])
-        influence = np.concatenate(
-            [own * cell.influence for own, cell in zip(shares, self.cells, strict=True)]
-        )
+        influence = joined([times(cell.influence, own) for own, cell in zip(shares, self.cells, strict=True)])
         in_target_units = not (metric.relative or metric.higher_is_better)
         scale = abs(float(np.mean([cell.value for cell in before]))) if in_target_units else 1.0
-        down, up = unseen_unit_harm(metric, self.pairing, influence / shares.sum(), scale, self.level)
+        down, up = unseen_unit_harm(metric, self.pairing, divided(influence, shares.sum()), scale, self.level)
         widened = with_extreme_row(metric, self.pairing, low, high, self.level)
         caveat = ""
         if widened.high - high > max(up, (high - value) / 2):

@@ -4,6 +4,8 @@ import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
+from validation_assets.records.long_arrays import as_floats, divided, ones, rowwise, times
+from validation_assets.stats.ordering import Ordering
 from validation_assets.stats.spread import (
     LEVEL,
     Spread,
@@ -12,7 +14,7 @@ from validation_assets.stats.spread import (
     unit_codes,
     unseen_share,
 )
-from validation_assets.stats.weights import effective_units, kish_size
+from validation_assets.stats.weights import effective_units, kish_size, unit_sums
 
 
 def mean_interval(
@@ -56,7 +58,7 @@ def allow_for_unseen(
 
     Assay's own rule. `units` is how many they are worth, if they are weighted.
     """
-    off_mode = len(by_unit) - np.unique(by_unit.round(12), return_counts=True)[1].max()
+    off_mode = len(by_unit) - Ordering.of(rowwise(lambda own: own.round(12), by_unit)).sizes().max()
     units = units or len(by_unit)
     share = unseen_share(units, level) / (1 + int(off_mode) * units / len(by_unit))
     low, high = min(low, mean - share * (mean - bounds[0])), max(high, mean + share * (bounds[1] - mean))
@@ -94,7 +96,7 @@ def clustered_rate_interval(
 
     After Korn and Graubard (1998). `in_order` says that the units number consecutive periods of time.
     """
-    events = np.asarray(events, dtype=np.float64)
+    events = as_floats(events)
     if not len(events) or not np.isfinite(events).all():
         return mean_interval(events, estimand=estimand)
     codes, rate = unit_codes(units, len(events)), float(np.average(events, weights=weights))
@@ -109,12 +111,13 @@ def effective_rows(
     values: Array, codes: Array, level: float, *, in_order: bool = False, weights: Array | None = None
 ) -> float:
     """How many independent rows would give the mean the same precision. Without variation, one a unit."""
-    sizes = np.bincount(codes, weights)
+    sizes = unit_sums(codes, weights)
     if len(sizes) == 1 or (len(sizes) == len(values) and weights is None) or values.min() == values.max():
         return float(effective_units(codes, weights))
-    shares = np.full(len(values), 1 / len(values)) if weights is None else weights / weights.sum()
-    residuals, most = values - shares @ values, kish_size(shares)
-    influence = np.bincount(codes, shares * residuals)
+    shares = divided(ones(len(values)), len(values)) if weights is None else divided(weights, weights.sum())
+    mean, most = shares @ values, kish_size(shares)
+    residuals = rowwise(lambda own: own - mean, values)
+    influence = unit_sums(codes, times(shares, residuals))
     variance_inflation = serial_variance_inflation(influence) if in_order else 1.0
     variance = Spread.of(influence, sizes).variance * variance_inflation
     effective_size = min(most, shares @ residuals**2 / variance) if variance else most

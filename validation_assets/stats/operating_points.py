@@ -1,12 +1,12 @@
 """Metrics of one point on the ranking: the widest gap, the top share, the deepest precise cut."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
 from validation_assets.records.dataset import Array
-from validation_assets.records.long_arrays import rowwise, running
+from validation_assets.records.long_arrays import divided, reordered, rowwise, running, total
 from validation_assets.stats.ranking import Ranked
 from validation_assets.stats.scorers import ratio
 from validation_assets.stats.weights import kish_size
@@ -28,7 +28,7 @@ class OperatingPoint(Ranked):
         """The effective numbers of positive and of negative rows."""
         if self.weights is None:
             return float(hits := np.count_nonzero(self.positive)), float(len(self.order) - hits)
-        weights = self.weights[self.order]
+        weights = reordered(self.weights, self.order)
         return kish_size(weights[self.positive]), kish_size(weights[~self.positive])
 
     def step(self) -> float:
@@ -82,21 +82,29 @@ class Lift(OperatingPoint):
 
     def weighted(self, weights: Array) -> Array:
         hits, misses = self.runs(weights)
-        found = (hits * _within_top(hits + misses, self.share)).sum(axis=1)
+        ends = np.cumsum(sizes := hits + misses, axis=1)
+        found = (hits * _within_top(sizes, ends, self.share * ends[:, -1:])).sum(axis=1)
         return ratio(found, self.share * hits.sum(axis=1))
 
     def linearised(self) -> tuple[float, Array]:
         hits, misses = self.runs()
-        sizes = hits + misses
-        inside = _within_top(sizes, self.share)
-        recall = float(hits @ inside / hits.sum())
+        sizes, positives = rowwise(np.add, hits, misses), hits.sum()
+        ends = running(np.asarray, sizes)
+
+        def within(share: float) -> Array:
+            return rowwise(partial(_within_top, top=share * ends[-1]), sizes, ends)
+
+        recall = float(total(np.dot, hits, inside := within(self.share)) / positives)
         # A row in the top pushes out one at the cut, whose chance of being positive its neighbours give.
         reach = max(min(self.share, 1 - self.share) * (self.share * len(self.order)) ** -0.25, 1e-9)
-        near = _within_top(sizes, self.share + reach) - _within_top(sizes, self.share - reach)
-        at_cut = float(hits @ near / (sizes @ near))
-        displaced = at_cut * (self.share - inside)
-        influence = self.by_row(lambda up, down: (up, down), inside - recall + displaced, displaced)
-        return recall / self.share, influence / (self.share * hits.sum())
+        near = rowwise(np.subtract, within(self.share + reach), within(self.share - reach))
+        at_cut = float(total(np.dot, hits, near) / total(np.dot, sizes, near))
+
+        def slopes(own: Array) -> tuple[Array, Array]:
+            displaced = at_cut * (self.share - own)
+            return own - recall + displaced, displaced
+
+        return recall / self.share, divided(self.by_row(slopes, inside), self.share * positives)
 
     def step(self) -> float:
         return super().step() / self.share
@@ -136,7 +144,6 @@ class RecallAtPrecision(OperatingPoint):
         return float((found * precise).max() / found[-1])
 
 
-def _within_top(sizes: Array, share: float) -> Array:
-    """The part of each run that lies in the top `share` of the weight."""
-    ends = np.cumsum(sizes, axis=-1)
-    return np.asarray(ratio(share * ends[..., -1:] - ends + sizes, sizes, otherwise=0).clip(0, 1))
+def _within_top(sizes: Array, ends: Array, top: float | Array) -> Array:
+    """The part of each run that lies within the weight `top`. `ends` is the weight down to each run's end."""
+    return np.asarray(ratio(top - ends + sizes, sizes, otherwise=0).clip(0, 1))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from validation_assets.records import long_arrays
 from validation_assets.records.dataset import Array
@@ -51,11 +52,15 @@ class Ordering:
 
     def counts(self, marked: Array) -> Array:
         """The marked rows in each run. `marked` is in sorted order."""
+        return self.sums(marked, np.int32)
+
+    def sums(self, values: Array, dtype: DTypeLike = np.float64) -> Array:
+        """For each run. `values` are in sorted order."""
         parts = (
             np.add.reduceat(
-                marked[self.starts[block.start] : self._start_of(block.stop)],
+                values[self.starts[block.start] : self._start_of(block.stop)],
                 self.starts[block] - self.starts[block.start],
-                dtype=np.int32,
+                dtype=dtype,
             )
             for block in blocks(len(self.starts))
         )
@@ -74,6 +79,15 @@ class Ordering:
 
     def _start_of(self, run: int) -> int:
         return int(self.starts[run]) if run < len(self.starts) else len(self.order)
+
+
+def largest(values: Array, count: int) -> Array:
+    """Their positions, largest first. Of equal ones, the earlier comes first."""
+    if len(values) <= count:
+        return np.argsort(-values, kind="stable")
+    least = np.partition(values, -count)[-count]
+    kept = np.concatenate([np.flatnonzero(values > least), where_true(values == least)[:count]])[:count]
+    return np.asarray(kept[np.argsort(-values[kept], kind="stable")])
 
 
 def _compact(positions: Array) -> Array:

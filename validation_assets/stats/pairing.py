@@ -10,14 +10,22 @@ import numpy as np
 from validation_assets.records.dataset import Array
 from validation_assets.records.estimate import Estimate
 from validation_assets.records.evidence import Fold
-from validation_assets.records.long_arrays import is_long, is_rising, joined, picked, where_true
+from validation_assets.records.long_arrays import (
+    is_long,
+    is_rising,
+    joined,
+    picked,
+    stored,
+    where,
+    where_true,
+)
 from validation_assets.stats.means import clustered_rate_interval, rate_interval
 from validation_assets.stats.metrics import Metric, UndefinedError
 from validation_assets.stats.ordering import Ordering
 from validation_assets.stats.periods import periods_of, tested_rows
 from validation_assets.stats.refitted_rate import rate_over_retraining
 from validation_assets.stats.spread import LEVEL, unseen_share
-from validation_assets.stats.weights import effective_units
+from validation_assets.stats.weights import effective_units, units_of_rows
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ class Pairing:
     def weights(self, rows: Array) -> Array | None:
         """None when all rows count alike."""
         weights = self.folds[0].stakes.weights if self.folds else None
-        return None if weights is None else weights[rows]
+        return None if weights is None else picked(weights, rows)
 
     @property
     def weighted(self) -> bool:
@@ -78,7 +86,7 @@ class Pairing:
         return metric.margin_for(picked(self.y, self.tested), self.weights(self.tested))
 
     def units(self, rows: Array) -> Array:
-        return rows if self.groups is None else self.groups[rows] + 1
+        return units_of_rows(self.groups, rows)
 
     @property
     def unit_noun(self) -> str:
@@ -143,7 +151,7 @@ class Pairing:
                 kept = y != sizes.argmax()
         if self._rows_are_units:
             return len(rows) if kept is None else int(np.count_nonzero(kept))
-        rows = rows if kept is None else rows[kept]
+        rows = rows if kept is None else where(rows, kept)
         return effective_units(self.units(rows), self.weights(rows))
 
     def alike(self, metric: Metric) -> bool:
@@ -162,11 +170,16 @@ class Pairing:
 
 def _rank_alike(old: Array, new: Array) -> bool:
     # The first rows usually settle it.
-    return all(np.array_equal(_ranks(old[:end]), _ranks(new[:end])) for end in (1000, None))
+    columns = list(zip(np.atleast_2d(old.T), np.atleast_2d(new.T), strict=True))
+    return all(
+        np.array_equal(_ranks(one[:end]), _ranks(other[:end]))
+        for end in (1000, None)
+        for one, other in columns
+    )
 
 
 def _ranks(scores: Array) -> Array:
-    if scores.ndim == 1 and is_long(len(scores)):
+    if is_long(len(scores)):
         ordering = Ordering.of(scores)
-        return ordering.by_row(lambda _, runs: ordering.starts[runs])
-    return np.array([np.unique(column, return_inverse=True)[1] for column in np.atleast_2d(scores.T)])
+        return stored(ordering.by_row(lambda _, runs: ordering.starts[runs]))
+    return np.unique(scores, return_inverse=True)[1]

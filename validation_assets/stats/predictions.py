@@ -22,7 +22,7 @@ def as_certain(decisions: Array, like: Array) -> Array:
     """Class positions as probabilities of 0 and 1, in the shape of the prediction `like`."""
     if like.ndim == 1:
         return rowwise(lambda own: own.astype(np.float64), decisions)
-    return np.asarray(np.eye(like.shape[1])[decisions])
+    return rowwise(np.eye(like.shape[1]).__getitem__, decisions)
 
 
 def true_class_probability(y: Array, prediction: Array) -> Array:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from validation_assets.records.dataset import Array
-from validation_assets.records.long_arrays import is_long, rowwise, running, total
+from validation_assets.records.long_arrays import is_long, reordered, rowwise, running, times, total
 from validation_assets.stats.ordering import Ordering
 from validation_assets.stats.scorers import Scorer, ratio
 
@@ -36,8 +36,14 @@ class Ranked(Scorer):
 
     def runs(self, weights: Array | None = None) -> tuple[Array, Array]:
         """The weight of the positive and of the negative rows in each run."""
+        if self.weights is not None and weights is None:
+            ordered = reordered(self.weights, self.order)
+            hits = times(ordered, self.positive)
+            if len(self.starts) < len(self.order):
+                hits, ordered = self.ordering.sums(hits), self.ordering.sums(ordered)
+            return hits, rowwise(np.subtract, ordered, hits)
         if self.weights is not None:
-            weights = self.weights if weights is None else weights * self.weights
+            weights = weights * self.weights
         if weights is None:
             return self._counts
         ordered = weights.take(self.order, axis=-1)
@@ -78,7 +84,7 @@ class Ranked(Scorer):
         values = self.ordering.by_row(
             lambda block, runs: np.where(self.positive[block], *slopes(*(each[runs] for each in by_run)))
         )
-        return values if self.weights is None else values * self.weights
+        return values if self.weights is None else times(values, self.weights)
 
 
 class Auc(Ranked):

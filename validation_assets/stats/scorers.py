@@ -1,14 +1,15 @@
 """A metric bound to one model's answers, ready to be reweighted or linearised."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from validation_assets.records.dataset import Array
-from validation_assets.records.long_arrays import ones, rowwise
+from validation_assets.records.long_arrays import as_floats, divided, is_long, ones, rowwise, stored, times
 from validation_assets.stats.weights import kish_size, typical_weight
 
 _WEIGHTS_AT_ONCE = 500_000
@@ -65,20 +66,26 @@ def ratio(numerator: Array, denominator: Array, otherwise: float = np.nan) -> Ar
     )
 
 
-def _floats(values: Array) -> Array:
-    values = np.asarray(values)
-    return values if values.dtype == np.float64 else rowwise(lambda own: own.astype(np.float64), values)
+def squared_errors(y: Array, prediction: Array) -> Array:
+    return rowwise(lambda truth, stated: (truth - stated) ** 2, y, prediction)
+
+
+def absolute_errors(y: Array, prediction: Array) -> Array:
+    return rowwise(lambda truth, stated: np.abs(truth - stated), y, prediction)
 
 
 class Ratio(Scorer):
     """One sum over the rows, divided by another."""
 
     def __init__(self, numerators: Array, denominators: Array) -> None:
-        self.numerators, self.denominators = _floats(numerators), _floats(denominators)
+        self.numerators, self.denominators = as_floats(numerators), as_floats(denominators)
 
     def reweighted(self, weights: Array) -> Self:
         other = copy(self)
-        other.numerators, other.denominators = weights * self.numerators, weights * self.denominators
+        other.numerators, other.denominators = (
+            times(self.numerators, weights),
+            times(self.denominators, weights),
+        )
         return other
 
     def weighted(self, weights: Array) -> Array:
@@ -107,14 +114,15 @@ class RootMean(Mean):
 
     def linearised(self) -> tuple[float, Array]:
         mean, influence = super().linearised()
-        return mean**0.5, influence / (2 * mean**0.5 or 1)
+        return mean**0.5, divided(influence, 2 * mean**0.5 or 1)
 
 
 class ExplainedShare(Scorer):
     def __init__(self, y: Array, prediction: Array, weights: Array | None = None) -> None:
         self.y, self.prediction = y, prediction
-        self.weights = np.ones(len(y)) if weights is None else weights
-        self.errors, self.centred = (y - prediction) ** 2, y - np.average(y, weights=weights)
+        self.weights = ones(len(y)) if weights is None else weights
+        mean = np.average(y, weights=weights)
+        self.errors, self.centred = squared_errors(y, prediction), rowwise(lambda own: own - mean, y)
 
     def reweighted(self, weights: Array) -> Scorer:
         return ExplainedShare(self.y, self.prediction, weights)
@@ -126,9 +134,12 @@ class ExplainedShare(Scorer):
         return 1 - ratio(weights @ self.errors, np.where(total_squares > 1e-12 * squares, total_squares, 0))
 
     def linearised(self) -> tuple[float, Array]:
-        squares, errors = self.weights * self.centred**2, self.weights * self.errors
-        unexplained = float(errors.sum() / squares.sum())
-        return 1 - unexplained, (unexplained * squares - errors) / squares.sum()
+        squares = rowwise(lambda weights, own: weights * own**2, self.weights, self.centred)
+        errors, whole = times(self.errors, self.weights), squares.sum()
+        unexplained = float(errors.sum() / whole)
+        return 1 - unexplained, rowwise(
+            lambda own, error: (unexplained * own - error) / whole, squares, errors
+        )
 
 
 class F1(Ratio):
@@ -163,14 +174,52 @@ class Macro(Scorer):
         return np.asarray(np.mean([part.resampled(counts, units) for part in self.parts], axis=0))
 
     def linearised(self) -> tuple[float, Array]:
-        total, influence = 0.0, np.zeros(1)
-        for part in self.parts:
-            value, class_influence = part.linearised()
-            total, influence = total + value, influence + class_influence
-        return total / len(self.parts), influence / len(self.parts)
+        return _mean_of(part.linearised() for part in self.parts)
 
     def bias(self) -> float:
         return sum(part.bias() for part in self.parts) / len(self.parts)
 
     def reweighted(self, weights: Array) -> Scorer:
         return Macro([part.reweighted(weights) for part in self.parts])
+
+
+class MacroInTurns(Macro):
+    """Makes each class's scorer when its turn comes, where memory could not hold them all."""
+
+    def __init__(self, scorer_of: Callable[[int], Scorer], labels: Sequence[int]) -> None:
+        self.scorer_of, self.labels = scorer_of, labels
+        self._biases: dict[int, float] = {}
+
+    @cached_property
+    def parts(self) -> Sequence[Scorer]:  # type: ignore[override]
+        """Only a bootstrap asks for them."""
+        return [self.scorer_of(label) for label in self.labels]
+
+    def linearised(self) -> tuple[float, Array]:
+        def of(label: int) -> tuple[float, Array]:
+            self._biases[label] = (part := self.scorer_of(label)).bias()
+            return part.linearised()
+
+        return _mean_of(map(of, self.labels))
+
+    def bias(self) -> float:
+        biases = self._biases or {label: self.scorer_of(label).bias() for label in self.labels}
+        return sum(biases.values()) / len(self.labels)
+
+    def reweighted(self, weights: Array) -> Scorer:
+        return MacroInTurns(lambda label: self.scorer_of(label).reweighted(weights), self.labels)
+
+
+def mean_over_classes(scorer_of: Callable[[int], Scorer], labels: Sequence[int], rows: int) -> Scorer:
+    if is_long(rows * len(labels)):
+        return MacroInTurns(scorer_of, labels)
+    return Macro([scorer_of(label) for label in labels])
+
+
+def _mean_of(linearised: Iterable[tuple[float, Array]]) -> tuple[float, Array]:
+    values, summed = list[float](), np.zeros(1)
+    for value, influence in linearised:
+        summed = rowwise(np.add, summed, influence) if values else stored(influence)
+        values.append(value)
+        del influence
+    return sum(values) / len(values), divided(summed, len(values))

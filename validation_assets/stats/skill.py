@@ -2,15 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.hashing import content_hash
-from validation_assets.records.long_arrays import is_rising, joined, picked, rowwise, total
+from validation_assets.records.long_arrays import (
+    as_floats,
+    by_block,
+    is_rising,
+    joined,
+    picked,
+    rowwise,
+    times,
+    total,
+)
 from validation_assets.stats.ordering import Ordering
 from validation_assets.stats.spread import dense_codes
+from validation_assets.stats.weights import unit_sums, units_of_rows
 
 SHOWN = 1.96
 """Standard errors from which a ranking counts as better than chance."""
@@ -49,22 +60,18 @@ def skill_of(y: Array, folds: Sequence[Fold], backend: str, groups: Array | None
     rows, answers = joined([fold.rows for fold in folds]), [fold.predictions[backend] for fold in folds]
     targets = [picked(y, fold.rows) for fold in folds]
     width = 1 if answers[0].ndim == 1 else answers[0].shape[1]
-    unit = (
-        None
-        if groups is None and is_rising(rows)
-        else dense_codes(rows if groups is None else groups[rows] + 1)
-    )
-    tested = len(rows) if unit is None else int(np.count_nonzero(np.bincount(rows)))
+    unit = None if groups is None and is_rising(rows) else dense_codes(units_of_rows(groups, rows))
+    tested = len(rows) if unit is None else len(unit_sums(rows))
     ranking_z, excess, errors = [], None, np.zeros(2)
     for column in range(width):
-        truths = targets if width == 1 else [(own == column) * 1.0 for own in targets]
+        truths = targets if width == 1 else [as_floats(own == column) for own in targets]
         stated = [own if own.ndim == 1 else own[:, column] for own in answers]
         truth = joined(truths)
         if truth.min() < truth.max():
             ranking_z.append(_ranking_z(truths, stated, tested, None if groups is None else unit))
         own_errors, own_excess = _against_constant(truth, joined(stated))
         errors += own_errors
-        excess = own_excess if excess is None else excess + own_excess
+        excess = own_excess if excess is None else rowwise(np.add, excess, own_excess)
     if not ranking_z or excess is None:
         return None
     excess = excess if unit is None else np.bincount(unit, excess)
@@ -90,7 +97,7 @@ def _ranking_z(truths: list[Array], answers: list[Array], tested: int, groups: A
     spread = np.sqrt(squares[0] * squares[1] / tested)
     if groups is not None:
         # Under no association the products have mean zero, so their sums by unit give the standard error.
-        spread = max(spread, np.linalg.norm(np.bincount(groups, one * other)))
+        spread = max(spread, np.linalg.norm(np.bincount(groups, times(one, other))))
     return float(products / spread) if spread > 0 else 0.0
 
 
@@ -98,11 +105,14 @@ def equal_to_target(y: Array, answers: Array, is_classes: bool) -> bool:
     if len(y) < _FEWEST_ROWS:
         return False
     if not is_classes:
-        return bool(np.allclose(answers, y, rtol=1e-6, atol=1e-9 * np.ptp(y)))
+        return all(by_block(partial(np.allclose, rtol=1e-6, atol=1e-9 * np.ptp(y)), answers, y))
     # One answer for each class, as 0.01 and 0.99, is the target too.
-    own = [answers[y == label] for label in np.flatnonzero(np.bincount(y))]
-    are_constant = all((part == part[0]).all() for part in own)
-    return are_constant and len({part[0].tobytes() for part in own}) == len(own)
+    labels = np.flatnonzero(np.bincount(y))
+    firsts = answers[[(y == label).argmax() for label in labels]]
+    are_constant = all(
+        by_block(lambda own, stated: (stated == firsts[labels.searchsorted(own)]).all(), y, answers)
+    )
+    return are_constant and len({first.tobytes() for first in firsts}) == len(labels)
 
 
 def _centred_ranks(values: Array) -> Array:

@@ -7,7 +7,15 @@ import numpy as np
 
 from validation_assets.records import long_arrays
 from validation_assets.records.dataset import Array
-from validation_assets.records.long_arrays import total
+from validation_assets.records.long_arrays import (
+    divided,
+    is_long,
+    is_rising,
+    row_numbers,
+    rowwise,
+    stored,
+    total,
+)
 
 LEVEL = 0.95
 _SKEW_INFLATION = 1.5
@@ -38,7 +46,7 @@ class Spread:
     def of(cls, influence: Array, sizes: Array | None = None) -> "Spread":
         """From two or more units' summed influence, and their sizes where these differ."""
         count = len(influence)
-        leverage = None if sizes is None else sizes / sizes.sum()
+        leverage = None if sizes is None else divided(sizes, sizes.sum())
 
         def squares(own: Array, pull: Array | None) -> Array:
             # A large unit pulls the estimate towards itself, which shrinks its residual
@@ -75,7 +83,8 @@ class Spread:
     @staticmethod
     def degrees_of_freedom_of(sizes: Array) -> float:
         """One less than the number of units, or fewer where some are much larger than the rest."""
-        return max(1 / float(((sizes / sizes.sum()) ** 2).sum()) - 1, 1.0)
+        whole = sizes.sum()
+        return max(1 / float(total(lambda own: ((own / whole) ** 2).sum(), sizes)) - 1, 1.0)
 
     def times(self, factor: float) -> "Spread":
         """With so many times the variance."""
@@ -133,14 +142,16 @@ def unit_codes(groups: Array | None, rows: int) -> Array:
         return np.arange(rows)
     import pandas as pd
 
-    return np.asarray(pd.factorize(np.asarray(groups), use_na_sentinel=False)[0])
+    if (groups := np.asarray(groups)).dtype.kind in "iu" and is_long(len(groups)) and is_rising(groups):
+        return row_numbers(len(groups))
+    return stored(pd.factorize(groups, use_na_sentinel=False)[0])
 
 
 def dense_codes(units: Array) -> Array:
     """Numbers from 0 in place of units from 0, in the same order and without gaps."""
     if len(units) and units.max() > 20 * len(units):
         return np.asarray(np.unique(units, return_inverse=True)[1])
-    return np.asarray((np.cumsum(np.bincount(units) > 0) - 1)[units])
+    return rowwise((np.cumsum(np.bincount(units) > 0) - 1).take, units)
 
 
 def unseen_share(units: float, level: float = LEVEL) -> float:

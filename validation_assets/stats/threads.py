@@ -11,8 +11,10 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 METRICS_IN_BLOCKS = (
-    *("log_loss", "brier", "ece", "smooth_calibration", "auc", "average_precision", "ks"),
-    *("accuracy", "balanced_accuracy", "f1", "precision", "recall", "specificity", "mcc"),
+    *("log_loss", "brier", "ece", "smooth_calibration", "auc", "average_precision", "ks", "lift"),
+    *("accuracy", "balanced_accuracy", "f1", "precision", "recall", "specificity", "mcc", "expected_cost"),
+    *("rmse", "mae", "r2", "mape", "wape", "rmsle", "capped_rmse"),
+    *("poisson_deviance", "tweedie_deviance", "pinball"),
 )
 """These take rows beyond memory, since they make no array as long but through `long_arrays`."""
 THREADED_FROM_ROWS = 200_000

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from validation_assets.records.dataset import Array
-from validation_assets.records.long_arrays import by_block, total
+from validation_assets.records.long_arrays import by_block, joined, total
 from validation_assets.stats.folds import Measured
 from validation_assets.stats.metrics import Metric
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.predictions import LEAST_PROBABILITY, true_class_probability
 from validation_assets.stats.spread import LEVEL, quantile, unseen_share
+from validation_assets.stats.weights import unit_sums
 
 _COVERED_LOSS_RATIO = 3
 """A loss up to this many times the largest one seen is covered by the allowance for a long tail.
@@ -74,7 +75,7 @@ def unit_range(metric: Metric, cells: Sequence[Measured]) -> float:
     if np.isfinite(span := metric.bounds[1] - metric.bounds[0]):
         return span
     pseudo_values = [cell.pseudo_values for cell in cells]
-    return max(float(np.ptp(np.concatenate([np.zeros(1), *pseudo_values]))), metric.margin)
+    return max(float(np.ptp(joined([np.zeros(1), *pseudo_values]))), metric.margin)
 
 
 def flip_allowance(step: float, pairing: Pairing, variance: float, level: float) -> float:
@@ -83,7 +84,7 @@ def flip_allowance(step: float, pairing: Pairing, variance: float, level: float)
     That is Poisson's bound for no events, 3.7 units at 95%. It fades once the variance shows some.
     """
     tested = pairing.tested
-    units = len(tested) if pairing.groups is None else np.count_nonzero(np.bincount(pairing.units(tested)))
+    units = len(tested) if pairing.groups is None else len(unit_sums(pairing.units(tested)))
     unit_step = step * float(np.mean([len(fold.rows) for fold in pairing.folds])) / units
     if not unit_step:
         return 0.0

@@ -35,8 +35,7 @@ class LongColumn:
         return pd.Series(self.build(*self.arrays), copy=False)
 
     def take(self, rows: Array) -> "LongColumn":
-        # Reading a file in random order would fetch each of its pages many times.
-        return replace(self, arrays=tuple(rowwise(np.array(own).take, rows) for own in self.arrays))
+        return replace(self, arrays=tuple(long_arrays.reordered(own, rows) for own in self.arrays))
 
 
 def parquet_rows(path: Path) -> int:
@@ -58,9 +57,6 @@ class LongFile:
         if len(set(self.names)) < len(self.names):
             raise InputError(f"{path.name}: has two columns of one name.")
 
-    def head(self, name: str) -> pa.Array:
-        return next(self._batches(name))
-
     def ids(self, name: str) -> tuple[pa.Array, Array | None]:
         """As text, and as whole numbers if they are stored so."""
         kind = self.schema.field(name).type
@@ -68,10 +64,10 @@ class LongFile:
         if pa.types.is_integer(kind):
             parts = (part.cast(kind).to_numpy() for part in self._without_gaps(name, self._batches(name)))
             numbers = gathered(parts, self.rows)
-            return _text_on_disk(long_arrays.by_block(pa.array, numbers)), numbers
+            return text_on_disk(long_arrays.by_block(pa.array, numbers)), numbers
         if not (pa.types.is_string(kind) or pa.types.is_large_string(kind)):
             raise InputError(f'{self.path.name}: "{name}" is of type {kind}. Save ids as integers or text.')
-        return _text_on_disk(self._without_gaps(name, map(_tidy_ids, self._batches(name)))), None
+        return text_on_disk(self._without_gaps(name, map(_tidy_ids, self._batches(name)))), None
 
     def columns(self, names: Iterable[str], uses: Uses) -> tuple[dict[str, LongColumn], list[str]]:
         """With the types and notes that `read_source` gives. Text becomes categories."""
@@ -79,7 +75,7 @@ class LongFile:
         for name in (names := list(names)):
             kind = self.schema.field(name).type
             is_plain = pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_timestamp(kind)
-            if is_plain and name not in (*uses.text, *uses.labels):
+            if is_plain and name not in uses.text:
                 columns[name] = self._quantities(name)
             else:
                 codes[name], levels[name] = self._coded(name)
@@ -182,7 +178,7 @@ def _tidy_ids(part: pa.Array) -> pa.Array:
     return pa.array(as_text(pa.chunked_array([part]), ReadOptions()), pa.string(), from_pandas=True)
 
 
-def _text_on_disk(parts: Iterable[pa.Array]) -> pa.Array:
+def text_on_disk(parts: Iterable[pa.Array]) -> pa.Array:
     """One array, since Arrow would copy the whole of a chunked one to take some rows."""
     with Spill() as ends, Spill() as letters:
         ends.add(np.zeros(1, np.int64))

@@ -18,10 +18,13 @@ from validation_assets import InputError, compare
 from validation_assets.capabilities.swap.checks import disagreement
 from validation_assets.capabilities.swap.predictions import long_files
 from validation_assets.records import limits, long_arrays
+from validation_assets.stats.metrics import METRICS
 from validation_assets.stats.threads import METRICS_IN_BLOCKS
 from validation_assets.store.run import REPORT
 
 ROWS = 1500
+_PARAMETERS = {"lift": "@0.2", "capped_rmse": "@5", "tweedie_deviance": "@1.5", "pinball": "@0.9"}
+_MATRIX = {"0": {"1": 1, "2": 1}, "1": {"0": 2, "2": 1}, "2": {"0": 5, "1": 4}}
 _FIXED_BYTES = 15_000_000
 """For the rows that are drawn, searched or exported, whose number has a limit."""
 
@@ -89,10 +92,101 @@ def assert_same_runs(folder, frames, rows_in_memory=150, **settings):
     return found
 
 
-@pytest.mark.parametrize("metric", METRICS_IN_BLOCKS)
-def test_each_metric_decides_as_in_memory(tmp_path, metric):
-    found = assert_same_runs(tmp_path, sides(), thresholds={"primary": metric, "slices": ["plan"]})
+def evenly(side, salt=0):
+    """A number from 0 to 1 for each id."""
+    return (side["id"] + salt) * 2654435761 % 1000003 / 1000003
+
+
+def of_three_classes(side):
+    third = 0.1 + 0.2 * side["prediction"] ** 2
+    shares = {
+        "p_2": third,
+        "p_0": (1 - third) * (1 - side["prediction"]),
+        "p_1": (1 - third) * side["prediction"],
+    }
+    return side.drop(columns="prediction").assign(y=side["y"].mask(side["id"] % 5 == 0, 2), **shares)
+
+
+def of_amounts(side):
+    """With a long tail."""
+    y = np.exp(side["y"] + (evenly(side) + 1e-3) ** -0.2)
+    return side.assign(y=y, prediction=np.exp(side["prediction"] + 1.2))
+
+
+def in_groups(side):
+    return side.assign(group=(evenly(side, 1) ** 2 * 200).astype(int))
+
+
+def with_weights(side):
+    return side.assign(w=side["id"] % 7)
+
+
+@pytest.mark.parametrize("kind", ["plain", "weighted groups"])
+@pytest.mark.parametrize("name", METRICS_IN_BLOCKS)
+def test_each_metric_decides_as_in_memory(tmp_path, name, kind):
+    metric = METRICS[name + _PARAMETERS.get(name, "")]
+    frames = sides() if metric.on_classes else map(of_amounts, sides())
+    settings = {"thresholds": {"primary": metric.name, "slices": ["plan"]}}
+    if name == "expected_cost":
+        settings["decision"] = {
+            "costs": {"false_positive": 1, "false_negative": 3 if kind == "plain" else "w"}
+        }
+    if kind != "plain":
+        frames, settings["weight"] = (with_weights(in_groups(side)) for side in frames), "w"
+    found = assert_same_runs(tmp_path, frames, **settings)
     assert any(each["check"] == "worst_slice" and each["low"] is not None for each in found["findings"])
+
+
+@pytest.mark.parametrize(
+    ("changed", "settings"),
+    [
+        (in_groups, {"thresholds": {"primary": "f1"}}),
+        (lambda side: side.assign(unit=" u" + (side["id"] % 70).astype(str)), {"group": "unit"}),
+        (
+            lambda side: side if side.index[0] == 0 else in_groups(side),
+            {"thresholds": {"primary": "accuracy"}},
+        ),
+        (with_weights, {"weight": "w", "thresholds": {"primary": "auc"}}),
+        (lambda side: with_weights(of_amounts(side)), {"weight": "w"}),
+        (of_three_classes, {}),
+        (of_three_classes, {"thresholds": {"primary": "f1"}, "decision": {"costs": {"matrix": _MATRIX}}}),
+        (
+            lambda side: with_weights(of_three_classes(side)),
+            {"weight": "w", "thresholds": {"primary": "auc"}},
+        ),
+        (lambda side: of_three_classes(side).assign(y=side["y"]), {}),
+        (lambda side: side.assign(p0=1 - side["prediction"]).rename(columns={"prediction": "p1"}), {}),
+        (lambda side: side.rename(columns={"prediction": "proba"}).assign(y=side["y"] == 1), {}),
+        (lambda side: side.assign(y=side["y"] + side["id"] % 2 * 2), {"task": "regression"}),
+    ],
+    ids=[
+        *("groups", "named groups", "groups in one file", "weights", "weighted amounts", "three classes"),
+        *("a cost matrix", "weighted classes", "a class without rows", "H2O's names", "a score", "grades"),
+    ],
+)
+def test_each_design_is_judged_as_in_memory(tmp_path, changed, settings):
+    assert_same_runs(tmp_path, map(changed, sides()), **settings)
+
+
+@pytest.mark.parametrize(
+    ("skew", "target", "said"),
+    [
+        (np.asarray, lambda true, luck: np.where(luck < 0.03, -9999, true), "lie far from all others"),
+        (
+            np.asarray,
+            lambda true, luck: np.where(luck < 0.2, -1, true.round(1)),
+            "most of both models' error",
+        ),
+        (np.exp, lambda true, luck: true * (luck + 0.5), "extreme rows"),
+    ],
+    ids=["wild", "coded", "long tail"],
+)
+def test_doubtful_targets_are_found_as_in_memory(tmp_path, skew, target, said):
+    rng = np.random.default_rng(0)
+    true = rng.normal(5, 1, ROWS)
+    shared = pd.DataFrame({"id": range(ROWS), "y": target(skew(true), rng.random(ROWS))})
+    frames = (shared.assign(prediction=skew(rng.normal(true, noise))) for noise in (0.1, 0.15))
+    assert said in json.dumps(assert_same_runs(tmp_path, frames)["findings"])
 
 
 @pytest.mark.parametrize(
@@ -160,11 +254,6 @@ def test_ids_of_two_types_join_as_they_are_written(tmp_path, kinds):
     assert_same_runs(tmp_path, frames)
 
 
-def of_three_classes(side):
-    shares = {"p_0": 0.8 * (1 - side["prediction"]), "p_1": 0.8 * side["prediction"], "p_2": 0.2}
-    return side.drop(columns="prediction").assign(y=side["y"].mask(side["id"] % 5 == 0, 2), **shares)
-
-
 @pytest.mark.parametrize(
     ("changed", "settings"),
     [
@@ -211,6 +300,35 @@ def test_a_faulty_file_is_refused_as_in_memory(tmp_path, changed, said):
     assert said in str(in_memory.value) and said in str(on_disk.value)
 
 
+@pytest.mark.parametrize(
+    ("changed", "said"),
+    [
+        (lambda side: with_value(in_groups(side), "group", side.index[0]), 'The group "group" differs'),
+        (
+            lambda side: with_value(in_groups(side), "group", None).astype({"group": "Int64"}),
+            '"group" is missing',
+        ),
+        (lambda side: with_value(of_three_classes(side), "p_2", 0.9), "sum to 1 in rows 701"),
+        (lambda side: with_value(of_three_classes(side), "y", 3), 'there is no "p_<label>" column'),
+        (lambda side: with_value(with_weights(side), "w", -1), "negative in 1 of 1,500 rows (701)"),
+        (
+            lambda side: with_value(side.assign(y=side["y"].map({0: "no", 1: "yes"})), "y", "Yes").assign(
+                p_no=0.5, p_yes=0.5, p_Yes=0.0
+            ),
+            '"Yes" (1, first in row 701)',
+        ),
+    ],
+)
+def test_a_faulty_design_is_refused_as_in_memory(tmp_path, changed, said):
+    old, new = map(changed, sides())
+    files, settings = saved(tmp_path, old, new), {"weight": "w"} if "w" in old else {}
+    with pytest.raises(InputError) as in_memory:
+        compare(*files, **settings)
+    with beyond_memory(), pytest.raises(InputError) as on_disk:
+        compare(*files, **settings)
+    assert said in str(in_memory.value) and said in str(on_disk.value)
+
+
 def test_ids_that_both_files_repeat_alike_are_refused(tmp_path):
     files = saved(tmp_path, *(side.assign(id=side["id"] // 6) for side in sides()))
     with (
@@ -223,14 +341,12 @@ def test_ids_that_both_files_repeat_alike_are_refused(tmp_path):
 @pytest.mark.parametrize(
     ("columns", "settings", "said"),
     [
-        ({"group": 1}, {}, "groups or folds"),
-        ({"Split": "a"}, {}, "groups or folds"),
-        ({}, {"group": "plan"}, "groups or folds"),
-        ({"y": np.arange(ROWS)}, {}, "more than two values"),
-        ({"p_0": 0.5, "p_1": 0.5}, {}, "Name it with --prediction"),
-        ({"w": 1}, {"weight": "w"}, "for weights"),
-        ({}, {"thresholds": {"primary": "lift@0.1"}}, 'with "lift@0.1"'),
-        ({}, {"decision": {"costs": {"false_positive": 1, "false_negative": 2}}}, 'with "expected_cost"'),
+        ({"split": "a"}, {}, "with folds"),
+        ({"Group": "a"}, {}, 'Rename "Group"'),
+        ({"y": np.arange(ROWS), "lower": 0, "upper": 1}, {}, "prediction intervals"),
+        ({"p_0": 0.5, "p_1": 0.5, "prediction": 1}, {}, "predicted labels beside probabilities"),
+        ({"prediction": "1"}, {}, "predictions that are labels"),
+        ({}, {"thresholds": {"primary": "recall_at_precision@0.5"}}, 'with "recall_at_precision@0.5"'),
         ({}, {"fairness": {"groups": ["plan"]}}, 'with "fairness"'),
     ],
 )
@@ -244,7 +360,8 @@ def test_what_needs_memory_is_refused_before_the_join(tmp_path, monkeypatch, col
 @pytest.mark.parametrize(
     ("changed", "said"),
     [
-        (lambda side: with_value(side, "y", 2, at=ROWS - 1), "more than two values"),
+        (lambda side: with_value(side, "y", 2, at=ROWS - 1), "looks like probabilities"),
+        (in_groups, "200 groups in old.parquet is above the limit of 100"),
         (lambda side: side.assign(prediction=side["prediction"].round()), "predictions that are labels"),
         (lambda side: side.assign(prediction=1 - side["prediction"]), "Say whose probability it is"),
         (lambda side: side.assign(note=side["id"].map("n{}".format)), "more than 100 different values"),
@@ -252,6 +369,7 @@ def test_what_needs_memory_is_refused_before_the_join(tmp_path, monkeypatch, col
 )
 def test_what_only_the_rows_show_is_refused_too(tmp_path, monkeypatch, changed, said):
     monkeypatch.setattr(limits, "LONG_LEVELS", 100)
+    monkeypatch.setattr(limits, "LONG_GROUPS", 100)
     files = saved(tmp_path, *map(changed, sides()))
     with beyond_memory(), pytest.raises(InputError, match=said):
         compare(*files)
@@ -265,15 +383,24 @@ def test_a_long_run_is_not_loaded_again(tmp_path):
             compare("incumbent", "candidate", run=case.run_dir)
 
 
-def test_memory_holds_a_few_numbers_a_row(tmp_path):
+@pytest.mark.parametrize(
+    ("changed", "settings"),
+    [
+        (lambda side: side, {"thresholds": {"primary": "auc"}}),
+        (lambda side: in_groups(of_amounts(side)), {}),
+        (lambda side: with_weights(of_three_classes(side)), {"weight": "w"}),
+    ],
+    ids=["two classes", "amounts in groups", "weighted classes"],
+)
+def test_memory_holds_a_few_numbers_a_row(tmp_path, changed, settings):
     """It counts what NumPy allocates, which no other process can change."""
 
     def peak(rows):
-        files = saved(tmp_path, *sides(rows))
+        files = saved(tmp_path, *map(changed, sides(rows)))
         tracemalloc.start()
         try:
             with beyond_memory(rows=20_000, block=8192):
-                compare(*files, thresholds={"primary": "auc"})
+                compare(*files, **settings)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
@@ -287,7 +414,7 @@ def test_a_long_array_lives_in_a_file_that_goes_with_it(tmp_path, monkeypatch):
     with beyond_memory():
         doubled = long_arrays.rowwise(lambda own: own * 2, np.arange(1000.0))
     np.testing.assert_array_equal(doubled, np.arange(1000.0) * 2)
-    assert isinstance(doubled.base.obj, mmap.mmap) and not list(tmp_path.iterdir())
+    assert isinstance(doubled.base.base.obj, mmap.mmap) and not list(tmp_path.iterdir())
 
 
 def test_a_full_disk_is_named(tmp_path, monkeypatch):

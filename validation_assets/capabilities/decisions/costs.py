@@ -11,6 +11,7 @@ from validation_assets.data.weights import amounts, column_named
 from validation_assets.records.dataset import Array, Facts
 from validation_assets.records.decision import DecisionRule
 from validation_assets.records.errors import InputError, listed, unknown_name
+from validation_assets.records.long_arrays import rowwise, stored
 from validation_assets.records.model import Label, Model
 
 Amount = Annotated[Limit, Field(ge=0)]
@@ -46,9 +47,12 @@ class ErrorCosts(Model):
     def by_row(self, facts: Facts, examples: pd.DataFrame, y: Array) -> Array:
         """Rows by classes: the cost of each decision, given the row's class. Raises `InputError`."""
         if self.matrix is not None:
-            return np.asarray(self._matrix(facts)[y])
-        false_positive, false_negative = self._errors(facts, examples)
-        return np.column_stack([false_negative * (y == 1), false_positive * (y == 0)])
+            return rowwise(self._matrix(facts).__getitem__, y)
+
+        def priced(own: Array, false_positive: Array, false_negative: Array) -> Array:
+            return np.column_stack([false_negative * (own == 1), false_positive * (own == 0)])
+
+        return rowwise(priced, y, *self._errors(facts, examples))
 
     def implied_rule(self, facts: Facts, examples: pd.DataFrame, weights: Array | None) -> DecisionRule:
         """The decision of least expected cost for calibrated probabilities (Elkan, 2001).
@@ -72,9 +76,9 @@ class ErrorCosts(Model):
                 'costs: several classes need a "matrix", by true class and then by decided class.'
             )
         costs = [
-            amounts(column_named(cost, "costs", examples, facts.left_out), "cost")
+            stored(amounts(column_named(cost, "costs", examples, facts.left_out), "cost"))
             if isinstance(cost, str)
-            else np.full(len(examples), cost)
+            else np.broadcast_to(np.float64(cost), len(examples))
             for cost in (self.false_positive, self.false_negative)
         ]
         if not any(cost.any() for cost in costs):

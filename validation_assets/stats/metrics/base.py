@@ -9,10 +9,10 @@ from pydantic import ConfigDict, Field, model_validator
 
 from validation_assets.records.dataset import Array, Task
 from validation_assets.records.evidence import Fold
-from validation_assets.records.long_arrays import picked
+from validation_assets.records.long_arrays import by_block, divided, picked
 from validation_assets.records.model import Model
 from validation_assets.stats.predictions import are_probabilities, as_certain
-from validation_assets.stats.scorers import Macro, Scorer
+from validation_assets.stats.scorers import Scorer, mean_over_classes
 from validation_assets.stats.scorers import UndefinedError as UndefinedError
 
 CLASSIFICATION: tuple[Task, ...] = ("binary", "multiclass")
@@ -135,7 +135,7 @@ class Metric(Model):
     def answers(self, fold: Fold, backend: str) -> Array:
         """What it judges of the backend's answers in one fold. May raise `UndefinedError`."""
         prediction = fold.predictions[backend]
-        if not self.takes_labels or not np.isfinite(prediction).all():
+        if not self.takes_labels or not _are_finite(prediction):
             return prediction
         if obstacle := fold.obstacle(backend):
             raise UndefinedError(obstacle)
@@ -150,17 +150,21 @@ class Metric(Model):
         if self.on_classes and not self.takes_labels and fold.rule(backend).source == "labels":
             raise UndefinedError(LABELS_ONLY)
         scorer, weights = self.unweighted_in(fold, picked(y, fold.rows), backend), fold.weights
-        return scorer if weights is None else scorer.reweighted(weights / weights.mean())
+        return scorer if weights is None else scorer.reweighted(divided(weights, weights.mean()))
 
     def scorer(self, y: Array, prediction: Array) -> Scorer:
         """Raises `UndefinedError` where these rows give the metric no value."""
         if not len(prediction):
             raise UndefinedError("there are no rows")
-        if not np.isfinite(prediction).all():
+        if not _are_finite(prediction):
             raise UndefinedError("some predictions are missing or infinite")
         if self.needs_probabilities and not are_probabilities(prediction):
             raise UndefinedError("the predictions are scores, not probabilities from 0 to 1")
         return self.build(y, prediction)
+
+
+def _are_finite(prediction: Array) -> bool:
+    return all(by_block(lambda own: np.isfinite(own).all(), prediction))
 
 
 def one_vs_rest(scorer: Callable[[Array, Array], Scorer], y: Array, prediction: Array) -> Scorer:
@@ -171,4 +175,6 @@ def one_vs_rest(scorer: Callable[[Array, Array], Scorer], y: Array, prediction: 
         raise UndefinedError("the rows hold one class only" if one else "a class has no rows")
     if prediction.ndim == 1:
         return scorer(y == 1, prediction)
-    return Macro([scorer(y == label, prediction[:, label]) for label in range(len(counts))])
+    return mean_over_classes(
+        lambda label: scorer(y == label, prediction[:, label]), range(len(counts)), len(y)
+    )

@@ -1,8 +1,10 @@
+import numpy as np
+
 from validation_assets.records.dataset import Array, Task
 from validation_assets.records.long_arrays import rowwise
 from validation_assets.stats.metrics.base import CLASSIFICATION, Allowance, LimitingUnits, Metric
 from validation_assets.stats.predictions import true_class_probability
-from validation_assets.stats.scorers import Mean, Scorer
+from validation_assets.stats.scorers import Mean, Scorer, squared_errors
 
 
 class BrierMetric(Metric):
@@ -21,9 +23,13 @@ class BrierMetric(Metric):
     position: int = 60
 
     def build(self, y: Array, prediction: Array) -> Scorer:
-        if prediction.ndim == 1:
-            return Mean(rowwise(lambda truth, stated: (truth - stated) ** 2, y, prediction))
-        return Mean((prediction**2).sum(axis=1) - 2 * true_class_probability(y, prediction) + 1)
+        return Mean(
+            squared_errors(y, prediction) if prediction.ndim == 1 else rowwise(_losses, y, prediction)
+        )
 
     def constant_error(self, class_shares: Array) -> float:
         return float((1 - (class_shares**2).sum()) / (2 if len(class_shares) == 2 else 1))
+
+
+def _losses(y: Array, prediction: Array) -> Array:
+    return np.asarray((prediction**2).sum(axis=1) - 2 * true_class_probability(y, prediction) + 1)

@@ -2,8 +2,9 @@ import numpy as np
 from pydantic import Field
 
 from validation_assets.records.dataset import Array, Task
+from validation_assets.records.long_arrays import rowwise
 from validation_assets.stats.metrics.base import Allowance, Metric
-from validation_assets.stats.scorers import RootMean, Scorer
+from validation_assets.stats.scorers import RootMean, Scorer, absolute_errors
 
 
 class CappedRmseMetric(Metric):
@@ -23,4 +24,6 @@ class CappedRmseMetric(Metric):
     error_power: float = 1
 
     def build(self, y: Array, prediction: Array) -> Scorer:
-        return RootMean(np.minimum(np.abs(y - prediction), self.parameter) ** 2)
+        return RootMean(
+            rowwise(lambda own: np.minimum(own, self.parameter) ** 2, absolute_errors(y, prediction))
+        )

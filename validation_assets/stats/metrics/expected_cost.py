@@ -2,6 +2,7 @@ import numpy as np
 
 from validation_assets.records.dataset import Array, Task
 from validation_assets.records.evidence import Fold
+from validation_assets.records.long_arrays import picked, rowwise
 from validation_assets.stats.metrics.base import (
     CLASSIFICATION,
     Allowance,
@@ -18,8 +19,8 @@ NO_COSTS = 'no costs are given: set "costs" under "decision", or --cost-fp and -
 
 class MeanCost(Mean):
     def __init__(self, costs: Array, decisions: Array) -> None:
-        super().__init__(costs[np.arange(len(costs)), decisions])
-        self.at_stake = np.ptp(costs, axis=1)
+        super().__init__(rowwise(lambda own, decided: own[np.arange(len(own)), decided], costs, decisions))
+        self.at_stake = rowwise(lambda own: np.ptp(own, axis=1), costs)
 
     def step(self) -> float:
         return typical_weight(self.at_stake * self.denominators) / float(self.denominators.sum())
@@ -48,4 +49,4 @@ class ExpectedCostMetric(Metric):
     def unweighted_in(self, fold: Fold, y: Array, backend: str) -> Scorer:
         if fold.stakes.costs is None or not len(y):
             return super().unweighted_in(fold, y, backend)
-        return MeanCost(fold.stakes.costs[fold.rows], predicted_class(self.answers(fold, backend)))
+        return MeanCost(picked(fold.stakes.costs, fold.rows), predicted_class(self.answers(fold, backend)))

@@ -9,7 +9,7 @@ from validation_assets.stats.metrics.base import (
     UndefinedError,
 )
 from validation_assets.stats.predictions import predicted_class
-from validation_assets.stats.scorers import F1, Macro, Scorer
+from validation_assets.stats.scorers import F1, Scorer, mean_over_classes
 
 
 class F1Metric(Metric):
@@ -31,7 +31,8 @@ class F1Metric(Metric):
     def build(self, y: Array, prediction: Array) -> Scorer:
         predicted = predicted_class(prediction)
         if prediction.ndim == 2:
-            return Macro([F1(y == label, predicted == label) for label in np.union1d(y, predicted)])
+            labels = np.union1d(*(np.flatnonzero(np.bincount(own)) for own in (y, predicted))).tolist()
+            return mean_over_classes(lambda label: F1(y == label, predicted == label), labels, len(y))
         if not y.any():
             raise UndefinedError("no row is of the positive class")
         return F1(y == 1, predicted == 1)

@@ -5,7 +5,7 @@ from validation_assets.stats.metrics.base import (
     Allowance,
     Metric,
 )
-from validation_assets.stats.scorers import Mean, Scorer
+from validation_assets.stats.scorers import Mean, Scorer, absolute_errors
 
 
 class MaeMetric(Metric):
@@ -24,4 +24,4 @@ class MaeMetric(Metric):
     position: int = 90
 
     def build(self, y: Array, prediction: Array) -> Scorer:
-        return Mean(np.abs(y - prediction))
+        return Mean(absolute_errors(y, prediction))

@@ -1,11 +1,14 @@
 """Errors of counts, amounts and quantiles. Each equals scikit-learn's where it has one."""
 
+from functools import partial
+
 import numpy as np
 from pydantic import Field, field_validator
 
 from validation_assets.records.dataset import Array, Task
+from validation_assets.records.long_arrays import rowwise
 from validation_assets.stats.metrics.base import Allowance, Metric, UndefinedError
-from validation_assets.stats.scorers import Mean, Ratio, RootMean, Scorer
+from validation_assets.stats.scorers import Mean, Ratio, RootMean, Scorer, absolute_errors, squared_errors
 
 
 class ForecastError(Metric):
@@ -34,7 +37,7 @@ class MapeMetric(ForecastError):
 
     def build(self, y: Array, prediction: Array) -> Scorer:
         _refuse(y == 0, "it divides by the target, which is zero", "; wape allows zeros")
-        return Mean(np.abs((y - prediction) / y))
+        return Mean(rowwise(lambda truth, stated: np.abs((truth - stated) / truth), y, prediction))
 
 
 class WapeMetric(ForecastError):
@@ -47,7 +50,7 @@ class WapeMetric(ForecastError):
     def build(self, y: Array, prediction: Array) -> Scorer:
         if not y.any():
             raise UndefinedError("the target is zero in every row")
-        return Ratio(np.abs(y - prediction), np.abs(y))
+        return Ratio(absolute_errors(y, prediction), rowwise(np.abs, y))
 
 
 class RmsleMetric(ForecastError):
@@ -60,7 +63,7 @@ class RmsleMetric(ForecastError):
     def build(self, y: Array, prediction: Array) -> Scorer:
         _refuse(y <= -1, "the target is negative, at -1 or below,")
         _refuse(prediction <= -1, "the prediction is negative, at -1 or below,")
-        return RootMean((np.log1p(y) - np.log1p(prediction)) ** 2)
+        return RootMean(squared_errors(rowwise(np.log1p, y), rowwise(np.log1p, prediction)))
 
 
 class PoissonDevianceMetric(ForecastError):
@@ -94,15 +97,19 @@ class TweedieDevianceMetric(ForecastError):
 
 
 def _deviance(y: Array, mean: Array, power: float) -> Array:
-    from scipy.special import xlogy
-
     if power == 0:
-        return np.asarray((y - mean) ** 2)
+        return squared_errors(y, mean)
     if power >= 1:
         _refuse(y < 0, "the target is negative")
     if power >= 2:
         _refuse(y == 0, "the target is zero")
     _refuse(mean <= 0, "the prediction is zero or negative")
+    return rowwise(partial(_unit_deviance, power=power), y, mean)
+
+
+def _unit_deviance(y: Array, mean: Array, power: float) -> Array:
+    from scipy.special import xlogy
+
     if power == 1:
         return np.asarray(2 * (xlogy(y, y / mean) - y + mean))
     if power == 2:
@@ -120,5 +127,5 @@ class PinballMetric(ForecastError):
     label: str = "pinball loss"
 
     def build(self, y: Array, prediction: Array) -> Scorer:
-        error = y - prediction
-        return Mean(np.maximum(self.parameter * error, (self.parameter - 1) * error))
+        errors = rowwise(np.subtract, y, prediction)
+        return Mean(rowwise(lambda own: np.maximum(self.parameter * own, (self.parameter - 1) * own), errors))

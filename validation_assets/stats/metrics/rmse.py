@@ -5,7 +5,7 @@ from validation_assets.stats.metrics.base import (
     Allowance,
     Metric,
 )
-from validation_assets.stats.scorers import RootMean, Scorer
+from validation_assets.stats.scorers import RootMean, Scorer, squared_errors
 
 
 class RmseMetric(Metric):
@@ -23,4 +23,4 @@ class RmseMetric(Metric):
     position: int = 80
 
     def build(self, y: Array, prediction: Array) -> Scorer:
-        return RootMean((y - prediction) ** 2)
+        return RootMean(squared_errors(y, prediction))

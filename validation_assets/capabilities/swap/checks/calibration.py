@@ -6,6 +6,7 @@ from validation_assets.checks.base import Output
 from validation_assets.checks.paired import Limit, SwapCheck, better_or_worse
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Table
+from validation_assets.records.long_arrays import picked
 from validation_assets.stats.calibration import calibration_line
 from validation_assets.stats.gap import gap_interval
 from validation_assets.stats.metrics import METRICS
@@ -39,7 +40,7 @@ class Calibration(SwapCheck):
             return
         rows, *answers = pairing.stacked
         names = self.incumbent, self.candidate
-        fit = partial(calibration_line, pairing.y[rows], weights=pairing.weights(rows))
+        fit = partial(calibration_line, picked(pairing.y, rows), weights=pairing.weights(rows))
         lines = dict(zip(names, side_by_side(fit, answers, len(rows)), strict=True))
         yield self.judged(
             rise,

@@ -6,7 +6,7 @@ import numpy as np
 
 from validation_assets.records.dataset import Array, Task
 from validation_assets.records.evidence import Fold
-from validation_assets.records.long_arrays import joined, picked, rowwise
+from validation_assets.records.long_arrays import joined, picked, rowwise, where
 from validation_assets.stats.metrics import METRICS, are_probabilities
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.predictions import true_class_probability
@@ -35,13 +35,18 @@ def changes_in(pairing: Pairing, task: Task, tolerance: float = 0.0) -> Changes 
     rows, old, new = pairing.stacked
     y = picked(pairing.y, rows)
     if task in ("regression", "generation"):
-        worse = new < old if task == "generation" else np.abs(new - y) > np.abs(old - y)
-        return Changes(np.abs(new - old) > tolerance, worse.astype(np.intp), np.abs(new - old))
+        worse = new < old if task == "generation" else rowwise(_is_further, y, old, new)
+        size = rowwise(lambda before, after: np.abs(after - before), old, new)
+        return Changes(size > tolerance, worse.view(np.int8), size)
     if pairing.obstacle:
         return None
     before, after = pairing.stacked_decisions
     kind = rowwise(_kind, y, before, after)
     return Changes(before != after, kind, rowwise(_lesser_sureness, before, old, after, new))
+
+
+def _is_further(y: Array, old: Array, new: Array) -> Array:
+    return np.asarray(np.abs(new - y) > np.abs(old - y))
 
 
 def _kind(y: Array, before: Array, after: Array) -> Array:
@@ -56,9 +61,12 @@ def target_spread(pairing: Pairing) -> float:
     """Without codes such as -9999, beside which no change of an answer would count."""
     rmse = METRICS["rmse"]
     codes = np.union1d(wild_rows(rmse, pairing), coded_rows(rmse, pairing))
-    sound = np.setdiff1d(pairing.tested, codes, assume_unique=True)
-    y, weights = pairing.y[sound], pairing.weights(sound)
-    return float(np.sqrt(np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)))
+    is_sound = np.ones(len(pairing.y), bool)
+    is_sound[codes] = False
+    sound = where(pairing.tested, picked(is_sound, pairing.tested))
+    y, weights = picked(pairing.y, sound), pairing.weights(sound)
+    mean = np.average(y, weights=weights)
+    return float(np.sqrt(np.average(rowwise(lambda own: (own - mean) ** 2, y), weights=weights)))
 
 
 def has_probabilities(pairing: Pairing) -> bool:

@@ -18,19 +18,11 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Export, Table
 from validation_assets.records.long_arrays import is_rising, rowwise, where_true
+from validation_assets.stats.ordering import largest
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.predictions import true_class_probability
 
 _MOST_EXPORTED, _MOST_SHOWN = 100_000, 10
-
-
-def _largest(values: Array, count: int) -> Array:
-    """Their positions, largest first. Of equal ones, the earlier comes first."""
-    if len(values) <= count:
-        return np.argsort(-values, kind="stable")
-    least = np.partition(values, -count)[-count]
-    kept = np.concatenate([np.flatnonzero(values > least), where_true(values == least)[:count]])[:count]
-    return np.asarray(kept[np.argsort(-values[kept], kind="stable")])
 
 
 class Disagreement(SwapCheck):
@@ -100,7 +92,7 @@ class Disagreement(SwapCheck):
         def boldness(at: Array) -> Array:
             return np.asarray(changes.size[at] if near is None else sureness(0, at) + sureness(1, at))
 
-        kept = changed[_largest(rowwise(boldness, changed), _MOST_EXPORTED)]
+        kept = changed[largest(rowwise(boldness, changed), _MOST_EXPORTED)]
         unused = "y" if evidence.facts.task == "generation" else None
         keys = [key for key in ("id", "group", "y") if key in evidence.rows and key != unused]
         table = evidence.rows.take(rows[kept])[keys].reset_index(drop=True)

@@ -143,7 +143,7 @@ def _halves(pairing: Pairing, seed: int) -> tuple[Pairing, Pairing]:
     if pairing.groups is None:
         turns = shuffled(len(pairing.y), random)
     else:
-        turns = shuffled(pairing.groups.max() + 2, random)[pairing.groups + 1]
+        turns = np.roll(shuffled(pairing.groups.max() + 2, random), -1)[pairing.groups]
     answers_a_row = len(pairing.stacked[0]) / len(tested)
     searched = min(len(tested) // 2, int(_MOST_SEARCHED / answers_a_row**0.5))
     places = [searched, min(searched + _MOST_MEASURED, len(tested) - 1)]

@@ -14,12 +14,16 @@ from validation_assets.records.dataset import Array, Facts
 
 def answers_of(table: PredictionTable, facts: Facts) -> Array:
     """One column for each of `facts.prediction_columns`. A label is 1 for its class and 0 for the others."""
-    labels = facts.classes[1:] if facts.task == "binary" else facts.classes
     if table.holds_labels and facts.classes:
         decided = _positions(table.frame["prediction"], facts).astype(int)
-        return np.asarray(np.eye(len(facts.classes))[decided][:, -len(labels) :])
-    columns = [f"p_{label}" for label in labels] if len(table.answers) > 1 else ["prediction"]
-    return np.asarray(table.frame[columns].to_numpy(np.float64))
+        return np.asarray(np.eye(len(facts.classes))[decided][:, -len(facts.prediction_columns) :])
+    return np.asarray(table.frame[stating_columns(table, facts)].to_numpy(np.float64))
+
+
+def stating_columns(table: PredictionTable, facts: Facts) -> list[str]:
+    """The table's column for each of `facts.prediction_columns`, unless it holds labels."""
+    labels = facts.classes[1:] if facts.task == "binary" else facts.classes
+    return [f"p_{label}" for label in labels] if len(table.answers) > 1 else ["prediction"]
 
 
 def decisions_known(tables: Mapping[str, PredictionTable], facts: Facts) -> tuple[dict[str, Any], list[str]]:

@@ -48,13 +48,13 @@ class Layout:
         frame, used = _with_scores(frame, score, named="prediction" in self.named)
         return frame, notes + [f"The probabilities are taken from {listed(used)}."] * bool(used)
 
-    def names(self, columns: Sequence[str]) -> tuple[dict[str, str], list[str]]:
-        """By its standard name, each column that `standard` keeps, as far as names alone tell. Also notes."""
+    def names(self, columns: Sequence[str]) -> dict[str, str]:
+        """By its standard name, each column that `standard` keeps, as far as names alone tell."""
         frame = without(pd.DataFrame(columns=columns), _BY_PRODUCTS)
-        standard = _renamed(frame, found := self._columns(frame)).columns
+        standard = _renamed(frame, self._columns(frame)).columns
         if "prediction" in self.named:
             standard = standard.str.replace("^p_", "p ", regex=True)
-        return dict(zip(standard, frame.columns, strict=True)), self._guessed(found)
+        return dict(zip(standard, frame.columns, strict=True))
 
     def id_columns(self, frame: pd.DataFrame) -> list[str]:
         """Those that the table, and its labels, would be joined on."""

@@ -1,204 +1,220 @@
 """Prediction files with more rows than memory may hold, as a dataset whose columns are on disk."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from validation_assets.capabilities.swap.predictions.guesses import refuse_wrong_class
-from validation_assets.capabilities.swap.predictions.layouts import Layout, holds_labels
-from validation_assets.capabilities.swap.predictions.long_join import matching_rows
+from validation_assets.capabilities.swap.predictions.answers import stating_columns
+from validation_assets.capabilities.swap.predictions.guesses import (
+    refuse_classes_as_values,
+    refuse_wrong_class,
+)
+from validation_assets.capabilities.swap.predictions.long_join import different_values, matching_rows
+from validation_assets.capabilities.swap.predictions.long_side import (
+    MOST_TOLD_APART,
+    LongSide,
+    PredictionFile,
+    first_of_each,
+    some,
+    too_long,
+)
 from validation_assets.capabilities.swap.predictions.table import FOLD_NOTE, KEYS, kind_of, unequal
-from validation_assets.data.labels import labels_of, unlabelled
-from validation_assets.data.weights import unused_weight_notes
+from validation_assets.capabilities.swap.predictions.targets import class_labels, is_regression
+from validation_assets.data.labels import Labels, labels_of
+from validation_assets.data.weights import column_named, row_weights, unused_weight_notes
 from validation_assets.records import limits
 from validation_assets.records.dataset import Array, Dataset, Facts
-from validation_assets.records.errors import InputError, listed, unknown_name
-from validation_assets.records.grouping import derive_group
-from validation_assets.records.long_arrays import blocks, gathered, row_numbers, rowwise, where_true
-from validation_assets.tables.columns import Uses
-from validation_assets.tables.long_file import LongColumn, LongFile
+from validation_assets.records.errors import InputError, unknown_name
+from validation_assets.records.long_arrays import (
+    as_floats,
+    blocks,
+    by_block,
+    gathered,
+    joined,
+    reordered,
+    row_numbers,
+    rowwise,
+    stored,
+    total,
+    where_true,
+)
+from validation_assets.tables.long_file import LongColumn, text_on_disk
 from validation_assets.tables.sources import source_hash
 
 
-def too_long(rows: int, what: str) -> InputError:
-    return InputError(f"{rows:,} rows is above the limit of {limits.ROWS:,} for {what}.")
-
-
-@dataclass(frozen=True)
-class _Side:
-    name: str
-    file: LongFile
-    own: dict[str, str]
-    """The file's name for each column, by the standard one."""
-    notes: list[str]
-
-    @classmethod
-    def of(cls, role: str, path: Path, named: Mapping[str, str]) -> "_Side":
-        """Refuses what the file's header, or its first rows, show to be unfit."""
-        name, file = f"the {role}'s table", LongFile(path)
-        limits.refuse_above(limits.LONG_ROWS, file.rows, f"rows in {path.name}")
-        limits.refuse_above(limits.COLUMNS, len(file.names), f"columns in {path.name}")
-        try:
-            own, notes = Layout(named).names(file.names)
-        except InputError as error:
-            raise InputError(*(f"{name}: {problem}" for problem in error.problems)) from None
-        for column in own:
-            if column.strip().casefold() in ("split", "group") or (
-                ".row" in file.names and own[column] in ("id", "id2")
-            ):
-                raise too_long(file.rows, f'a table with groups or folds, as "{own[column]}" names')
-        if absent := [key for key in ("id", "y") if key not in own]:
-            raise InputError(*(f"{name}: {unknown_name(key, 'a column', file.names)}" for key in absent))
-        if len(file.head(own["y"]).unique().drop_null()) > 2:
-            raise too_long(file.rows, "a target with more than two values")
-        is_score = "prediction" in own and pa.types.is_floating(file.schema.field(own["prediction"]).type)
-        if not is_score or any(column.startswith("p_") for column in own):
-            raise InputError(
-                f"{name}: above {limits.ROWS:,} rows it needs one column of floats, with the positive "
-                "class's probability or score. Name it with --prediction."
-            )
-        return cls(name, file, own, notes)
-
-    def columns(self, categorical: Sequence[str]) -> tuple[dict[str, LongColumn], list[str]]:
-        """All but the ids."""
-        own = {key: name for key, name in self.own.items() if key != "id"}
-        text = [*categorical, *filter(None, [own.get("id (own)")])]
-        found, notes = self.file.columns(own.values(), Uses(text=text, labels=[own["y"]]))
-        columns = {key: found[name] for key, name in own.items()}
-        for key in ("y", "prediction"):
-            values = columns[key].series
-            gaps = (unlabelled(values.iloc[block]) for block in blocks(len(values)))
-            if len(rows := where_true(gathered(gaps, len(values)))):
-                raise InputError(
-                    f'{self.name}: "{key}" is missing or not a finite number in rows '
-                    f"{_some(rows[:5] + 1, len(rows))}."
-                )
-        return columns, notes
-
-
 def long_dataset(
-    files: Mapping[str, Path],
-    named: Mapping[str, Mapping[str, str]],
+    files: Sequence[PredictionFile],
     categorical: Sequence[str],
+    task: str | None,
     positive: str | None,
+    weight: str | None,
 ) -> Dataset:
-    """What `Predictions.load` gives for shorter files. `files` and `named` are by role."""
-    sides = [_Side.of(role, path, named[role]) for role, path in files.items()]
-    present = sorted({name for side in sides for name in side.file.names})
+    """What `Predictions.load` gives for shorter files."""
+    present = sorted({name for each in files for name in each.file.names})
     if absent := [name for name in categorical if name not in present]:
         raise InputError(f"categorical: {unknown_name(absent[0], 'a column', present)}")
-    ids, positions = _joined(sides)
-    (old, old_notes), (new, new_notes) = (side.columns(categorical) for side in sides)
-    for name in new:
-        new[name] = new[name].take(positions)
+    old, new = sides = [each.read(categorical, task) for each in files]
+    labels = _labels(sides, task, positive)
+    _refuse_what_needs_memory(sides, labels)
+    ids, positions = _matched(files)
+    for name in new.columns:
+        new.columns[name] = new.columns[name].take(positions)
+    keys = {"id": _text(ids)} | _groups(files, ids, positions)
     del positions
-    answers = [
-        rowwise(lambda own: own.astype(np.float64), side.pop("prediction").arrays[0]) for side in (old, new)
-    ]
-    shared, left_out = _shared(ids, old, new)
-    order = dict.fromkeys(name for side in sides for name in side.own if name in shared)
-    examples = pd.DataFrame({name: shared[name] for name in order}, copy=False)
-
-    classes, y, label_notes = _labels(examples["y"], positive)
-    for own in answers:
-        _refuse_labels(own, classes)
-    if positive is None:
-        refuse_wrong_class(classes, y, answers)
-    kinds = {name: kind_of(column) for name, column in examples.items() if name not in (*KEYS, "y")}
-    reading, assumed = [*old_notes, *new_notes], [note for side in sides for note in side.notes]
-    notes = [*reading, *label_notes, *unused_weight_notes(examples)]
-    if "fold" in kinds:
-        notes.append(FOLD_NOTE)
+    shared, left_out = _shared(ids, *(_without_answers(side) for side in sides))
+    order = dict.fromkeys(name for side in sides for name in side.specimen.frame if name in shared | keys)
+    examples = pd.DataFrame({name: (shared | keys)[name] for name in order}, copy=False)
+    kinds = {name: kind_of(column) for name, column in examples.items() if name not in (*KEYS, "y", weight)}
     facts = Facts(
         target="y",
-        task="binary",
-        classes=classes,
+        task=labels.task,
+        classes=labels.classes,
         features=kinds,
+        group="group" if "group" in keys else None,
+        weight=weight,
         left_out=left_out,
-        notes=tuple(dict.fromkeys(notes + assumed)),
-        reading_notes=tuple(dict.fromkeys(reading + assumed)),
-        sources={str(path): source_hash(path) for path in files.values()},
     )
-    rows = pd.DataFrame({"id": examples["id"], "y": _categories(y, classes)}, copy=False)
-    return Dataset(facts, examples, rows, _tables(list(files), ids, y, classes, answers))
+    rows, weight_notes = keys | {"y": labels.y}, unused_weight_notes(examples)
+    if weight:
+        weights, worth = row_weights(column_named(weight, "weight", examples, left_out))
+        rows["weight"], weight_notes = pd.Series(stored(weights), copy=False), [worth]
+        del weights
+    answers = [
+        [as_floats(side.columns[name].arrays[0]) for name in stating_columns(side.specimen, facts)]
+        for side in sides
+    ]
+    bare = [own[0] for side, own in zip(sides, answers, strict=True) if len(side.specimen.answers) == 1]
+    if labels.classes and any(map(_are_zeros_and_ones, bare)):
+        raise too_long(len(ids), "predictions that are labels")
+    if facts.task == "binary" and positive is None:
+        refuse_wrong_class(facts.classes, labels.y.array.codes, bare)
+    if facts.task == "regression" and task is None:
+        refuse_classes_as_values(old.specimen.frame["y"].to_numpy(np.float64), bare)
+
+    reading, assumed = [*old.reading_notes, *new.reading_notes], [*old.layout_notes, *new.layout_notes]
+    notes = [*reading, *labels.notes, *weight_notes, *[FOLD_NOTE] * ("fold" in kinds), *assumed]
+    known = {
+        "notes": tuple(dict.fromkeys(notes)),
+        "reading_notes": tuple(dict.fromkeys(reading + assumed)),
+        "sources": {str(each.file.path): source_hash(each.file.path) for each in files},
+    }
+    tables = _tables([each.role for each in files], ids, labels.y, facts, answers)
+    return Dataset(facts.model_copy(update=known), examples, pd.DataFrame(rows, copy=False), tables)
 
 
-def _joined(sides: Sequence[_Side]) -> tuple[pa.Array, Array]:
+def _labels(sides: Sequence[LongSide], task: str | None, positive: str | None) -> Labels:
+    """In the order of the incumbent's rows."""
+    column, specimens = (
+        sides[0].columns["y"].series.rename("y", copy=False),
+        [side.specimen for side in sides],
+    )
+    if is_regression(specimens[0].frame["y"], specimens, task, positive):
+        parts = (
+            labels_of(column.iloc[block], "regression", None).y.to_numpy() for block in blocks(len(column))
+        )
+        return Labels("regression", (), pd.Series(gathered(parts, len(column)), copy=False), ())
+    if len(values := first_of_each(column)) > MOST_TOLD_APART:
+        raise InputError(f'The classes in the target "y" are above the limit of {limits.CLASSES:,}.')
+    index = pd.Index(values)
+    places = gathered((index.get_indexer(column.iloc[block]) for block in blocks(len(column))), len(column))
+    repeats = total(lambda own: np.bincount(own, minlength=len(values)), places)
+    labels = class_labels(values, specimens, positive, repeats)
+    codes = rowwise(labels.y.array.codes.take, places)
+    return replace(labels, y=pd.Series(_categories(codes, labels.classes), copy=False))
+
+
+def _refuse_what_needs_memory(sides: Sequence[LongSide], labels: Labels) -> None:
+    if labels.classes and any(side.specimen.holds_labels for side in sides):
+        raise too_long(len(labels.y), "predictions that are labels")
+    if not labels.classes and any({"lower", "upper"} <= set(side.columns) for side in sides):
+        raise too_long(len(labels.y), 'prediction intervals, as "lower" and "upper" hold')
+
+
+def _matched(files: Sequence[PredictionFile]) -> tuple[pa.Array, Array]:
     """The incumbent's ids as text, and where each stands among the candidate's."""
-    texts, numbers = zip(*(side.file.ids(side.own["id"]) for side in sides), strict=True)
+    texts, numbers = zip(*(each.file.ids(each.own["id"]) for each in files), strict=True)
     # A signed type beside an unsigned one, or a number beside text, is compared as it is written.
     as_numbers = all(own is not None for own in numbers) and numbers[0].dtype == numbers[1].dtype
     keys = [pa.array(own) for own in numbers] if as_numbers else texts
-    return texts[0], matching_rows(keys, [side.name for side in sides])
+    return texts[0], matching_rows(keys, [each.name for each in files])
+
+
+def _groups(files: Sequence[PredictionFile], ids: pa.Array, positions: Array) -> dict[str, pd.Series]:
+    """The column `group` in the order of the incumbent's rows, if either file has one."""
+    coded = {each.role: _coded_groups(each) for each in files if "group" in each.own}
+    if not coded:
+        return {}
+    if (role := files[1].role) in coded:
+        coded[role] = reordered(coded[role][0], positions), coded[role][1]
+    (codes, names), *others = coded.values()
+    for other_codes, other_names in others:
+        places = pc.index_in(other_names, names).fill_null(-1).to_numpy()
+        _refuse_differences("group", ids, [rowwise(places.take, other_codes) != codes])
+    return {"group": _text(text_on_disk(by_block(names.take, codes)))}
+
+
+def _coded_groups(each: PredictionFile) -> tuple[Array, pa.Array]:
+    """Each row's position among the names of the groups, and those names."""
+    text, numbers = each.file.ids(each.own["group"])
+    groups = text if numbers is None else pa.array(numbers)
+    limits.refuse_above(limits.LONG_GROUPS, different_values(groups), f"groups in {each.file.path.name}")
+    coded = groups.dictionary_encode()
+    return stored(coded.indices.to_numpy()), coded.dictionary.cast(pa.large_string())
+
+
+def _without_answers(side: LongSide) -> dict[str, LongColumn]:
+    return {name: column for name, column in side.columns.items() if name not in side.specimen.answers}
 
 
 def _shared(
     ids: pa.Array, old: Mapping[str, LongColumn], new: Mapping[str, LongColumn]
 ) -> tuple[dict[str, pd.Series], dict[str, str]]:
     """The columns that do not depend on the model, and the reason for each that does."""
-    columns, left_out = {"id": pd.Series(pd.arrays.ArrowStringArray(ids))}, {}
+    columns, left_out = {}, {}
     for name in {**old, **new}:
         one, *others = (side[name].series for side in (old, new) if name in side)
         for other in others:
             differs = (unequal(one.iloc[block], other.iloc[block]) for block in blocks(len(one)))
-            if name == "y" and len(rows := where_true(gathered(differs, len(one)))):
-                raise InputError(
-                    f'The target "y" differs between the two tables for {len(rows):,} ids: '
-                    f"{_some(ids.take(rows[:5]).to_pylist(), len(rows))}."
-                )
-            if name != "y" and any(part.any() for part in differs):
+            if name == "y":
+                _refuse_differences(name, ids, differs)
+            elif any(part.any() for part in differs):
                 left_out[name] = "it differs between the two tables"
         if name not in left_out:
             columns[name] = one
     return columns, left_out
 
 
-def _labels(column: pd.Series, positive: str | None) -> tuple[tuple[str, ...], Array, tuple[str, ...]]:
-    """The two classes, each row's position among them, and notes."""
-    is_other = (column != column.iloc[0]).to_numpy(bool)
-    first = [0, int(is_other.argmax())]
-    names = derive_group(column.iloc[first], None)
-    if not is_other.any():
-        raise InputError(f'"y" is "{names.iloc[0]}" in every row, so no model can be told from another.')
-    if (others := np.count_nonzero(is_other)) != (column == column.iloc[first[1]]).sum():
-        raise too_long(len(column), "a target with more than two values")
-    labels = labels_of(
-        names.rename("y"), "classification", positive, np.array([len(column) - others, others])
-    )
-    if len(labels.classes) < 2:
-        raise InputError(f'"y" is "{names.iloc[0]}" in every row, so no model can be told from another.')
-    return labels.classes, rowwise(labels.y.array.codes.take, is_other.view(np.int8)), labels.notes
+def _refuse_differences(name: str, ids: pa.Array, differs: Iterable[Array]) -> None:
+    if len(rows := where_true(gathered(differs, len(ids)))):
+        raise InputError(
+            f'The {"target" if name == "y" else name} "{name}" differs between the two tables for '
+            f"{len(rows):,} ids: {some(ids.take(rows[:5]).to_pylist(), len(rows))}."
+        )
 
 
-def _refuse_labels(answers: Array, classes: Sequence[str]) -> None:
-    ends = np.array([answers.min(), answers.max()])
-    are_labels = np.isin(ends, (0, 1)).all() or holds_labels(pd.Series(ends), pd.Series(classes))
-    if are_labels and ((answers == ends[0]) | (answers == ends[1])).all():
-        raise too_long(len(answers), "predictions that are labels")
+def _are_zeros_and_ones(answers: Array) -> bool:
+    return all(by_block(lambda own: np.isin(own, (0, 1)).all(), answers))
 
 
 def _tables(
-    roles: list[str], ids: pa.Array, y: Array, classes: Sequence[str], answers: Sequence[Array]
+    roles: list[str], ids: pa.Array, y: pd.Series, facts: Facts, answers: Sequence[Sequence[Array]]
 ) -> dict[str, pd.DataFrame]:
+    """`answers` has each side's columns."""
     rows = len(y)
-
-    def end_to_end(*arrays: Array) -> Array:
-        parts: Iterator[Array] = (own[block] for own in arrays for block in blocks(rows))
-        return gathered(parts, len(arrays) * rows)
-
     row, zeros, ones = row_numbers(rows), *(np.broadcast_to(np.int8(code), rows) for code in (0, 1))
+    targets = joined([y.array.codes if facts.classes else y.to_numpy()] * 2)
     predictions = {
-        "backend": _categories(end_to_end(zeros, ones), roles),
-        "split": _categories(end_to_end(zeros, zeros), ["all"]),
-        "seed": end_to_end(*[np.broadcast_to(np.int32(0), rows)] * 2),
-        "row": end_to_end(row, row),
-        "prediction": end_to_end(*answers),
+        "backend": _categories(joined([zeros, ones]), roles),
+        "split": _categories(joined([zeros, zeros]), ["all"]),
+        "seed": joined([np.broadcast_to(np.int32(0), rows)] * 2),
+        "row": joined([row, row]),
+        **{name: joined(own) for name, *own in zip(facts.prediction_columns, *answers, strict=True)},
         "id": pd.arrays.ArrowStringArray(pa.chunked_array([ids, ids])),
-        "y": _categories(end_to_end(y, y), classes),
+        "y": _categories(targets, facts.classes) if facts.classes else targets,
     }
     splits = {
         "split": predictions["split"][:rows],
@@ -208,9 +224,9 @@ def _tables(
     return {"splits": pd.DataFrame(splits, copy=False), "predictions": pd.DataFrame(predictions, copy=False)}
 
 
+def _text(values: pa.Array) -> pd.Series:
+    return pd.Series(pd.arrays.ArrowStringArray(values))
+
+
 def _categories(codes: Array, names: Sequence[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, list(names), validate=False)
-
-
-def _some(first: Sequence[object] | Array, count: int) -> str:
-    return listed(first) + f" and {count - len(first):,} more" * (count > len(first))

@@ -1,7 +1,8 @@
 """Matches the ids of two long files in DuckDB, which keeps on disk what its memory cannot hold."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,6 +24,25 @@ def matching_rows(ids: Sequence[pa.Array], names: Sequence[str]) -> Array:
 
     Refuses repeated ids, and tables whose ids differ. `names` are what messages call the two.
     """
+    with _database() as database:
+        for side, own in enumerate(ids):
+            database.register(
+                f"side{side}", pa.table({"id": own, "place": long_arrays.row_numbers(len(own))})
+            )
+        if len(ids[0]) == len(ids[1]) and (found := _one_to_one(database, len(ids[0]))) is not None:
+            return found
+        raise InputError(*_mismatches(database, names))
+
+
+def different_values(values: pa.Array) -> int:
+    with _database() as database:
+        database.register("own", pa.table({"value": values}))
+        ((count,),) = database.sql("SELECT count(*) FROM (SELECT DISTINCT value FROM own)").fetchall()
+    return int(count)
+
+
+@contextmanager
+def _database() -> Iterator["DuckDBPyConnection"]:
     import duckdb
 
     with tempfile.TemporaryDirectory(prefix="assay-") as folder:
@@ -30,12 +50,7 @@ def matching_rows(ids: Sequence[pa.Array], names: Sequence[str]) -> Array:
         settings |= {"preserve_insertion_order": False, "autoinstall_known_extensions": False}
         try:
             with duckdb.connect(config=settings) as database:  # type: ignore[arg-type]
-                for side, own in enumerate(ids):
-                    places = long_arrays.row_numbers(len(own))
-                    database.register(f"side{side}", pa.table({"id": own, "place": places}))
-                if len(ids[0]) == len(ids[1]) and (found := _one_to_one(database, len(ids[0]))) is not None:
-                    return found
-                raise InputError(*_mismatches(database, names))
+                yield database
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
             raise InputError(
                 f"The ids could not be joined in {tempfile.gettempdir()}: {str(error).splitlines()[0]}. "

@@ -10,12 +10,12 @@ from pydantic import Field
 
 from validation_assets.capabilities.swap.predictions.answers import answers_of, decisions_known
 from validation_assets.capabilities.swap.predictions.guesses import (
-    PLAIN_PAIRS,
     refuse_classes_as_values,
     refuse_wrong_class,
 )
 from validation_assets.capabilities.swap.predictions.layouts import Layout
-from validation_assets.capabilities.swap.predictions.long_files import long_dataset, too_long
+from validation_assets.capabilities.swap.predictions.long_files import long_dataset
+from validation_assets.capabilities.swap.predictions.long_side import PredictionFile, too_long
 from validation_assets.capabilities.swap.predictions.table import (
     FOLD_NOTE,
     KEYS,
@@ -23,8 +23,9 @@ from validation_assets.capabilities.swap.predictions.table import (
     kind_of,
     unequal,
 )
+from validation_assets.capabilities.swap.predictions.targets import class_labels, is_regression
 from validation_assets.data.base import Source
-from validation_assets.data.labels import Labels, labels_of
+from validation_assets.data.labels import labels_of
 from validation_assets.data.weights import column_named, row_weights, unused_weight_notes
 from validation_assets.records.dataset import Array, Dataset, Facts, splits_table
 from validation_assets.records.errors import InputError, listed, unknown_name
@@ -94,16 +95,16 @@ class Predictions(Source):
         needs_memory = {
             "a table beside it that is not a Parquet file": in_memory
             or not all(parquet_rows(path) for _, path in self.predictions),
-            "regression": self.task == "regression",
-            "weights": self.weight,
             "a file of labels": self.labels,
             "files without ids": self.by_position,
             "options of the reader": self.read != ReadOptions(),
         }
         if unmet := [what for what, is_asked in needs_memory.items() if is_asked]:
             raise too_long(rows, unmet[0])
-        named = {role: self.columns.for_role(role) for role in ROLES}
-        return long_dataset(dict(self.predictions), named, self.categorical, self.positive)
+        files = [
+            PredictionFile.of(role, path, self.columns.for_role(role)) for role, path in self.predictions
+        ]
+        return long_dataset(files, self.categorical, self.task, self.positive, self.weight)
 
     def load(self, in_memory: Mapping[str, pd.DataFrame] | None = None) -> Dataset:
         """`in_memory` holds tables, by role, or as "labels", that stand in for their files."""
@@ -176,7 +177,10 @@ class Predictions(Source):
             row = pd.factorize(old.frame["id"])[0].astype(np.int32)
             first = np.unique(row, return_index=True)[1]
         examples, left_out = _shared_columns(old, new, row, first)
-        labels = self._labels(examples["y"], old, new)
+        if is_regression(examples["y"], (old, new), self.task, self.positive):
+            labels = labels_of(examples["y"], "regression", None)
+        else:
+            labels = class_labels(examples["y"], (old, new), self.positive)
         kinds = {
             name: kind_of(column)
             for name, column in examples.items()
@@ -243,40 +247,6 @@ class Predictions(Source):
             }
         )
         return Dataset(facts, examples, rows, {"splits": splits, "predictions": predictions})
-
-    def _labels(self, y: pd.Series, old: PredictionTable, new: PredictionTable) -> Labels:
-        named = [{column[2:] for column in side.answers} for side in (old, new) if len(side.answers) > 1]
-        if named and named[0] != named[-1]:
-            raise InputError(f'Only one table has a "p_" column for: {listed(sorted(named[0] ^ named[-1]))}.')
-        seen, classifying = y.nunique(), [len(side.answers) > 1 or side.holds_labels for side in (old, new)]
-        if self.task == "regression" or (
-            self.task is None and not (named or all(classifying)) and seen > 2 and y.dtype.kind in "iuf"
-        ):
-            if named or self.positive is not None:
-                raise InputError(
-                    'Regression has no classes: it takes a "prediction" column and no positive class.'
-                )
-            return labels_of(y, "regression", None)
-        codes, values = pd.factorize(y)
-        text = derive_group(pd.Series(values), None)
-        present = set(text)
-        classes = (
-            named[0] if named else next((set(pair) for pair in PLAIN_PAIRS if present <= set(pair)), present)
-        )
-        if stray := present - classes:
-            raise InputError(f'"y" holds {listed(sorted(stray))}, for which there is no "p_<label>" column.')
-        # A class without rows still belongs on the list.
-        every = pd.Categorical([*text, *sorted(classes - present)])
-        padded = pd.Series(every.take(np.append(codes, np.arange(len(text), len(every)))))
-        labels = labels_of(padded.rename("y"), "classification", self.positive)
-        if len(classes) < 2:
-            raise InputError(f'"y" is "{text.iloc[0]}" in every row, so no model can be told from another.')
-        if len(classes) > 2 and not all(classifying):
-            raise InputError(
-                f'"y" has {len(classes)} classes ({listed(labels.classes)}), so each table needs '
-                'one "p_<label>" column a class.'
-            )
-        return replace(labels, y=labels.y[: len(y)])
 
 
 def _as_read(frame: pd.DataFrame, text: Sequence[str], keys: Sequence[str]) -> pd.DataFrame:

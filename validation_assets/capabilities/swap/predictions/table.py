@@ -1,5 +1,6 @@
 """One model's prediction file, checked and keyed."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from validation_assets.records.grouping import derive_group
 
 KEYS = ("id", "split", "group")
 FOLD_NOTE = '"fold" is only sliced by. If each fold has a model of its own, rename it to "split".'
+NO_SHARES = "are not probabilities that sum to 1 in rows"
 _MOST_NUMBERED_CLASSES = 10
 _ROUNDING = 0.005
 """How far a probability rounded to two places is from its value."""
@@ -34,7 +36,7 @@ class PredictionTable:
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame, task: str | None = None) -> "PredictionTable":
         decided, frame = frame.get(DECIDED), without(frame, [DECIDED])
-        answers = _answer_columns(frame)
+        answers = answer_columns(frame)
         absent = [column for column in ("id", "y") if column not in frame]
         if answers != ["prediction"] and len(answers) < 2:
             absent.append("prediction")
@@ -53,7 +55,7 @@ class PredictionTable:
             checked = frame.copy(deep=False)
             for column, values in numbers.items():
                 checked[column] = values
-            problems = _near_keys(frame) + _gaps(frame, checked, answers) or _inconsistent(checked, answers)
+            problems = near_keys(frame) + _gaps(frame, checked, answers) or _inconsistent(checked, answers)
             problems += _training_rows(frame)
         if problems:
             raise InputError(*(f"{name}: {problem}" for problem in problems))
@@ -101,7 +103,7 @@ class PredictionTable:
         )
 
 
-def _answer_columns(frame: pd.DataFrame) -> list[str]:
+def answer_columns(frame: pd.DataFrame) -> list[str]:
     """Beside a probability for every class, `prediction` is the predicted label, which says less."""
     shares = [column for column in frame if column.startswith("p_")]
     if "prediction" not in frame:
@@ -134,12 +136,12 @@ def _numbers(column: pd.Series) -> pd.Series:
     return pd.to_numeric(plain, errors="coerce").astype(np.float64)
 
 
-def _near_keys(frame: pd.DataFrame) -> list[str]:
+def near_keys(columns: Collection[str]) -> list[str]:
     """Read as a mere column to slice by, "Group" would silently make the interval too narrow."""
     return [
         f'Rename "{column}" to "{key}", or to something else if it is only a column to slice by.'
-        for column in frame
-        if (key := column.strip().casefold()) in KEYS and key not in frame
+        for column in columns
+        if (key := column.strip().casefold()) in KEYS and key not in columns
     ]
 
 
@@ -161,15 +163,15 @@ def _inconsistent(frame: pd.DataFrame, answers: list[str]) -> list[str]:
     if (repeated := frame.duplicated(keys)).any():
         hint = " within a split" if "split" in keys else '. For cross-validation, add a "split" column'
         problems.append(f"These ids are repeated: {listed(frame['id'][repeated].unique())}{hint}.")
-    if len(answers) > 1:
-        shares = frame[answers].to_numpy()
-        off = (np.abs(shares.sum(axis=1) - 1) > _ROUNDING * len(answers) + 1e-9) | (shares < 0).any(axis=1)
-        if off.any():
-            problems.append(
-                f"{listed(answers)} are not probabilities that sum to 1 in rows "
-                f"{listed(np.flatnonzero(off) + 1)}."
-            )
+    if len(answers) > 1 and (off := are_no_shares(frame[answers].to_numpy())).any():
+        problems.append(f"{listed(answers)} {NO_SHARES} {listed(np.flatnonzero(off) + 1)}.")
     return problems
+
+
+def are_no_shares(shares: Array) -> Array:
+    """For each row of probabilities, one for each class."""
+    is_off = np.abs(shares.sum(axis=1) - 1) > _ROUNDING * shares.shape[1] + 1e-9
+    return np.asarray(is_off | (shares < 0).any(axis=1))
 
 
 def unequal(one: pd.Series, other: pd.Series) -> Array:
