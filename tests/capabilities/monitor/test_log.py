@@ -1,6 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from tests.capabilities.documents.packs import NOTES, write_pack
 from tests.capabilities.monitor.streams import date, flipped, found, log, people, since, watch
 from tests.support import assay
 from validation_assets import InputError, monitor, run
+from validation_assets.capabilities.monitor import periods
 from validation_assets.store.run import Run
 from validation_assets.tables import batches
 
@@ -125,3 +127,14 @@ def test_a_document_pack_limits_the_events_of_its_use(tmp_path, caplog):
         "override_trend": ("FAIL", "week 10"),
     }
     assert "owner" in caplog.text
+
+
+def test_a_period_above_the_limit_is_refused_and_a_log_above_it_is_not(tmp_path, monkeypatch):
+    folder = tmp_path / "log"
+    folder.mkdir()
+    for day, rows in (table := numbered(7)).groupby(table["at"].dt.date):
+        rows.to_parquet(folder / f"{day}.parquet")
+    monkeypatch.setattr(periods, "limits", SimpleNamespace(ROWS=300))
+    assert found(watch(tmp_path / "days", folder), "feed_intact")
+    with pytest.raises(InputError, match=r"month from .* rows, .* limit of 300\. Use a shorter --period"):
+        watch(tmp_path / "months", folder, period="month")

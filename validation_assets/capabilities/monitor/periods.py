@@ -38,6 +38,16 @@ def first_days(days: Array, period: Period) -> Array:
     return days - weekday(days) if period == "week" else days
 
 
+def refuse_crowded(first_day: int, rows: int, period: Period) -> None:
+    """One period's rows are held in memory."""
+    if rows > limits.ROWS:
+        way = "Log a sample of whole units" if period == "day" else "Use a shorter --period"
+        raise InputError(
+            f"The {period} from {iso_date(first_day)} has {rows:,} rows, which is above the limit of "
+            f"{limits.ROWS:,}. {way}."
+        )
+
+
 def calendar(first: int, last: int, period: Period) -> Array:
     """Every period from that of the day `first` to that of the day `last`."""
     periods = np.unique(first_days(np.arange(first, last + 1), period))

@@ -15,7 +15,7 @@ from validation_assets.capabilities.monitor.log.layout import MODEL, REFERENCE
 from validation_assets.capabilities.monitor.log.scan import LogScan, PeriodSpill, hash_of_parts
 from validation_assets.capabilities.monitor.log.summary import PeriodSummariser
 from validation_assets.capabilities.monitor.meter import Gauge, Meter
-from validation_assets.capabilities.monitor.periods import calendar, day_number, first_days
+from validation_assets.capabilities.monitor.periods import calendar, day_number, first_days, refuse_crowded
 from validation_assets.capabilities.monitor.source import ProductionLog
 from validation_assets.config.own_code import all_code
 from validation_assets.config.user_code import code_identity
@@ -46,11 +46,13 @@ class SummaryPlan:
 
     def summaries(self, cache: WorkCache) -> LogSummaries:
         with self._scanned(cache) as (scan, labels):
+            contents = {period: own for period, own in scan.contents().items() if self._is_wanted(period)}
+            for period, (count, _) in sorted(contents.items()):
+                refuse_crowded(period, count, self.source.period)
             label_contents = labels.contents() if labels else {}
             names = {
                 period: fingerprint("period", self._basis, period, content, label_contents.get(period))
-                for period, content in scan.contents().items()
-                if self._is_wanted(period)
+                for period, content in contents.items()
             }
             calendar(min(names, default=0), max(names, default=0), self.source.period)
             found = {period: entry.record for period, name in names.items() if (entry := cache.find(name))}
