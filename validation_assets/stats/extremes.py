@@ -6,8 +6,9 @@ constants were set on the tuning half of `benchmarks/real_rates`, unless they sa
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -124,11 +125,12 @@ def with_extreme_row(
     def moved(bound: float, shift: float, dilution: float) -> float:
         return bound * dilution / (dilution + missed * (1 - dilution)) + missed * shift
 
+    value = cache(partial(_value, metric, pairing))
     rows = list(extreme_rows(pairing, _STEEPEST_SHARED_TAIL if alone else _STEEPEST_TAIL))
     # A row that both miss alike takes nothing from the candidate, but shrinks a relative gain.
     shared = extreme_rows(pairing, _STEEPEST_SHARED_TAIL) if rows and high < 0 and metric.relative else ()
     for row in (*rows, *map(_missed_alike, shared)):
-        for effect in _effects(metric, pairing, row, alone):
+        for effect in _effects(metric, value, row, alone):
             if (raised := moved(high, *effect)) > widened.high:
                 widened = replace(widened, high=raised, target=row.target)
             widened = replace(widened, low=min(widened.low, moved(low, *effect)))
@@ -177,12 +179,14 @@ def _tail_size(units: Array) -> int:
     return int(np.clip(math.isqrt(len(unit_sums(units))), _FEWEST_IN_TAIL, _MOST_IN_TAIL))
 
 
-def _effects(metric: Metric, pairing: Pairing, row: ExtremeRow, alone: bool) -> list[tuple[float, float]]:
+def _effects(
+    metric: Metric, value: Callable[..., float], row: ExtremeRow, alone: bool
+) -> list[tuple[float, float]]:
     """The row turns a bound into `shift + dilution * bound`: its error dilutes a relative drop."""
     try:
-        old, new = (_value(metric, pairing, side) for side in (0, 1))
+        old, new = value(0), value(1)
         follows, stalls = (
-            [_value(metric, pairing, side, row, answers[side]) for side in (0, 1)]
+            [value(side, (row.source, row.copies, row.target, answers[side])) for side in (0, 1)]
             for answers in (row.following, row.stalled)
         )
     except UndefinedError:  # as for a negative target under a logarithm
@@ -224,14 +228,15 @@ def _extrapolated(tail: Array, rarity: float = _RARITY, steepest: float = _STEEP
 
 
 def _value(
-    metric: Metric, pairing: Pairing, side: int, row: ExtremeRow | None = None, answer: float = 0.0
+    metric: Metric, pairing: Pairing, side: int, row: tuple[int, int, float, float] | None = None
 ) -> float:
-    """The metric of one side over all folds together, with `row` added."""
+    """The metric of one side over all folds together. `row` adds a source, its copies, target and answer."""
     rows, *answers = pairing.stacked
     backend, y, own = (pairing.incumbent, pairing.candidate)[side], picked(pairing.y, rows), answers[side]
     if row:
-        added = (y, row.target), (own, answer), (rows, rows[row.source])
-        y, own, rows = (joined([values, np.full(row.copies, more)]) for values, more in added)
+        source, copies, target, answer = row
+        added = (y, target), (own, answer), (rows, rows[source])
+        y, own, rows = (joined([values, np.full(copies, more)]) for values, more in added)
     weights, first = pairing.weights(rows), pairing.folds[0]
     ends = {}
     if backend in first.intervals:
