@@ -89,6 +89,19 @@ def test_dagster_is_told_again_after_a_change_to_its_home(first, again, changed)
     assert [again()[1], again()[1]] == [True, False]
 
 
+def test_dagster_is_told_again_after_a_command_that_overlapped_another(again, monkeypatch):
+    validate = validate_job.validate
+
+    def overlapped(*given):
+        monkeypatch.setattr(validate_job, "validate", validate)
+        assert again(require={"auc": {"at_least": 0.99}})[0].verdict is Verdict.FAIL
+        return validate(*given)
+
+    monkeypatch.setattr(validate_job, "validate", overlapped)
+    again(name="other")
+    assert [again()[1], again()[1]] == [True, False]
+
+
 def test_ones_own_dagster_sees_every_command(again, tmp_path, monkeypatch):
     (tmp_path / "dagster.yaml").write_text("telemetry: {enabled: false}")
     monkeypatch.setenv("DAGSTER_HOME", str(tmp_path))

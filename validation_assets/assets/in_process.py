@@ -34,11 +34,13 @@ def run_cases(
     """Bad input in any case raises `InputError` before anything is written."""
     prepared, store, on_record = _preflight(cases, execution), Store.of(execution), OnRecord(execution)
     may_skip = selection is None and instance is None and execution.device == "cpu"
-    results = []
+    results: list[CaseResult] = []
     with ExitStack() as kept:
         graph = _Graph(execution, selection or Selection(), instance, kept)
         for case in cases:
             store.sweep()
+            if results and not graph.runs:  # another command may have told Dagster something since
+                on_record = OnRecord(execution)
             question, result = _question(case, prepared[case.name], execution), None
             if may_skip and (known := on_record.findings(case.name, question)):
                 remember(case, store)
@@ -47,7 +49,8 @@ def run_cases(
             prepared.pop(case.name, None)
             on_record.add(question, result)
             results.append(result)
-    if may_skip:
+        knows_all = may_skip and graph.ran_alone()
+    if knows_all:
         on_record.save()
     return Result(cases=tuple(results))
 
@@ -83,6 +86,13 @@ class _Graph:
     ) -> None:
         self._execution, self._selection, self._given, self._kept = execution, selection, given, kept
         self._instance: DagsterInstance | None = None
+        self.runs = self._earlier_runs = 0
+
+    def ran_alone(self) -> bool:
+        """Whether the instance was opened, and has had no run of another process since."""
+        return (
+            self._instance is not None and self._instance.get_runs_count() == self._earlier_runs + self.runs
+        )
 
     def run(self, case: Case, preloaded: dict[str, Prepared]) -> CaseResult:
         from validation_assets.assets.head_start import head_start
@@ -94,7 +104,10 @@ class _Graph:
             from validation_assets.assets.validate_job import opened, validate
             from validation_assets.resources.catalog import Catalog
 
-            self._instance = self._instance or self._kept.enter_context(opened(execution, self._given))
+            if self._instance is None:
+                self._instance = self._kept.enter_context(opened(execution, self._given))
+                self._earlier_runs = self._instance.get_runs_count()
+            self.runs += 1
             catalog = Catalog([case], execution, preloaded, self._selection, True, wait)
             remember(case, catalog.store)
             return validate(catalog, self._instance)
