@@ -19,6 +19,7 @@ from validation_assets.tables.columns import Uses, typed_columns
 from validation_assets.tables.frames import storable
 from validation_assets.tables.read import ReadOptions, as_stored
 
+_QUANTITIES = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal, pa.types.is_timestamp)
 _PLAIN_ID = r"^[!-~].{4,}[!-~]$|^[0-9]+$"
 """Too long to be a word for a gap, and with nothing to trim."""
 
@@ -74,8 +75,7 @@ class LongFile:
         columns, codes, levels = {}, {}, {}
         for name in (names := list(names)):
             kind = self.schema.field(name).type
-            is_plain = pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_timestamp(kind)
-            if is_plain and name not in uses.text:
+            if any(is_kind(kind) for is_kind in _QUANTITIES) and name not in uses.text:
                 columns[name] = self._quantities(name)
             else:
                 codes[name], levels[name] = self._coded(name)
@@ -114,6 +114,8 @@ class LongFile:
             nonlocal gaps
             for part in self._batches(name):
                 gaps += part.null_count
+                if pa.types.is_decimal(kind):  # Arrow's direct cast can miss the nearest float
+                    part = part.cast(pa.string()).cast(pa.float64())
                 own = (part.fill_null(0) if pa.types.is_integer(kind) else part).to_numpy(False)
                 yield own.astype(np.float32) if own.dtype == np.float16 else own
 
@@ -144,7 +146,7 @@ class LongFile:
                 if len(known) > limits.LONG_LEVELS:
                     raise InputError(
                         f'{self.path.name}: "{name}" has more than {limits.LONG_LEVELS:,} different values, '
-                        "which is the limit in so long a file. Leave the column out."
+                        "which is the limit for text in so long a file. Save it as numbers, or leave it out."
                     )
                 yield places.to_numpy()[coded.indices.to_numpy()]
 

@@ -117,6 +117,12 @@ def in_groups(side):
     return side.assign(group=(evenly(side, 1) ** 2 * 200).astype(int))
 
 
+def sorted_by_score(side):
+    """Its first rows, of both classes, score exactly 0."""
+    score = side["prediction"].mask(side["prediction"] < 0.2, 0)
+    return side.drop(columns="prediction").assign(score=score).sort_values("score")
+
+
 def with_weights(side):
     return side.assign(w=side["id"] % 7)
 
@@ -158,10 +164,14 @@ def test_each_metric_decides_as_in_memory(tmp_path, name, kind):
         (lambda side: side.assign(p0=1 - side["prediction"]).rename(columns={"prediction": "p1"}), {}),
         (lambda side: side.rename(columns={"prediction": "proba"}).assign(y=side["y"] == 1), {}),
         (lambda side: side.assign(y=side["y"] + side["id"] % 2 * 2), {"task": "regression"}),
+        (lambda side: side.assign(unit=side["id"] % 700, group=side["id"] % 40), {"group": "unit"}),
+        (lambda side: side.assign(key=side["id"], id=side["id"] % 40), {"id": "key"}),
+        (sorted_by_score, {}),
     ],
     ids=[
         *("groups", "named groups", "groups in one file", "weights", "weighted amounts", "three classes"),
         *("a cost matrix", "weighted classes", "a class without rows", "H2O's names", "a score", "grades"),
+        *("another column named group", "another column named id", "sorted by score"),
     ],
 )
 def test_each_design_is_judged_as_in_memory(tmp_path, changed, settings):
@@ -229,6 +239,15 @@ def test_columns_of_every_type_are_read_and_sliced_as_in_memory(tmp_path):
     slices = ["spend", "age", "local", "asked"]
     found = assert_same_runs(tmp_path, (old, new), categorical=["zip"], thresholds={"slices": slices})
     assert found["facts"]["left_out"] == {"model": "it differs between the two tables"}
+
+
+def test_decimals_are_numbers_however_many_values_they_have(tmp_path, monkeypatch):
+    def as_money(side):
+        exact = {name: side[name].map(lambda value: Decimal(f"{value:.7f}")) for name in ("y", "prediction")}
+        return side.assign(**exact, w=exact["y"])
+
+    monkeypatch.setattr(limits, "LONG_LEVELS", 100)
+    assert_same_runs(tmp_path, (as_money(of_amounts(side)) for side in sides()), weight="w")
 
 
 def test_own_names_thresholds_and_floors_are_heeded_as_in_memory(tmp_path):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from validation_assets.capabilities.swap.predictions.layouts import DECIDED, Layout
 from validation_assets.capabilities.swap.predictions.table import (
+    KEYS,
     NO_SHARES,
     PredictionTable,
     answer_columns,
@@ -88,11 +89,13 @@ class PredictionFile:
 
     def read(self, categorical: Sequence[str], task: str | None) -> LongSide:
         names = [name for key, name in self.own.items() if key not in ("id", "group")]
-        text = [*categorical, *filter(None, [self.own.get("id (own)")])]
-        found, reading_notes = self.file.columns(names, Uses(text=text, labels=[self.own["y"]]))
+        uses = Uses(text=[*KEYS, *categorical], labels=[self.own["y"]])
+        found, reading_notes = self.file.columns(names, uses)
         self._refuse_gaps("y", found[self.own["y"]])
-        frame, layout_notes = self._specimen(found, "y", "prediction")
+        frame, layout_notes = self._specimen(found, self.own)
         own = dict(zip(frame, self.own.values(), strict=True))
+        if own.get("prediction") != self.own.get("prediction"):  # a score, whose first rows may all be 0
+            frame, layout_notes = self._specimen(found, own)
         columns, answers = (
             {key: found[name] for key, name in own.items() if name in found},
             answer_columns(frame),
@@ -109,8 +112,11 @@ class PredictionFile:
         specimen = PredictionTable.of(self.name, frame, task)
         return LongSide(columns, specimen, reading_notes, layout_notes)
 
-    def _specimen(self, found: Mapping[str, LongColumn], *varied: str) -> tuple[pd.DataFrame, list[str]]:
-        each = (first_of_each(found[self.own[key]].series).index for key in varied if key in self.own)
+    def _specimen(
+        self, found: Mapping[str, LongColumn], own: Mapping[str, str]
+    ) -> tuple[pd.DataFrame, list[str]]:
+        varied = (own[key] for key in ("y", "prediction", DECIDED) if key in own)
+        each = (first_of_each(found[name].series).index for name in varied)
         rows = np.unique(np.concatenate([np.arange(min(_FIRST_ROWS, self.file.rows)), *each]))
         frame = pd.DataFrame(
             {name: found[name].series.take(rows) if name in found else rows for name in self.own.values()}
