@@ -115,12 +115,10 @@ def large_audit(folder: Path, scale: float) -> None:
     frame = table(rows := round(300_000 * scale), 30)
     for kind in ("csv", "parquet"):
         path = inputs.write(frame, folder / f"table.{kind}")
-        plain = plain_fits(path, "y", "histgb", "lightgbm")
-        show(
-            f"audit, {rows:,} x 30, {kind}",
-            audit(path, "y", folder / kind, "--backends", "histgb,lightgbm"),
-            plain,
-        )
+        for turn in range(3):
+            plain = plain_fits(path, "y", "histgb", "lightgbm")
+            cost = audit(path, "y", folder / f"{kind}{turn}", "--backends", "histgb,lightgbm")
+            show(f"audit, {rows:,} x 30, {kind}", cost, plain)
 
 
 def shapes(folder: Path, _scale: float) -> None:
