@@ -14,6 +14,7 @@ from validation_assets.pipeline.prepare import Prepared
 from validation_assets.pipeline.screening import can_be_kept, screening_job
 from validation_assets.records.execution import Execution
 from validation_assets.store.store import Store
+from validation_assets.workers.freed_memory import return_freed_memory
 from validation_assets.workers.supervisor import Allowance, execute
 
 
@@ -27,6 +28,7 @@ def head_start(case: Case, prepared: Prepared, execution: Execution) -> Iterator
     del prepared  # so that its rows can go when the graph has done with them
     jobs = [job for job in jobs if not store.find(job.cell.fingerprint)]
     allowance, cancelled = Allowance(cores, 1, execution.timeout, execution.memory_mb), threading.Event()
+    return_freed_memory()
     with ThreadPoolExecutor(min(execution.jobs or cores, cores)) as pool:
         started = [pool.submit(execute, job, store, allowance, cancelled) for job in jobs]
         try:

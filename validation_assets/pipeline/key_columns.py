@@ -1,5 +1,6 @@
 """Looks for the few columns that a score rests on, so that a contrast can leave them out."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +29,10 @@ class _Skill(NamedTuple):
     """How much they used each column."""
 
 
-def key_columns(evidence: Evidence) -> tuple[tuple[str, ...], str]:
-    """The columns, or none and the reason.
+def key_columns(
+    evidence: Evidence, features_of: Callable[[Array], pd.DataFrame] | None = None
+) -> tuple[tuple[str, ...], str]:
+    """The columns, or none and the reason. `features_of` reads some rows, where the table is not loaded.
 
     Small boosted trees are fitted again and again, each time without the column that they miss most, because
     shuffling one column of a fitted model would miss those that can stand in for it. The search ends when
@@ -46,7 +49,8 @@ def key_columns(evidence: Evidence) -> tuple[tuple[str, ...], str]:
             np.argsort(pd.Series(rows).groupby(evidence.y[rows]).cumcount().to_numpy(), kind="stable")
         ]
     rows = rows[: int(np.clip(_CELLS // len(names), 1_000, _ROWS))]
-    table, outcomes = evidence.examples.take(rows)[names], _outcomes(evidence, rows)
+    table = features_of(rows) if features_of else evidence.examples.take(rows)[names]
+    outcomes = _outcomes(evidence, rows)
     units = rows if evidence.groups is None else evidence.groups[rows] + 1
     is_test = (stream(0, "key columns", "sides").random(len(evidence.y) + 1) < 1 / 3)[units]
     if min(is_test.sum(), (~is_test).sum()) < _FEWEST_ROWS / 10:

@@ -10,7 +10,7 @@ from validation_assets.records.evidence import Evidence
 from validation_assets.records.hashing import fingerprint, library_version
 from validation_assets.records.verdict import Outcome
 from validation_assets.store.entry import Entry
-from validation_assets.store.tables import write_table
+from validation_assets.store.tables import read_rows, write_table
 from validation_assets.workers.job import Job, Workplace
 
 KEY_COLUMNS = "key_columns"
@@ -30,6 +30,9 @@ def key_columns_table(columns: tuple[str, ...], reason: str) -> pd.DataFrame:
 
 def _search(cell: Cell, place: Workplace) -> Cell:
     (data,) = place.inputs
-    found = key_columns(Evidence(Facts.model_validate(data.record["facts"]), data.tables))
+    facts, examples = Facts.model_validate(data.record["facts"]), data.path / "examples.parquet"
+    found = key_columns(
+        Evidence(facts, data.tables), lambda rows: read_rows(examples, list(facts.features), [rows])[0]
+    )
     write_table(key_columns_table(*found), place.folder / f"{KEY_COLUMNS}.parquet")
     return cell

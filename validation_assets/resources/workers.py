@@ -12,6 +12,7 @@ from validation_assets.records.execution import Execution
 from validation_assets.resources.cluster import run_on_cluster
 from validation_assets.store.entry import Entry
 from validation_assets.store.store import Store
+from validation_assets.workers.freed_memory import return_freed_memory
 from validation_assets.workers.job import Job, reusable_entries
 from validation_assets.workers.progress import Progress, announce
 from validation_assets.workers.supervisor import Allowance, execute
@@ -52,6 +53,7 @@ class Workers:
             )
             return execute(job, store, allowance, cancelled)
 
+        return_freed_memory()
         with ThreadPoolExecutor(at_a_time) as pool:
             try:
                 for future in as_completed([pool.submit(run, job) for job in jobs]):

@@ -67,7 +67,7 @@ def read_rows(path: Path, columns: Sequence[str], selections: Sequence[Array]) -
     if not columns:
         return [pd.DataFrame(index=pd.RangeIndex(len(rows))) for rows in selections]
     parts: list[list[pd.DataFrame]] = [[] for _ in selections]
-    step = max(1, _VALUES_AT_ONCE // max(sum(map(len, selections)), 1))
+    step = max(1, _VALUES_AT_ONCE // max(pyarrow.parquet.read_metadata(path).num_rows, 1))
     for start in range(0, len(columns), step):
         some = pd.read_parquet(path, columns=list(columns[start : start + step]))
         for own, rows in zip(parts, selections, strict=True):
