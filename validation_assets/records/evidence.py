@@ -54,8 +54,8 @@ class Fold:
     def take(self, positions: Array) -> "Fold":
         if (positions := np.asarray(positions)).dtype == bool:
             positions = np.flatnonzero(positions)
-        answers = {name: rowwise(values.__getitem__, positions) for name, values in self.predictions.items()}
-        return replace(self, rows=rowwise(self.rows.__getitem__, positions), predictions=answers)
+        answers = {name: picked(values, positions) for name, values in self.predictions.items()}
+        return replace(self, rows=picked(self.rows, positions), predictions=answers)
 
 
 class DecisionPolicy(Protocol):

@@ -10,6 +10,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -22,7 +23,7 @@ from validation_assets.records.errors import InputError
 Array = NDArray[Any]
 
 BLOCK = 1 << 16
-_SECONDS_RESIDENT = 0.03
+_SECONDS_RESIDENT, _BYTES_RESIDENT = 0.03, 1 << 27
 
 
 def is_long(rows: int) -> bool:
@@ -82,7 +83,22 @@ def picked(values: Array, rows: Array) -> Array:
     """`values[rows]`. Where that is all of many values, they are not copied."""
     if BLOCK < len(rows) == len(values) and rows[0] == 0 and is_rising(rows):
         return values
-    return rowwise(values.__getitem__, rows)
+    if not is_long(values.nbytes // 8):
+        return rowwise(values.__getitem__, rows)
+    return rowwise(partial(_read_by_stretch, values), rows)
+
+
+def _read_by_stretch(values: Array, rows: Array) -> Array:
+    """Reading a row maps its neighbours too, so a few rows far apart would map the whole file at once."""
+    stretch = max(_BYTES_RESIDENT * len(values) // values.nbytes, 1)
+    if not len(rows) or np.ptp(rows) < stretch:
+        return np.asarray(values[rows])
+    found, stretches = np.empty((len(rows), *values.shape[1:]), values.dtype), rows // stretch
+    for each in np.unique(stretches):
+        here = stretches == each
+        found[here] = values[rows[here]]
+        _MAPPED.release()
+    return found
 
 
 def joined(arrays: Sequence[Array]) -> Array:
@@ -209,10 +225,11 @@ class _Mapped:
     def _release_while_any(self) -> None:
         # Not time.sleep: this thread outlives its caller, and would spin where a test has replaced that.
         pause = threading.Event()
-        while self._release():
+        while self.release():
             pause.wait(_SECONDS_RESIDENT)
 
-    def _release(self) -> bool:
+    def release(self) -> bool:
+        """False once no file is left."""
         with self._lock:
             alive = [mapped for file in self._files if (mapped := file()) is not None]
             for mapped in alive:

@@ -34,6 +34,7 @@ def beyond_memory(rows=150, block=128):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(limits, "ROWS", rows)
         patch.setattr(long_arrays, "BLOCK", block)
+        patch.setattr(long_arrays, "_BYTES_RESIDENT", 32 * block)
         yield
 
 
@@ -434,6 +435,15 @@ def test_a_long_array_lives_in_a_file_that_goes_with_it(tmp_path, monkeypatch):
         doubled = long_arrays.rowwise(lambda own: own * 2, np.arange(1000.0))
     np.testing.assert_array_equal(doubled, np.arange(1000.0) * 2)
     assert isinstance(doubled.base.base.obj, mmap.mmap) and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("rows", [[], [7, 5], [1499, 0, 700, 0, 171, 170], range(1499, 0, -3)])
+@pytest.mark.parametrize("shape", [(ROWS,), (ROWS, 3)])
+def test_rows_far_apart_are_read_in_the_order_asked(rows, shape):
+    values, rows = np.random.default_rng(0).random(shape), np.array(rows, np.int32)
+    with beyond_memory():
+        found = long_arrays.picked(long_arrays.stored(values), rows)
+    np.testing.assert_array_equal(found, values[rows], strict=True)
 
 
 def test_a_full_disk_is_named(tmp_path, monkeypatch):

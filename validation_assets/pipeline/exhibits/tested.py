@@ -9,7 +9,7 @@ from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence, Fold
 from validation_assets.records.exhibit import Series
 from validation_assets.records.hashing import stream
-from validation_assets.records.long_arrays import is_rising, joined, shuffled
+from validation_assets.records.long_arrays import is_rising, joined, picked, shuffled
 from validation_assets.stats.metrics import METRICS, default_metric
 
 _ENOUGH_ROWS = 100_000
@@ -44,7 +44,7 @@ def tested_rows(evidence: Evidence) -> Tested | None:
     drawn = shuffled(len(every), stream(evidence.seed, "exhibits"))[:_ENOUGH_ROWS].copy()
     rows, kept = every[drawn], drawn if first is None else first[drawn]
     predictions = {
-        name: joined([fold.predictions[name] for fold in folds])[kept]
+        name: picked(joined([fold.predictions[name] for fold in folds]), kept)
         for name in evidence.backends
         if name not in evidence.labels_only
     }

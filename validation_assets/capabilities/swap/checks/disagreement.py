@@ -17,7 +17,7 @@ from validation_assets.checks.paired import Positive, Share, SwapCheck, shown, w
 from validation_assets.records.dataset import Array
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Export, Table
-from validation_assets.records.long_arrays import is_rising, rowwise, where_true
+from validation_assets.records.long_arrays import is_rising, picked, rowwise, where_true
 from validation_assets.stats.ordering import largest
 from validation_assets.stats.pairing import Pairing
 from validation_assets.stats.predictions import true_class_probability
@@ -87,7 +87,7 @@ class Disagreement(SwapCheck):
         decisions = pairing.stacked_decisions if evidence.facts.classes else ()
 
         def sureness(side: int, at: Array) -> Array:
-            return true_class_probability(decisions[side][at], answers[side][at])
+            return true_class_probability(decisions[side][at], picked(answers[side], at))
 
         def boldness(at: Array) -> Array:
             return np.asarray(changes.size[at] if near is None else sureness(0, at) + sureness(1, at))

@@ -9,6 +9,7 @@ from validation_assets.records.errors import listed
 from validation_assets.records.evidence import Evidence
 from validation_assets.records.exhibit import Table
 from validation_assets.records.finding import Finding
+from validation_assets.records.long_arrays import picked
 from validation_assets.records.verdict import Verdict
 from validation_assets.stats.gap import gap_verdict
 from validation_assets.stats.metrics import Metric
@@ -118,8 +119,8 @@ class WorstSlice(QualityCheck):
         The choice never looks at the labels, or the bounds would have to cover the slices passed over too.
         """
         rows, old, new = pairing.stacked
-        sample = slice(None, None, len(rows) // _ROWS_TO_RANK + 1)
-        answers = np.column_stack([old[sample], new[sample]])
+        sample = np.arange(0, len(rows), len(rows) // _ROWS_TO_RANK + 1)
+        answers = np.column_stack([picked(old, sample), picked(new, sample)])
         looked_at = np.arange(len(answers))
 
         def importance(name: str) -> float:
